@@ -153,6 +153,9 @@ struct device *rtl_device_open(const struct device_options *options, struct diag
   }
   rtl->tap = options->tap;
   if (rtl->tap) rtl->tap->simulator = rtl->simulator;
+  *rtl->simulator->host_write = 0;
+  memset(rtl->simulator->dram_in, 0,
+         options->config.dram_channels * sizeof *rtl->simulator->dram_in);
   *rtl->simulator->reset = 1;
   for (int i = 0; i < RESET_CYCLES; i++) rtl->simulator->tick(rtl->simulator);
   *rtl->simulator->reset = 0;

@@ -153,6 +153,15 @@ static bool hash_own_modules(uint64_t *hash, const struct isa_config *config,
   return true;
 }
 
+// The files beside NAME.mk that are called NAME.anything count as parts of it.
+static bool hash_extra_makefile(uint64_t *hash, const char *path, struct diagnostic *why) {
+  if (!path) return true;
+  const char *name = strrchr(path, '/') + 1;
+  struct path folder = path_of("%.*s", (int)(name - path), path);
+  struct path prefix = path_of("%.*s.", (int)strcspn(name, "."), name);
+  return hash_folder(hash, folder.text, ".", prefix.text, why);
+}
+
 static bool hash_simulator(uint64_t *hash, const char *root, const struct isa_config *config,
                            const struct simulator_recipe *recipe, struct diagnostic *why) {
   struct isa_config hardware = *config;
@@ -165,7 +174,9 @@ static bool hash_simulator(uint64_t *hash, const char *root, const struct isa_co
     if (!hash_folder(hash, root, recipe->sources[i].folder, recipe->sources[i].prefix, why))
       return false;
   hash_processor(hash);
-  return hash_own_modules(hash, config, why) && hash_folder(hash, root, "rtl", "", why) &&
+  return hash_own_modules(hash, config, why) &&
+         hash_extra_makefile(hash, recipe->extra_makefile, why) &&
+         hash_folder(hash, root, "rtl", "", why) &&
          hash_folder(hash, root, "generated/isa", "", why) &&
          hash_folder(hash, root, "harness/devices", "simulator.", why) &&
          hash_folder(hash, root, "harness/devices", "retirement.h", why);
@@ -261,9 +272,11 @@ static bool run_make(const char *scratch, const struct simulator_recipe *recipe,
   struct path generated = path_of("GENERATED=%s/root/generated/isa", scratch);
   struct path defines = path_of("DEFINES=%s/defines.f", scratch);
   struct path out = path_of("OUT=%s", scratch);
-  enum { FIXED_ARGUMENTS = 7 };
+  struct path extra = path_of("%s", recipe->extra_makefile ? recipe->extra_makefile : "/dev/null");
+  enum { FIXED_ARGUMENTS = 9 };
   char *arguments[FIXED_ARGUMENTS + COUNT_OF(recipe->variables)] = {
-      "make", "-f", makefile.text, root.text, generated.text, defines.text, out.text};
+      "make",    "-f",           makefile.text, "-f",    extra.text,
+      root.text, generated.text, defines.text,  out.text};
   memcpy((void *)(arguments + FIXED_ARGUMENTS), (const void *)recipe->variables,
          sizeof recipe->variables);
   posix_spawn_file_actions_t actions;
@@ -392,5 +405,14 @@ char *simulator_cache_find(const struct isa_config *config, bool waves, struct d
                                                    : "this configuration",
                                     .makefile = "harness/devices/simulator.mk",
                                     .variables = {waves ? "WAVES=1" : "WAVES=0"}};
+  const char *extra = getenv("HEDDLE_SIMULATOR_MAKEFILE");
+  struct path whole;
+  if (extra && *extra) {
+    if (!realpath(extra, whole.text)) {
+      diagnose(why, "HEDDLE_SIMULATOR_MAKEFILE: cannot read %s: %s", extra, strerror(errno));
+      return NULL;
+    }
+    recipe.extra_makefile = whole.text;
+  }
   return simulator_cache_find_recipe(config, &recipe, why);
 }

@@ -9,7 +9,8 @@ char *simulator_cache_find(const struct isa_config *config, bool waves, struct d
 // How to build a simulator. Paths start at the top of the sources, and lists end at a NULL.
 struct simulator_recipe {
   const char *title, *makefile;
-  const char *variables[8]; // for make, as "NAME=value"
+  const char *extra_makefile; // NULL, or the absolute path of one that make reads after that
+  const char *variables[8];   // for make, as "NAME=value"
   struct {
     const char *folder, *prefix; // of the names of the files
   } sources[8];                  // besides those that every simulator has

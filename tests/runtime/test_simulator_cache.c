@@ -116,6 +116,20 @@ static void an_edit_to_ones_own_policy_is_built(void **state) {
   assert_builds(config);
 }
 
+static void an_extra_makefile_is_read_and_hashed_with_its_namesakes(void **state) {
+  (void)state;
+  assert_builds("quad");
+  setenv("HEDDLE_SIMULATOR_MAKEFILE", scratch_path("extra.mk"), 1);
+  assert_holds(find("quad", "0"), "HEDDLE_SIMULATOR_MAKEFILE: cannot read");
+  write_scratch("extra.mk", "override WAVES += and more\n");
+  assert_holds(find("quad", "0"), "waves 0 and more");
+  assert_holds(find("quad", "0"), "waves 0 and more");
+  assert_int_equal(builds(), 2);
+  write_scratch("extra.cpp", "");
+  assert_builds("quad");
+  unsetenv("HEDDLE_SIMULATOR_MAKEFILE");
+}
+
 static void a_failed_build_shows_its_log_and_is_not_kept(void **state) {
   (void)state;
   const char *broken = write_scratch(TREE "broken", "");
@@ -171,6 +185,8 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_setup(each_setting_and_source_has_its_own_simulator, edit_a_source),
       cmocka_unit_test_setup(an_edit_to_ones_own_policy_is_built, edit_a_source),
+      cmocka_unit_test_setup(an_extra_makefile_is_read_and_hashed_with_its_namesakes,
+                             edit_a_source),
       cmocka_unit_test_setup(a_failed_build_shows_its_log_and_is_not_kept, edit_a_source),
       cmocka_unit_test_setup(two_programs_share_one_build, edit_a_source),
       cmocka_unit_test_setup(a_killed_build_is_done_again, edit_a_source),
