@@ -2,41 +2,48 @@
 #include <stdlib.h>
 
 #include "harness/cli/commands.h"
+#include "harness/devices/simulator_cache.h"
 #include "harness/runtime/config.h"
 #include "harness/runtime/heddle.h"
 
 static const char HELP[] =
-    "Usage: heddle info [--config NAME|FILE] [--defines]\n\n"
+    "Usage: heddle info [--config NAME|FILE] [--defines | --portable-simulator]\n\n"
     "Describes a configuration. Save the output and edit it to make one of your own.\n\n"
-    "  --config NAME|FILE   default, quad, large, ulx3s, or a file (HEDDLE_CONFIG)\n"
-    "  --defines            Print the settings as the RTL's tools take them\n";
+    "  --config NAME|FILE    default, quad, large, ulx3s, or a file (HEDDLE_CONFIG)\n"
+    "  --defines             Print the settings as the RTL's tools take them\n"
+    "  --portable-simulator  Build its simulator for any processor, and print the file's path\n";
 
 static void describe(const char *name, const struct isa_config *config) {
   printf("# Heddle %s, configuration %s\n", heddle_version(), name ? name : "default");
   printf("# A warp has %u threads. The chip has %u lanes, and holds %u threads at once.\n",
          ISA_WARP_SIZE, config->sms * config->schedulers * config->lanes,
          config->sms * config->warps * ISA_WARP_SIZE);
-  for (size_t i = 0; i < ISA_SETTING_COUNT; i++) {
-    const struct isa_setting *setting = &isa_settings[i];
-    uint32_t value = config_value(config, setting);
-    int width = setting->words ? printf("%s = %s", setting->name, config_word(config, setting))
-                               : printf("%s = %u", setting->name, value);
-    printf("%*s # %s\n", width < 32 ? 32 - width : 0, "", setting->meaning);
-  }
+  config_write(config, stdout);
+}
+
+static int print_portable_simulator(const struct isa_config *config) {
+  struct diagnostic why;
+  char *path = simulator_cache_find_portable(config, &why);
+  if (!path) return tell(STATUS_DEVICE_ERROR, "%s", why.text);
+  puts(path);
+  free(path);
+  return finish_standard_output();
 }
 
 int command_info(int argc, char **argv) {
   static const struct option options[] = {{"help", no_argument, NULL, 'h'},
                                           {"config", required_argument, NULL, 'c'},
                                           {"defines", no_argument, NULL, 'd'},
+                                          {"portable-simulator", no_argument, NULL, 'p'},
                                           {0}};
   const char *name = getenv("HEDDLE_CONFIG");
-  bool wants_defines = false;
+  bool wants_defines = false, wants_simulator = false;
   for (int option; (option = next_option(argc, argv, ":h", options)) != -1;) {
     switch (option) {
     case 'h': return print_help(HELP);
     case 'c': name = optarg; break;
     case 'd': wants_defines = true; break;
+    case 'p': wants_simulator = true; break;
     default: return STATUS_WRONG_CALL;
     }
   }
@@ -48,6 +55,7 @@ int command_info(int argc, char **argv) {
   struct diagnostic diagnostic;
   if (!config_resolve(name, &config, &diagnostic))
     return tell(STATUS_WRONG_CALL, "%s", diagnostic.text);
+  if (wants_simulator) return print_portable_simulator(&config);
   if (wants_defines)
     config_write_defines(&config, stdout);
   else

@@ -20,6 +20,8 @@
 
 #include "asm/array.h"
 #include "harness/runtime/config.h"
+#include "harness/runtime/hash.h"
+#include "harness/runtime/output.h"
 #include "harness/runtime/progress.h"
 #include "harness/runtime/text.h"
 
@@ -65,31 +67,22 @@ static bool find_cache(struct path *cache, struct diagnostic *why) {
   const char *home = getenv("HOME");
   struct path wanted;
   if (own && *own)
-    wanted = path_of("%s/", own);
+    wanted = path_of("%s", own);
   else if (shared && *shared)
-    wanted = path_of("%s/heddle/", shared);
+    wanted = path_of("%s/heddle", shared);
   else if (home && *home)
-    wanted = path_of("%s/.cache/heddle/", home);
+    wanted = path_of("%s/.cache/heddle", home);
   else
     return diagnose(why, "there is nowhere to keep simulators: set HOME or HEDDLE_CACHE");
 
-  for (char *slash = wanted.text; *slash && (slash = strchr(slash + 1, '/'));) {
-    *slash = '\0';
-    int error = mkdir(wanted.text, 0777) == 0 || access(wanted.text, F_OK) == 0 ? 0 : errno;
-    if (error)
-      return diagnose(why, "cannot make %s (%s): set HEDDLE_CACHE to a folder for simulators",
-                      wanted.text, strerror(error));
-    *slash = '/';
-  }
+  if (!make_folders(wanted.text))
+    return diagnose(why, "cannot make %s (%s): set HEDDLE_CACHE to a folder for simulators",
+                    wanted.text, strerror(errno));
   return realpath(wanted.text, cache->text) ||
          diagnose(why, "cannot keep simulators in %s: %s", wanted.text, strerror(errno));
 }
 
 // ---- The hash ----
-
-static void mix(uint64_t *hash, const void *bytes, size_t size) { // FNV-1a
-  for (size_t i = 0; i < size; i++) *hash = (*hash ^ ((const uint8_t *)bytes)[i]) * 0x100000001b3;
-}
 
 static int by_name(const FTSENT **a, const FTSENT **b) {
   return strcmp((*a)->fts_name, (*b)->fts_name);
@@ -112,8 +105,8 @@ static bool hash_folder(uint64_t *hash, const char *root, const char *folder, co
     char *text = load_file(entry->fts_path, MAX_FILE_BYTES, &size, why);
     sound = text != NULL;
     const char *name = entry->fts_path + strlen(root);
-    mix(hash, name, strlen(name) + 1);
-    if (text) mix(hash, text, size + 1);
+    hash_mix(hash, name, strlen(name) + 1);
+    if (text) hash_mix(hash, text, size + 1);
     free(text);
   }
   fts_close(walk);
@@ -126,15 +119,14 @@ static void hash_processor(uint64_t *hash) {
   if (!file) return;
   char line[8192];
   while (fgets(line, sizeof line, file) && line[0] != '\n')
-    if (!strncmp(line, "flags", 5) || !strncmp(line, "Features", 8)) mix(hash, line, strlen(line));
+    if (!strncmp(line, "flags", 5) || !strncmp(line, "Features", 8))
+      hash_mix(hash, line, strlen(line));
   (void)fclose(file);
 }
 
-static const uint64_t empty_hash = 0xcbf29ce484222325;
-
 bool simulator_source_hash(uint64_t *hash, struct diagnostic *why) {
   struct path root;
-  *hash = empty_hash;
+  *hash = EMPTY_HASH;
   return find_sources(&root, why) && hash_folder(hash, root.text, "rtl", "", why) &&
          hash_folder(hash, root.text, "generated/isa", "isa_pkg.sv", why);
 }
@@ -147,7 +139,7 @@ static bool hash_own_modules(uint64_t *hash, const struct isa_config *config,
     size_t size;
     char *text = load_file(path, MAX_FILE_BYTES, &size, why);
     if (!text) return false;
-    mix(hash, text, size + 1);
+    hash_mix(hash, text, size + 1);
     free(text);
   }
   return true;
@@ -166,14 +158,14 @@ static bool hash_simulator(uint64_t *hash, const char *root, const struct isa_co
                            const struct simulator_recipe *recipe, struct diagnostic *why) {
   struct isa_config hardware = *config;
   hardware.host_link_latency = hardware.host_link_bytes = 0; // the runtime alone uses these
-  *hash = empty_hash;
-  mix(hash, &hardware, sizeof hardware);
+  *hash = EMPTY_HASH;
+  hash_mix(hash, &hardware, sizeof hardware);
   for (const char *const *variable = recipe->variables; *variable; variable++)
-    mix(hash, *variable, strlen(*variable) + 1);
+    hash_mix(hash, *variable, strlen(*variable) + 1);
   for (size_t i = 0; recipe->sources[i].folder; i++)
     if (!hash_folder(hash, root, recipe->sources[i].folder, recipe->sources[i].prefix, why))
       return false;
-  hash_processor(hash);
+  if (!recipe->is_portable) hash_processor(hash);
   return hash_own_modules(hash, config, why) &&
          hash_extra_makefile(hash, recipe->extra_makefile, why) &&
          hash_folder(hash, root, "rtl", "", why) &&
@@ -400,6 +392,26 @@ char *simulator_cache_find_recipe(const struct isa_config *config,
   return path;
 }
 
+static const struct simulator_recipe portable = {.title = "this configuration for any processor",
+                                                 .makefile = "harness/devices/simulator.mk",
+                                                 .variables = {"WAVES=0", "NATIVE="},
+                                                 .is_portable = true};
+
+char *simulator_cache_find_portable(const struct isa_config *config, struct diagnostic *why) {
+  return simulator_cache_find_recipe(config, &portable, why);
+}
+
+// A release brings portable simulators along. NULL if it has none of these settings and sources.
+static char *find_prebuilt(const struct isa_config *config) {
+  struct diagnostic ignored;
+  struct path root;
+  uint64_t hash;
+  if (!find_sources(&root, &ignored) || access(path_of("%s/prebuilt", root.text).text, F_OK) != 0 ||
+      !hash_simulator(&hash, root.text, config, &portable, &ignored))
+    return NULL;
+  return realpath(path_of("%s/prebuilt/simulator-%016" PRIx64 ".so", root.text, hash).text, NULL);
+}
+
 char *simulator_cache_find(const struct isa_config *config, bool waves, struct diagnostic *why) {
   struct simulator_recipe recipe = {.title = waves ? "this configuration with every signal"
                                                    : "this configuration",
@@ -414,5 +426,6 @@ char *simulator_cache_find(const struct isa_config *config, bool waves, struct d
     }
     recipe.extra_makefile = whole.text;
   }
-  return simulator_cache_find_recipe(config, &recipe, why);
+  char *prebuilt = waves || recipe.extra_makefile ? NULL : find_prebuilt(config);
+  return prebuilt ? prebuilt : simulator_cache_find_recipe(config, &recipe, why);
 }

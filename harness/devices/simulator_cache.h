@@ -6,6 +6,9 @@
 // The path of the simulator's shared object, which the caller frees; or NULL.
 char *simulator_cache_find(const struct isa_config *config, bool waves, struct diagnostic *);
 
+// The same, for any processor of this architecture: what `make dist` puts in share/heddle/prebuilt.
+char *simulator_cache_find_portable(const struct isa_config *config, struct diagnostic *);
+
 // How to build a simulator. Paths start at the top of the sources, and lists end at a NULL.
 struct simulator_recipe {
   const char *title, *makefile;
@@ -14,6 +17,7 @@ struct simulator_recipe {
   struct {
     const char *folder, *prefix; // of the names of the files
   } sources[8];                  // besides those that every simulator has
+  bool is_portable;              // it uses no instruction that only some processors have
 };
 
 char *simulator_cache_find_recipe(const struct isa_config *, const struct simulator_recipe *,

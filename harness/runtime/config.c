@@ -35,6 +35,14 @@ const char *config_word(const struct isa_config *config, const struct isa_settin
   return setting->words ? setting->words[config_value(config, setting)] : NULL;
 }
 
+void config_write(const struct isa_config *config, FILE *file) {
+  for (const struct isa_setting *s = isa_settings; s < isa_settings + ISA_SETTING_COUNT; s++) {
+    int width = s->words ? fprintf(file, "%s = %s", s->name, config_word(config, s))
+                         : fprintf(file, "%s = %u", s->name, config_value(config, s));
+    (void)fprintf(file, "%*s # %s\n", width < 32 ? 32 - width : 0, "", s->meaning);
+  }
+}
+
 static void start_define(const struct isa_setting *setting, FILE *file) {
   (void)fputs("+define+HEDDLE_", file);
   for (const char *c = setting->name; *c; c++) (void)fputc(toupper(*c), file);
@@ -124,8 +132,7 @@ static bool append_names(struct diagnostic *why) {
 struct config_file {
   const char *path;
   const struct isa_config *base;
-  uint32_t values[ISA_SETTING_COUNT];
-  struct isa_config modules;         // only its paths are set
+  struct isa_config own;             // only what it says is set
   unsigned lines[ISA_SETTING_COUNT]; // 0 where it says nothing
 };
 
@@ -148,7 +155,21 @@ static bool parse_value(const struct isa_setting *setting, const char *text, uin
   return true;
 }
 
-static bool refuse_key(const char *key, struct diagnostic *why) {
+bool config_set(struct isa_config *config, const struct isa_setting *setting, const char *value,
+                const char *path, struct diagnostic *why) {
+  uint32_t number = setting->most;
+  char *module = setting->file_member ? (char *)config + setting->file_member : NULL;
+  if (module) memset(module, 0, ISA_MAX_PATH); // its bytes are hashed
+  if (module && is_own_module(value)) {
+    if (!own_module_find(value, path, module, why)) return false;
+  } else if (!parse_value(setting, value, &number)) {
+    return refuse_value(setting, value, why);
+  }
+  memcpy((char *)config + setting->member, &number, sizeof number);
+  return true;
+}
+
+bool config_refuse_key(const char *key, struct diagnostic *why) {
   const char *nearest = "base";
   for (size_t i = 0; i < ISA_SETTING_COUNT; i++)
     if (edit_distance(key, isa_settings[i].name) < edit_distance(key, nearest))
@@ -178,16 +199,12 @@ static bool parse_line(struct config_file *file, char *line, unsigned number,
     return append_names(why);
   }
   const struct isa_setting *setting = config_find_setting(key);
-  if (!setting) return refuse_key(key, why);
+  if (!setting) return config_refuse_key(key, why);
   ptrdiff_t index = setting - isa_settings;
   if (file->lines[index])
     return diagnose(why, "%s is already set, on line %u", setting->name, file->lines[index]);
   file->lines[index] = number;
-  if (setting->file_member && is_own_module(value)) {
-    file->values[index] = setting->most;
-    return own_module_find(value, file->path, (char *)&file->modules + setting->file_member, why);
-  }
-  return parse_value(setting, value, &file->values[index]) || refuse_value(setting, value, why);
+  return config_set(&file->own, setting, value, file->path, why);
 }
 
 static bool parse_file(const char *path, char *text, struct isa_config *config,
@@ -201,9 +218,9 @@ static bool parse_file(const char *path, char *text, struct isa_config *config,
   *config = file.base ? *file.base : *find_named("default");
   for (size_t i = 0; i < ISA_SETTING_COUNT; i++) {
     if (!file.lines[i]) continue;
-    memcpy((char *)config + isa_settings[i].member, &file.values[i], sizeof file.values[i]);
-    size_t member = isa_settings[i].file_member;
-    if (member) memcpy((char *)config + member, (char *)&file.modules + member, ISA_MAX_PATH);
+    size_t member = isa_settings[i].member, module = isa_settings[i].file_member;
+    memcpy((char *)config + member, (char *)&file.own + member, sizeof(uint32_t));
+    if (module) memcpy((char *)config + module, (char *)&file.own + module, ISA_MAX_PATH);
   }
   return config_check(config, why) || diagnose(why, "%s: %s", path, why->text);
 }

@@ -14,6 +14,16 @@ bool config_check(const struct isa_config *config, struct diagnostic *);
 // The setting of that name, or NULL.
 const struct isa_setting *config_find_setting(const char *name);
 
+// Says that there is no such setting, and which may be meant. Returns false.
+bool config_refuse_key(const char *key, struct diagnostic *);
+
+// Changes one setting as a line of the file at `path` would. It does not call config_check.
+bool config_set(struct isa_config *config, const struct isa_setting *setting, const char *value,
+                const char *path, struct diagnostic *);
+
+// Writes every setting, with its meaning, as a configuration file.
+void config_write(const struct isa_config *config, FILE *file);
+
 uint32_t config_value(const struct isa_config *config, const struct isa_setting *setting);
 
 // The absolute path of the user's own module that the setting names, or NULL.

@@ -13,6 +13,17 @@ bool is_same_file(const char *a, const char *b) {
          first.st_ino == second.st_ino;
 }
 
+bool make_folders(const char *path) {
+  bool made = true;
+  for (const char *end = path; made && *end;) {
+    end = strchrnul(end + 1, '/');
+    char *folder = strndup(path, (size_t)(end - path));
+    made = folder && (access(folder, F_OK) == 0 || mkdir(folder, 0777) == 0 || errno == EEXIST);
+    free(folder);
+  }
+  return made;
+}
+
 static bool is_standard_output(const char *path) {
   return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
 }

@@ -19,4 +19,7 @@ bool output_finish(struct output *output, struct diagnostic *diagnostic);
 // Says whether the file could be written, without changing it.
 bool output_check(const char *path, struct diagnostic *diagnostic);
 
+// As mkdir -p. Sets errno if it fails.
+bool make_folders(const char *path);
+
 bool is_same_file(const char *a, const char *b);
