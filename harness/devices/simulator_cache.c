@@ -8,9 +8,7 @@
 #include <fcntl.h>
 #include <fts.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <spawn.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -19,27 +17,13 @@
 #include <unistd.h>
 
 #include "asm/array.h"
+#include "harness/devices/cache_folder.h"
 #include "harness/runtime/config.h"
 #include "harness/runtime/hash.h"
-#include "harness/runtime/output.h"
 #include "harness/runtime/progress.h"
 #include "harness/runtime/text.h"
 
 enum { MAX_FILE_BYTES = 64 << 20, LOG_TAIL_BYTES = 1200 };
-
-struct path {
-  char text[PATH_MAX];
-};
-
-// One that is too long comes out empty, so that using it fails.
-__attribute__((format(printf, 1, 2))) static struct path path_of(const char *format, ...) {
-  struct path path;
-  va_list arguments;
-  va_start(arguments, format);
-  if (vsnprintf(path.text, sizeof path.text, format, arguments) >= PATH_MAX) path.text[0] = '\0';
-  va_end(arguments);
-  return path;
-}
 
 // ---- Where things are ----
 
@@ -59,27 +43,6 @@ static bool find_sources(struct path *root, struct diagnostic *why) {
   }
   return diagnose(why, "cannot find the RTL in a share/heddle above %s: build or install again",
                   file.text);
-}
-
-static bool find_cache(struct path *cache, struct diagnostic *why) {
-  const char *own = getenv("HEDDLE_CACHE");
-  const char *shared = getenv("XDG_CACHE_HOME");
-  const char *home = getenv("HOME");
-  struct path wanted;
-  if (own && *own)
-    wanted = path_of("%s", own);
-  else if (shared && *shared)
-    wanted = path_of("%s/heddle", shared);
-  else if (home && *home)
-    wanted = path_of("%s/.cache/heddle", home);
-  else
-    return diagnose(why, "there is nowhere to keep simulators: set HOME or HEDDLE_CACHE");
-
-  if (!make_folders(wanted.text))
-    return diagnose(why, "cannot make %s (%s): set HEDDLE_CACHE to a folder for simulators",
-                    wanted.text, strerror(errno));
-  return realpath(wanted.text, cache->text) ||
-         diagnose(why, "cannot keep simulators in %s: %s", wanted.text, strerror(errno));
 }
 
 // ---- The hash ----
@@ -176,14 +139,6 @@ static bool hash_simulator(uint64_t *hash, const char *root, const struct isa_co
 
 // ---- Building ----
 
-static void remove_tree(const char *path) {
-  FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
-  if (!walk) return;
-  for (const FTSENT *entry; (entry = fts_read(walk));)
-    if (entry->fts_info != FTS_D) (void)remove(entry->fts_path);
-  fts_close(walk);
-}
-
 // Several settings may name one file.
 static bool link_own_modules(const char *scratch, const struct isa_config *config) {
   for (size_t i = 0; i < ISA_SETTING_COUNT; i++) {
@@ -208,14 +163,21 @@ static bool prepare_scratch(const char *scratch, const char *root, const struct 
          diagnose(why, "cannot write in %s: %s", scratch, strerror(errno));
 }
 
-// The environment, less what a make that is running this program would pass to ours.
+// A make that is running this program would pass these to ours, and no hash holds them.
+static bool could_change_build(const char *variable) {
+  static const char *const prefixes[] = {
+      "MAKE", "MFLAGS=", "CPPFLAGS=", "CXXFLAGS=", "LDFLAGS=", "LDLIBS="};
+  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+    if (strncmp(variable, prefixes[i], strlen(prefixes[i])) == 0) return true;
+  return false;
+}
+
 static char **fresh_environment(void) {
   size_t count = 0;
   while (environ[count]) count++;
   char **kept = (char **)calloc(count + 1, sizeof *kept);
   for (size_t i = 0, used = 0; kept && i < count; i++)
-    if (strncmp(environ[i], "MAKE", 4) != 0 && strncmp(environ[i], "MFLAGS=", 7) != 0)
-      kept[used++] = environ[i];
+    if (!could_change_build(environ[i])) kept[used++] = environ[i];
   return kept;
 }
 
@@ -299,75 +261,48 @@ static bool run_make(const char *scratch, const struct simulator_recipe *recipe,
   return false;
 }
 
-// `stem` is the simulator's path, without an ending.
-static bool build(const char *stem, const char *root, const struct isa_config *config,
-                  const struct simulator_recipe *recipe, int lock, struct diagnostic *why) {
+// It is on the disk before it has its name, in case the power fails.
+static bool publish(const char *made, const char *path) {
+  int file = open(made, O_RDONLY | O_CLOEXEC);
+  if (file < 0) return false;
+  (void)fsync(file);
+  (void)close(file);
+  return rename(made, path) == 0;
+}
+
+static bool build(const char *stem, uint64_t hash, const char *root,
+                  const struct isa_config *config, const struct simulator_recipe *recipe, int lock,
+                  struct diagnostic *why) {
   if (isatty(STDERR_FILENO))
     (void)fprintf(stderr, "heddle: building the simulator of %s, for later runs too\n",
                   recipe->title);
   struct path scratch = path_of("%s.build", stem);
   struct path log = path_of("%s.log", stem);
   struct path made = path_of("%s/simulator.so", scratch.text);
+  uint64_t hash_after = 0;
   bool built = prepare_scratch(scratch.text, root, config, why) &&
-               run_make(scratch.text, recipe, log.text, lock, why);
-  if (built && rename(made.text, path_of("%s.so", stem).text) != 0)
+               run_make(scratch.text, recipe, log.text, lock, why) &&
+               hash_simulator(&hash_after, root, config, recipe, why);
+  if (built && hash_after != hash)
+    built =
+        diagnose(why, "the simulator's sources changed while it was being built: run this again");
+  if (built && !publish(made.text, path_of("%s.so", stem).text))
     built = diagnose(why, "the build left no %s: see %s", made.text, log.text);
   if (built) (void)remove(log.text);
   remove_tree(scratch.text);
   return built;
 }
 
-static bool build_once(const char *stem, const char *root, const struct isa_config *config,
-                       const struct simulator_recipe *recipe, struct diagnostic *why) {
-  struct path lock_path = path_of("%s.lock", stem);
-  int lock = open(lock_path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (lock < 0)
-    return diagnose(why, "cannot write %s (%s): set HEDDLE_CACHE to a folder for simulators",
-                    lock_path.text, strerror(errno));
-  if (flock(lock, LOCK_EX | LOCK_NB) != 0) {
-    (void)fputs("heddle: waiting for another program to build this simulator\n", stderr);
-    while (flock(lock, LOCK_EX) != 0 && errno == EINTR) continue;
-  }
-  bool built = access(path_of("%s.so", stem).text, R_OK) == 0 ||
-               build(stem, root, config, recipe, lock, why);
+static bool build_once(const char *stem, uint64_t hash, const char *root,
+                       const struct isa_config *config, const struct simulator_recipe *recipe,
+                       struct diagnostic *why) {
+  int lock = cache_lock(stem, why);
+  bool found = cache_use(stem); // even in a cache that cannot be written
+  if (lock < 0) return found;
+  found = found || build(stem, hash, root, config, recipe, lock, why);
   (void)flock(lock, LOCK_UN);
   (void)close(lock);
-  return built;
-}
-
-// ---- Pruning ----
-
-static bool is_recent(const char *stem, const char *ending) {
-  enum { DAYS_KEPT = 30 };
-  struct stat status;
-  return stat(path_of("%s%s", stem, ending).text, &status) == 0 &&
-         time(NULL) - status.st_mtime < (time_t)DAYS_KEPT * 24 * 60 * 60;
-}
-
-// Unless it is being built: removes what a killed build left, and the rest if it has lain unused.
-static void prune_one(const char *stem) {
-  static const char *const endings[] = {".so", ".log", ".lock"};
-  int lock = open(path_of("%s.lock", stem).text, O_RDWR | O_CLOEXEC);
-  if (lock < 0) return;
-  if (flock(lock, LOCK_EX | LOCK_NB) == 0) {
-    remove_tree(path_of("%s.build", stem).text);
-    bool is_wanted = false;
-    for (size_t i = 0; i < COUNT_OF(endings); i++) is_wanted |= is_recent(stem, endings[i]);
-    for (size_t i = 0; !is_wanted && i < COUNT_OF(endings); i++)
-      (void)remove(path_of("%s%s", stem, endings[i]).text);
-  }
-  (void)close(lock);
-}
-
-static void prune(const char *cache) {
-  enum { STEM_LENGTH = sizeof "simulator-0123456789abcdef" - 1 };
-  DIR *folder = opendir(cache);
-  if (!folder) return;
-  for (const struct dirent *entry; (entry = readdir(folder));)
-    if (strlen(entry->d_name) > STEM_LENGTH && !strcmp(entry->d_name + STEM_LENGTH, ".lock") &&
-        !strncmp(entry->d_name, "simulator-", strlen("simulator-")))
-      prune_one(path_of("%s/%.*s", cache, STEM_LENGTH, entry->d_name).text);
-  (void)closedir(folder);
+  return found;
 }
 
 // ---- Finding ----
@@ -377,17 +312,15 @@ char *simulator_cache_find_recipe(const struct isa_config *config,
   struct path root;
   struct path cache;
   uint64_t hash;
-  if (!config_check(config, why) || !find_sources(&root, why) || !find_cache(&cache, why) ||
+  if (!config_check(config, why) || !find_sources(&root, why) || !cache_find(&cache, why) ||
       !hash_simulator(&hash, root.text, config, recipe, why))
     return NULL;
   struct path stem = path_of("%s/simulator-%016" PRIx64, cache.text, hash);
-  struct path simulator = path_of("%s.so", stem.text);
-  if (access(simulator.text, R_OK) != 0) {
-    if (!build_once(stem.text, root.text, config, recipe, why)) return NULL;
-    prune(cache.text);
+  if (!cache_is_fresh(stem.text) || !cache_use(stem.text)) {
+    if (!build_once(stem.text, hash, root.text, config, recipe, why)) return NULL;
+    cache_prune(cache.text);
   }
-  (void)utimensat(AT_FDCWD, simulator.text, NULL, 0); // so that it counts as used
-  char *path = strdup(simulator.text);
+  char *path = strdup(path_of("%s.so", stem.text).text);
   if (!path) diagnose(why, "the host is out of memory");
   return path;
 }

@@ -1,13 +1,16 @@
 // The cache finds its sources from the running program's place. So this program copies itself into
 // a small installation, whose makefile only pretends to build, and runs the copy.
 #include <fcntl.h>
+#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "asm/array.h"
@@ -23,7 +26,7 @@ static const char makefile[] =
     "\t@echo build >> $(ROOT)/builds; echo half > $(OUT)/simulator.so\n"
     "\t@while test -e $(ROOT)/hold; do sleep 0.01; done\n"
     "\t@if test -e $(ROOT)/broken; then echo the last words; false; fi\n"
-    "\t@(grep SMS= $(DEFINES); echo waves $(WAVES)) > $(OUT)/simulator.so\n";
+    "\t@(grep SMS= $(DEFINES); echo waves $(WAVES)$(LDFLAGS)) > $(OUT)/simulator.so\n";
 
 // What the copy does: prints the simulator's contents, or why there is none.
 static int find_simulator(const char *name, bool waves) {
@@ -40,6 +43,7 @@ static pid_t start(const char *config, const char *waves, const char *output) {
   const char *path = write_scratch(output, "");
   pid_t child = fork();
   if (child) return child;
+  setpgid(0, 0); // so that it can be killed together with its make
   if (freopen(path, "a", stdout) && dup2(STDOUT_FILENO, STDERR_FILENO) >= 0)
     execl(scratch_path("my tools/bin/finder"), "finder", config, waves, NULL);
   _exit(127);
@@ -138,14 +142,27 @@ static void a_failed_build_shows_its_log_and_is_not_kept(void **state) {
   assert_holds(find("quad", "0"), "waves 0");
 }
 
-static void race(bool kill_first) {
-  const char *hold = write_scratch(TREE "hold", "");
-  pid_t first = start("quad", "0", "first");
+static void the_callers_flags_stay_out_of_a_build(void **state) {
+  (void)state;
+  setenv("LDFLAGS", "-fsanitize=address", 1);
+  assert_string_equal(find("quad", "0"), "+define+HEDDLE_SMS=4\nwaves 0\n");
+  unsetenv("LDFLAGS");
+}
+
+// Its output is "first". It goes on once `hold` is removed.
+static pid_t start_held_build(void) {
+  write_scratch(TREE "hold", "");
+  pid_t child = start("quad", "0", "first");
   await_text(TREE "builds", "build");
+  return child;
+}
+
+static void race(bool kill_first) {
+  pid_t first = start_held_build();
   if (kill_first) kill(first, SIGKILL);
   pid_t second = start("quad", "0", "second");
   await_text("second", "waiting for another program");
-  remove(hold);
+  remove(scratch_path(TREE "hold"));
   assert_string_equal(finish(first, "first"), kill_first ? "" : "+define+HEDDLE_SMS=4\nwaves 0\n");
   assert_holds(finish(second, "second"), "waves 0");
 }
@@ -160,6 +177,45 @@ static void a_killed_build_is_done_again(void **state) {
   (void)state;
   race(true);
   assert_int_equal(builds(), 2);
+}
+
+static void half_a_simulator_is_never_used(void **state) {
+  (void)state;
+  pid_t first = start_held_build();
+  kill(-first, SIGKILL);
+  finish(first, "first");
+  remove(scratch_path(TREE "hold"));
+  assert_holds(find("quad", "0"), "SMS=4\nwaves 0");
+  assert_int_equal(builds(), 2);
+}
+
+static void a_build_of_sources_that_changed_is_not_kept(void **state) {
+  (void)state;
+  const char *source = read_scratch(TREE "rtl/sm/sm.sv");
+  pid_t first = start_held_build();
+  write_scratch(TREE "rtl/sm/sm.sv", "an edit that is soon undone");
+  remove(scratch_path(TREE "hold"));
+  assert_holds(finish(first, "first"), "sources changed");
+  write_scratch(TREE "rtl/sm/sm.sv", source);
+  assert_builds("quad");
+}
+
+// As when pruning removes a simulator that another program is just about to build again.
+static void a_lock_that_is_removed_is_made_again(void **state) {
+  (void)state;
+  setenv("HEDDLE_CACHE", scratch_path("lone"), 1);
+  assert_builds("quad");
+  glob_t files; // the lock, and the simulator
+  assert_true(glob(scratch_path("lone/*"), 0, NULL, &files) == 0 && files.gl_pathc == 2);
+  int lock = open(files.gl_pathv[0], O_RDWR | O_CLOEXEC);
+  assert_true(flock(lock, LOCK_EX) == 0 && remove(files.gl_pathv[1]) == 0);
+  pid_t second = start("quad", "0", "second");
+  await_text("second", "waiting for another program");
+  assert_true(remove(files.gl_pathv[0]) == 0 && close(lock) == 0);
+  assert_holds(finish(second, "second"), "waves 0");
+  assert_int_equal(access(files.gl_pathv[0], F_OK), 0);
+  globfree(&files);
+  setenv("HEDDLE_CACHE", scratch_path("new/cache"), 1);
 }
 
 static bool is_cached(const char *name) { return access(scratch_path(name), F_OK) == 0; }
@@ -180,6 +236,29 @@ static void a_build_removes_what_has_lain_unused(void **state) {
   assert_true(is_cached("new/cache/simulator-00000000000000bb.so") && is_cached(old[3]));
 }
 
+static void a_full_cache_keeps_only_what_was_used_today(void **state) {
+  (void)state;
+  static const struct {
+    time_t hours_old;
+    off_t bytes; // which take no room on the disk
+    bool is_kept;
+  } simulators[] = {{2, 600 << 20, true}, {20, 600 << 20, true}, {30, 1, false}};
+  const char *paths[COUNT_OF(simulators)];
+  for (size_t i = 0; i < COUNT_OF(simulators); i++) {
+    struct timespec used = {.tv_sec = time(NULL) - simulators[i].hours_old * 60 * 60};
+    for (int is_simulator = 0; is_simulator < 2; is_simulator++) {
+      struct diagnostic name;
+      diagnose(&name, "new/cache/simulator-%016zx.%s", i, is_simulator ? "so" : "lock");
+      paths[i] = write_scratch(name.text, "");
+      assert_int_equal(truncate(paths[i], is_simulator * simulators[i].bytes), 0);
+      assert_int_equal(utimensat(AT_FDCWD, paths[i], (struct timespec[]){used, used}, 0), 0);
+    }
+  }
+  assert_builds("quad");
+  for (size_t i = 0; i < COUNT_OF(simulators); i++)
+    assert_int_equal(access(paths[i], F_OK) == 0, simulators[i].is_kept);
+}
+
 int main(int argc, char **argv) {
   if (argc == 3) return find_simulator(argv[1], argv[2][0] == '1');
   const struct CMUnitTest tests[] = {
@@ -190,7 +269,12 @@ int main(int argc, char **argv) {
       cmocka_unit_test_setup(a_failed_build_shows_its_log_and_is_not_kept, edit_a_source),
       cmocka_unit_test_setup(two_programs_share_one_build, edit_a_source),
       cmocka_unit_test_setup(a_killed_build_is_done_again, edit_a_source),
+      cmocka_unit_test_setup(half_a_simulator_is_never_used, edit_a_source),
+      cmocka_unit_test_setup(a_build_of_sources_that_changed_is_not_kept, edit_a_source),
+      cmocka_unit_test_setup(the_callers_flags_stay_out_of_a_build, edit_a_source),
+      cmocka_unit_test_setup(a_lock_that_is_removed_is_made_again, edit_a_source),
       cmocka_unit_test_setup(a_build_removes_what_has_lain_unused, edit_a_source),
+      cmocka_unit_test_setup(a_full_cache_keeps_only_what_was_used_today, edit_a_source),
   };
   return cmocka_run_group_tests_name("the simulator cache", tests, install, NULL);
 }
