@@ -8,13 +8,18 @@
 
 // ---- Progress ----
 
-static heddle_status show_progress(heddle_gpu *gpu, struct progress *progress) {
+// Reading a register takes the RTL a few cycles, which may run past the launch's end and move
+// DRAM's refresh. So there they are read even when nothing is shown, and no count depends on the
+// time.
+static heddle_status follow_progress(heddle_gpu *gpu, struct progress *progress) {
+  bool is_due = progress_is_due(progress);
+  if (!is_due && !gpu->kind->has_rtl) return HEDDLE_OK;
   uint32_t done;
   uint32_t cycles[2];
   TRY(gpu_read_registers(gpu, ISA_HOST_BLOCKS_DONE, &done, 1));
   TRY(gpu_read_registers(gpu, ISA_HOST_CHIP_COUNTERS + 2 * ISA_CHIP_COUNTER_CYCLES, cycles, 2));
-  heddle_dim3 grid = gpu->launch.grid;
-  uint64_t blocks = (uint64_t)grid.x * grid.y * grid.z;
+  if (!is_due) return HEDDLE_OK;
+  uint64_t blocks = block_count(gpu->launch.grid);
   progress_show(progress, (double)done / (double)blocks, "%.16s: %s/%s blocks, %s cycles",
                 readable_name(gpu->launch.code->name).text, with_commas(done).text,
                 with_commas(blocks).text, with_commas((uint64_t)cycles[1] << 32 | cycles[0]).text);
@@ -71,7 +76,7 @@ static heddle_status run_device(heddle_gpu *gpu, struct progress *progress, bool
     if (!busy) return HEDDLE_OK;
     if (may_stop && interrupted)
       TRY(gpu_write_registers(gpu, ISA_HOST_COMMAND, &(uint32_t){ISA_COMMAND_STOP}, 1));
-    if (progress_is_due(progress)) TRY(show_progress(gpu, progress));
+    TRY(follow_progress(gpu, progress));
   }
 }
 
