@@ -82,6 +82,7 @@ bool parse_statement(struct parser *parser) {
          token_is(lexer_peek(&parser->lexer), ":"))
     if (!parse_label(parser)) return false;
   if (!token_ends_line(*next)) {
+    if (!parser_count(parser, *next, 1)) return false;
     bool is_directive = next->kind == TOKEN_NAME && next->text[0] == '.';
     bool is_macro = parser->routine && parser_lookup(parser, *next).kind == SYMBOL_MACRO;
     if (!(is_directive ? parse_directive : is_macro ? parse_macro_use : parse_instruction)(parser))
@@ -124,11 +125,15 @@ static bool parse_text(struct parser *parser) {
   while (parser->lexer.token.kind != TOKEN_END_OF_FILE)
     if (!parse_statement(parser)) return false;
   if (parser->routine) return parser_fail(parser, parser->routine->name, "this has no .end");
+  if (!check_functions_defined(parser)) return false;
   derive_function_needs(parser->library, known_functions);
   return finish_kernels(parser);
 }
 
 static bool parse_bytes(struct parser *parser, const char *bytes, size_t size) {
+  if (size > MAX_SOURCE_BYTES)
+    return diagnose(parser->diagnostic, "%s: it is larger than %d MiB", parser->path,
+                    MAX_SOURCE_BYTES >> 20);
   char *text = text_normalize(parser->path, bytes, size, parser->diagnostic);
   if (!text) return false;
   parser->text = text;

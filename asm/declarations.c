@@ -198,6 +198,11 @@ static bool parse_initial_values(struct parser *parser, struct segment *segment,
     uint64_t bits;
     if (!parse_typed_value(parser, type, &bits)) return false;
     if (offset + size > end) return parser_fail(parser, at, "there is no room for this value");
+    if (offset + size > MAX_INITIAL_BYTES)
+      return parser_fail(
+          parser, at,
+          "initial values must lie in the first %d MiB of variables; put this one earlier",
+          MAX_INITIAL_BYTES >> 20);
     if (!store_initial(segment, offset, bits, size)) return parser_out_of_memory(parser);
     offset += size;
   } while (lexer_accept(&parser->lexer, ","));

@@ -5,6 +5,7 @@
 
 #include "asm/elf.h"
 #include "asm/elf_layout.h"
+#include "asm/limits.h"
 #include "asm/module_check.h"
 
 // What is left to read of a section.
@@ -16,6 +17,7 @@ struct bytes {
 // After a problem, reads give zeros and empty arrays, so that one check at the end is enough.
 struct reader {
   struct bytes sections[SECTION_COUNT];
+  size_t allocated; // bytes
   const char *problem;
 };
 
@@ -45,7 +47,11 @@ static uint32_t get_at_most(struct reader *reader, size_t most) {
 }
 
 static void *allocate(struct reader *reader, size_t *count, size_t item_size) {
-  void *items = *count ? calloc(*count, item_size) : NULL;
+  enum { OVERHEAD_BYTES = 32 }; // of malloc, at most
+  if (*count) reader->allocated += *count * item_size + OVERHEAD_BYTES;
+  if (reader->allocated > MAX_ELF_MODULE_BYTES)
+    note_problem(reader, "it describes more than 512 MiB of code, names and tables");
+  void *items = *count && !reader->problem ? calloc(*count, item_size) : NULL;
   if (*count && !items) note_problem(reader, "it is too large for this machine's memory");
   if (!items) *count = 0;
   return items;
@@ -60,12 +66,13 @@ static void *get_array(struct reader *reader, size_t *count, size_t item_size) {
 static char *get_string(struct reader *reader) {
   const struct bytes *strings = &reader->sections[SECTION_STRINGS];
   uint32_t offset = get_word(reader);
-  if (offset >= strings->size || !memchr(strings->data + offset, 0, strings->size - offset))
-    note_problem(reader, "a name lies outside the string table");
   if (reader->problem) return NULL;
-  char *text = strdup((const char *)strings->data + offset);
-  if (!text) note_problem(reader, "it is too large for this machine's memory");
-  return text;
+  const uint8_t *end =
+      offset < strings->size ? memchr(strings->data + offset, 0, strings->size - offset) : NULL;
+  if (!end) note_problem(reader, "a name lies outside the string table");
+  size_t size = end ? (size_t)(end + 1 - (strings->data + offset)) : 0;
+  char *text = allocate(reader, &size, 1);
+  return text ? memcpy(text, strings->data + offset, size) : NULL;
 }
 
 static void get_lines_and_labels(struct reader *reader, struct kernel *kernel) {
@@ -147,28 +154,39 @@ static void get_module(struct reader *reader, struct module *module) {
     note_problem(reader, "a section is longer than what it describes");
 }
 
-static bool find_sections(Elf *elf, const uint8_t *image, size_t size, struct reader *reader,
-                          struct diagnostic *diagnostic) {
-  static const char *const names[] = ELF_SECTION_NAMES;
-  GElf_Ehdr header;
+// This comes before libelf, which would make room for as many sections as the file claims.
+static bool read_header(const void *image, size_t size, Elf32_Ehdr *header,
+                        struct diagnostic *diagnostic) {
+  if (!elf_has_magic(image, size)) return diagnose(diagnostic, "this is not an ELF file");
+  if (size > MAX_SOURCE_BYTES)
+    return diagnose(diagnostic, "it is larger than %d MiB", MAX_SOURCE_BYTES >> 20);
   if (size < sizeof(Elf64_Ehdr))
     return diagnose(diagnostic, "the ELF file is truncated: it has only %zu bytes", size);
-  if (!elf || !gelf_getehdr(elf, &header))
-    return diagnose(diagnostic, "the ELF file is damaged: its header cannot be read");
-  if (header.e_machine != EM_NONE || header.e_ident[EI_CLASS] != ELFCLASS32)
+  memcpy(header, image, sizeof *header);
+  if (header->e_machine != EM_NONE || header->e_ident[EI_CLASS] != ELFCLASS32)
     return diagnose(diagnostic,
                     "this ELF file is for %s (machine %u), not for Heddle; make one from assembly "
                     "or PTX with 'heddle as'",
-                    header.e_machine == EM_CUDA ? "an NVIDIA GPU" : "another processor",
-                    header.e_machine);
-  size_t needed = header.e_shoff + header.e_shnum * sizeof(Elf32_Shdr);
-  if (needed > size)
-    return diagnose(diagnostic, "the ELF file is truncated: it has %zu of its %zu bytes", size,
-                    needed);
+                    header->e_machine == EM_CUDA ? "an NVIDIA GPU" : "another processor",
+                    header->e_machine);
+  if (header->e_ident[EI_DATA] != ELFDATA2LSB || !header->e_shnum)
+    return diagnose(diagnostic, "the ELF file is damaged: its header cannot be read");
+  size_t needed = header->e_shoff + header->e_shnum * sizeof(Elf32_Shdr);
+  return needed <= size ||
+         diagnose(diagnostic, "the ELF file is truncated: it has %zu of its %zu bytes", size,
+                  needed);
+}
+
+static bool find_sections(Elf *elf, size_t names_index, const uint8_t *image, size_t size,
+                          struct reader *reader, struct diagnostic *diagnostic) {
+  static const char *const names[] = ELF_SECTION_NAMES;
+  GElf_Shdr table; // libelf would expand a compressed one, to any size
+  if (!gelf_getshdr(elf_getscn(elf, names_index), &table) || table.sh_flags & SHF_COMPRESSED)
+    return diagnose(diagnostic, "the ELF file is damaged: its sections' names cannot be read");
   for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
     GElf_Shdr place;
     const char *name =
-        gelf_getshdr(section, &place) ? elf_strptr(elf, header.e_shstrndx, place.sh_name) : NULL;
+        gelf_getshdr(section, &place) ? elf_strptr(elf, names_index, place.sh_name) : NULL;
     if (!name || place.sh_offset + place.sh_size > size)
       return diagnose(diagnostic, "the ELF file is truncated or damaged: a section is not whole");
     for (size_t id = 0; id < SECTION_COUNT; id++)
@@ -194,14 +212,15 @@ static bool check_version(struct reader *reader, struct diagnostic *diagnostic) 
 
 static bool read_image(const void *image, size_t size, struct module *module,
                        struct diagnostic *diagnostic) {
-  if (!elf_has_magic(image, size)) return diagnose(diagnostic, "this is not an ELF file");
+  Elf32_Ehdr header = {0};
+  if (!read_header(image, size, &header, diagnostic)) return false;
   char *copy = malloc(size); // libelf may write to what it is given
   if (!copy) return diagnose(diagnostic, "out of memory");
   memcpy(copy, image, size);
   (void)elf_version(EV_CURRENT);
   Elf *elf = elf_memory(copy, size);
   struct reader reader = {0};
-  bool found = find_sections(elf, image, size, &reader, diagnostic);
+  bool found = find_sections(elf, header.e_shstrndx, image, size, &reader, diagnostic);
   elf_end(elf);
   free(copy);
   if (!found || !check_version(&reader, diagnostic)) return false;

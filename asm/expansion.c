@@ -1,8 +1,6 @@
 // Repeats and macros. Both read their lines again, with a few names standing for other things.
 #include "asm/parser.h"
 
-enum { MAX_REPEATED_BYTES = 64 << 20 };
-
 static bool count_repeated(struct parser *parser, struct token opening) {
   parser->repeated += (size_t)(parser->lexer.token.text - opening.text);
   return parser->repeated <= MAX_REPEATED_BYTES ||
@@ -31,7 +29,7 @@ bool parse_repeat(struct parser *parser) {
   if (!parser_expect(parser, ",") || !parse_integer(parser, MAX_CODE_LENGTH, &count)) return false;
   if (!token_ends_line(parser->lexer.token)) return parser_expected(parser, "the end of the line");
   if (!count) return parser_fail(parser, name, "a .repeat runs at least once");
-  if (++parser->depth >= MAX_NESTING) return parser_fail(parser, name, "this nests too deeply");
+  if (!parser_descend(parser, name)) return false;
   const struct lexer start = parser->lexer;
   for (uint32_t i = 0; i < count; i++) {
     parser->lexer = start;
@@ -92,7 +90,7 @@ static bool parse_element(struct parser *parser, struct symbol *group) {
 static bool parse_argument(struct parser *parser, struct symbol *meaning) {
   *meaning = parser_lookup(parser, parser->lexer.token);
   struct token after = lexer_peek(&parser->lexer);
-  if (meaning->kind == SYMBOL_REGISTER && meaning->number != ISA_RZ && token_is(after, "[")) {
+  if (meaning->kind == SYMBOL_REGISTER && meaning->number < ISA_RZ && token_is(after, "[")) {
     lexer_take(&parser->lexer);
     lexer_take(&parser->lexer);
     return parse_element(parser, meaning);
@@ -145,7 +143,7 @@ static bool expand(struct parser *parser, struct token name, struct lexer body,
 
 bool parse_macro_use(struct parser *parser) {
   struct token use = lexer_take(&parser->lexer);
-  if (++parser->depth >= MAX_NESTING) return parser_fail(parser, use, "this nests too deeply");
+  if (!parser_descend(parser, use)) return false;
   struct token name = parser_lookup(parser, use).name;
   struct lexer definition = {name, name.line};
   lexer_take(&definition);

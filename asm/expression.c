@@ -82,10 +82,9 @@ static bool parse_primary(struct parser *parser, struct value *value) {
 
 static bool parse_unary(struct parser *parser, struct value *value) {
   struct token sign = parser->lexer.token;
-  if (parser->depth == MAX_NESTING) return parser_fail(parser, sign, "this nests too deeply");
+  if (!parser_descend(parser, sign)) return false;
   bool has_sign = token_is(sign, "-") || token_is(sign, "+") || token_is(sign, "~");
   if (has_sign) lexer_take(&parser->lexer);
-  parser->depth++;
   bool parsed = has_sign ? parse_unary(parser, value) : parse_primary(parser, value);
   parser->depth--;
   if (!parsed) return false;

@@ -7,7 +7,7 @@
 
 #include "asm/array.h"
 #include "asm/module_check.h"
-#include "isa/isa.h"
+#include "asm/symbols.h"
 
 void function_clear(struct function *function) {
   for (size_t i = 0; i < function->label_count; i++) free(function->labels[i].name);
@@ -44,6 +44,8 @@ struct linker {
   struct diagnostic *diagnostic;
   struct placed_function *placed; // appended, with their fixups still to apply
   size_t placed_count;
+  struct symbol_table labels; // the first `indexed_labels` of the kernel's
+  size_t indexed_labels;
 };
 
 static bool out_of_memory(struct linker *linker) {
@@ -101,11 +103,22 @@ static bool append_function(struct kernel *kernel, const struct function *functi
   return add_lines(kernel, function, start);
 }
 
+static bool index_new_labels(struct linker *linker) {
+  while (linker->indexed_labels < linker->kernel->label_count) {
+    struct label label = linker->kernel->labels[linker->indexed_labels++];
+    if (!symbol_add(&linker->labels,
+                    (struct symbol){token_of_name(label.name), .number = label.pc}))
+      return out_of_memory(linker);
+  }
+  return true;
+}
+
 static bool place_function(struct linker *linker, const struct function *function, uint32_t *pc) {
   struct kernel *kernel = linker->kernel;
-  for (size_t i = 0; i < kernel->label_count; i++) {
-    if (strcmp(kernel->labels[i].name, function->name) != 0) continue;
-    *pc = kernel->labels[i].pc;
+  if (!index_new_labels(linker)) return false;
+  const struct symbol *label = symbol_find(&linker->labels, token_of_name(function->name));
+  if (label) {
+    *pc = label->number;
     return true;
   }
   if (kernel->code_length + function->code_length > 1U << ISA_PC_BITS)
@@ -183,13 +196,18 @@ static bool finish_placed(struct linker *linker) {
   return true;
 }
 
+static void linker_clear(struct linker *linker) {
+  free(linker->placed);
+  symbol_table_clear(&linker->labels);
+}
+
 bool kernel_link_function(struct kernel *kernel, const struct function_library *library,
                           const struct function *function, uint32_t *pc,
                           struct diagnostic *diagnostic) {
   struct linker linker = {.kernel = kernel, .library = library, .diagnostic = diagnostic};
   bool linked =
       adopt_arrays(&linker) && place_function(&linker, function, pc) && finish_placed(&linker);
-  free(linker.placed);
+  linker_clear(&linker);
   return linked;
 }
 
@@ -198,6 +216,6 @@ bool kernel_apply_fixups(struct kernel *kernel, const struct function_library *l
   struct linker linker = {.kernel = kernel, .library = library, .diagnostic = diagnostic};
   bool linked =
       adopt_arrays(&linker) && apply_fixups(&linker, fixups, count, 0) && finish_placed(&linker);
-  free(linker.placed);
+  linker_clear(&linker);
   return linked;
 }

@@ -99,6 +99,10 @@ bool lexer_accept(struct lexer *lexer, const char *text) {
   return true;
 }
 
+struct token token_of_name(const char *name) {
+  return (struct token){TOKEN_NAME, name, strlen(name), 0};
+}
+
 char *token_copy(struct token token) {
   if (token.kind != TOKEN_STRING) return strndup(token.text, token.length);
   char *copy = strndup(token.text + 1, token.length - 2);

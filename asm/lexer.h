@@ -37,5 +37,8 @@ bool lexer_accept(struct lexer *lexer, const char *text);
 bool token_is(struct token token, const char *text);
 bool token_ends_line(struct token token);
 
+// A token for a name that stands in no file.
+struct token token_of_name(const char *name);
+
 // A copy of a name, or of what a string stands for. NULL when memory runs out.
 char *token_copy(struct token token);

@@ -11,7 +11,9 @@ static bool parse_list(struct parser *parser,
                        bool (*parse_item)(struct parser *, struct kernel *)) {
   if (token_ends_line(parser->lexer.token)) return true;
   do {
-    if (!parse_item(parser, &parser->routine->kernel)) return false;
+    if (!parser_count(parser, parser->lexer.token, 1) ||
+        !parse_item(parser, &parser->routine->kernel))
+      return false;
   } while (lexer_accept(&parser->lexer, ","));
   return true;
 }

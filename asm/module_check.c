@@ -1,6 +1,8 @@
 #include "asm/module_check.h"
 
+#include "asm/limits.h"
 #include "asm/numbers.h"
+#include "asm/symbols.h"
 
 const char *const segment_names[SEGMENT_COUNT] = {"global", "constant"};
 
@@ -57,13 +59,26 @@ static bool lies_in_segment(const struct module *module, enum segment_id id, uin
   return (unsigned)id < SEGMENT_COUNT && lies_within(offset, size, module->segments[id].size);
 }
 
-bool module_check(const struct module *module, struct diagnostic *diagnostic) {
-  for (size_t i = 0; i < module->kernel_count; i++) {
+static bool check_kernels(const struct module *module, struct diagnostic *diagnostic) {
+  if (module->kernel_count > MAX_KERNELS)
+    return diagnose(diagnostic, "a file holds at most %d kernels", MAX_KERNELS);
+  struct symbol_table names = {0};
+  const char *problem = NULL;
+  for (size_t i = 0; i < module->kernel_count && !problem; i++) {
     const struct kernel *kernel = &module->kernels[i];
-    const char *problem = check_kernel(kernel);
-    if (module_find_kernel(module, kernel->name) != kernel) problem = "it appears twice";
-    if (problem) return diagnose(diagnostic, "kernel %s: %s", kernel->name, problem);
+    const struct symbol *first =
+        symbol_add(&names, (struct symbol){token_of_name(kernel->name), .number = (uint32_t)i});
+    problem = !first               ? "out of memory"
+              : first->number != i ? "it appears twice"
+                                   : check_kernel(kernel);
+    if (problem) diagnose(diagnostic, "kernel %s: %s", kernel->name, problem);
   }
+  symbol_table_clear(&names);
+  return !problem;
+}
+
+bool module_check(const struct module *module, struct diagnostic *diagnostic) {
+  if (!check_kernels(module, diagnostic)) return false;
   for (enum segment_id id = 0; id < SEGMENT_COUNT; id++) {
     const struct segment *segment = &module->segments[id];
     if (segment->size > segment_limit(id) || segment->initial_size > segment->size)

@@ -41,6 +41,18 @@ bool parser_out_of_memory(struct parser *parser) {
   return diagnose(parser->diagnostic, "%s: out of memory", parser->path);
 }
 
+bool parser_count(struct parser *parser, struct token at, size_t items) {
+  parser->items += items;
+  return parser->items <= MAX_ASSEMBLY_ITEMS ||
+         parser_fail(parser, at, "a file may make at most %d statements and names; split it",
+                     MAX_ASSEMBLY_ITEMS);
+}
+
+bool parser_descend(struct parser *parser, struct token at) {
+  return ++parser->depth <= MAX_NESTING ||
+         parser_fail(parser, at, "this nests too deeply: the limit is %d", MAX_NESTING);
+}
+
 struct symbol parser_lookup(const struct parser *parser, struct token name) {
   const struct symbol *found =
       parser->macro_arguments ? symbol_find(parser->macro_arguments, name) : NULL;
@@ -51,6 +63,7 @@ struct symbol parser_lookup(const struct parser *parser, struct token name) {
 
 bool parser_define(struct parser *parser, struct symbol symbol) {
   struct token name = symbol.name;
+  if (!parser_count(parser, name, 1)) return false;
   if (name.kind == TOKEN_STRING) return true; // a quoted name is only recorded in the module
   if (symbol_builtin(name).kind != SYMBOL_NONE || name.text[0] == '%')
     return parser_fail(parser, name, "the name '%.*s' is reserved", TOKEN_TEXT(name));

@@ -2,9 +2,10 @@
 // an error. Only asm/*.c include this.
 #pragma once
 #include "asm/functions.h"
+#include "asm/limits.h"
 #include "asm/symbols.h"
 
-enum { MAX_CODE_LENGTH = 1 << ISA_PC_BITS, MAX_NESTING = 64 };
+enum { MAX_CODE_LENGTH = 1 << ISA_PC_BITS };
 
 // How a register or predicate came to be used, so that chosen and numbered ones never collide.
 enum claim { CLAIM_FREE, CLAIM_NUMBERED, CLAIM_CHOSEN };
@@ -41,6 +42,7 @@ struct parser {
   size_t kernel_count;
   unsigned depth;   // of parentheses, repeats and macros
   size_t repeated;  // bytes of text that repeats and macros have read again
+  size_t items;     // toward MAX_ASSEMBLY_ITEMS
   bool inside_bank; // within c[...], where a parameter stands for its offset
 };
 
@@ -50,6 +52,8 @@ __attribute__((format(printf, 3, 4))) bool parser_fail(struct parser *parser, st
 bool parser_expected(struct parser *parser, const char *what);
 bool parser_expect(struct parser *parser, const char *punctuation);
 bool parser_out_of_memory(struct parser *parser);
+bool parser_count(struct parser *parser, struct token at, size_t items);
+bool parser_descend(struct parser *parser, struct token at); // the caller lowers `depth` again
 struct symbol parser_lookup(const struct parser *parser, struct token name);
 bool parser_define(struct parser *parser, struct symbol symbol);
 bool parse_name(struct parser *parser, struct token *name); // bare, or in quotes
@@ -108,6 +112,7 @@ bool parse_loc(struct parser *parser);
 
 // routine.c
 bool declare_functions(struct parser *parser);
+bool check_functions_defined(struct parser *parser);
 bool parse_kernel(struct parser *parser);
 bool parse_func(struct parser *parser);
 bool parse_end(struct parser *parser);

@@ -6,6 +6,8 @@
 #include "asm/parser.h"
 #include "asm/usage.h"
 
+enum { NAME_BYTES_AN_ITEM = 64 }; // a long name counts as several items
+
 void routine_clear(struct routine *routine) {
   function_clear(&routine->body);
   kernel_clear(&routine->kernel);
@@ -18,20 +20,39 @@ static bool define_function(struct parser *parser, struct token name, size_t ind
       parser, (struct symbol){.name = name, .kind = SYMBOL_FUNCTION, .number = (uint32_t)index});
 }
 
+// Moves to the name after the next .func, if there is one.
+static bool find_function(struct lexer *lexer) {
+  while (lexer->token.kind != TOKEN_END_OF_FILE)
+    if (token_is(lexer_take(lexer), ".func") && lexer->token.kind == TOKEN_NAME) return true;
+  return false;
+}
+
 // A first look through the file, so that a call may come before its function.
 bool declare_functions(struct parser *parser) {
   struct function_library *library = parser->library;
-  for (size_t i = 0; i < library->function_count; i++) {
-    const char *name = library->functions[i].name;
-    if (!define_function(parser, (struct token){TOKEN_NAME, name, strlen(name), 0}, i))
-      return false;
-  }
-  for (struct lexer lexer = parser->lexer; lexer.token.kind != TOKEN_END_OF_FILE;) {
-    if (!token_is(lexer_take(&lexer), ".func") || lexer.token.kind != TOKEN_NAME) continue;
+  for (size_t i = 0; i < library->function_count; i++)
+    if (!define_function(parser, token_of_name(library->functions[i].name), i)) return false;
+  for (struct lexer lexer = parser->lexer; find_function(&lexer);) {
+    if (library->function_count == MAX_ASSEMBLY_FUNCTIONS)
+      return parser_fail(parser, lexer.token, "a file holds at most %d functions",
+                         MAX_ASSEMBLY_FUNCTIONS);
     if (!define_function(parser, lexer.token, library->function_count)) return false;
     if (!ARRAY_APPEND(library->functions, library->function_count, (struct function){0}))
       return parser_out_of_memory(parser);
   }
+  return true;
+}
+
+// The first look also sees a .func that is never read as a statement, as in an unused macro.
+bool check_functions_defined(struct parser *parser) {
+  const struct function_library *library = parser->library;
+  bool all_defined = true;
+  for (size_t i = 0; i < library->function_count; i++)
+    all_defined &= library->functions[i].name != NULL;
+  for (struct lexer lexer = lexer_start(parser->text); !all_defined && find_function(&lexer);)
+    if (!library->functions[parser_lookup(parser, lexer.token).number].name)
+      return parser_fail(parser, lexer.token,
+                         "a .func starts its line, outside kernels and macros");
   return true;
 }
 
@@ -49,6 +70,8 @@ static bool open_routine(struct parser *parser, struct token name, bool is_kerne
 bool parse_kernel(struct parser *parser) {
   struct token name;
   if (!parse_name(parser, &name)) return false;
+  if (parser->kernel_count == MAX_KERNELS)
+    return parser_fail(parser, name, "a file holds at most %d kernels", MAX_KERNELS);
   const struct symbol *first = symbol_add(&parser->kernel_names, (struct symbol){.name = name});
   if (!first) return parser_out_of_memory(parser);
   if (first->name.text != name.text)
@@ -71,6 +94,10 @@ bool parse_label(struct parser *parser) {
   if (!parser_define(parser, (struct symbol){.name = name, .kind = SYMBOL_LABEL, .number = pc}))
     return false;
   if (symbol_is_temporary(name)) return true;
+  // In each kernel that calls it, a function's label has the function's name in front.
+  if (!parser->routine->is_kernel &&
+      !parser_count(parser, name, parser->routine->name.length / NAME_BYTES_AN_ITEM))
+    return false;
   struct label label = {token_copy(name), pc};
   if (label.name && ARRAY_APPEND(body->labels, body->label_count, label)) return true;
   free(label.name);
@@ -158,15 +185,28 @@ static bool check_functions_keep_off(struct parser *parser, const struct routine
   return true;
 }
 
+// Each kernel gets its own copy of the functions that it calls.
+static bool count_copies(struct parser *parser, const struct routine *routine, size_t own_length,
+                         size_t own_labels) {
+  const struct kernel *kernel = &routine->kernel;
+  size_t items = kernel->code_length - own_length;
+  for (size_t i = own_labels; i < kernel->label_count; i++)
+    items += 1 + strlen(kernel->labels[i].name) / NAME_BYTES_AN_ITEM;
+  return parser_count(parser, routine->name, items);
+}
+
 static bool finish_kernel(struct parser *parser, struct routine *routine) {
   struct kernel *kernel = &routine->kernel;
   const struct kernel stated = *kernel;
   size_t own_length = routine->body.code_length;
+  size_t own_labels = routine->body.label_count;
   if (!move_body_to_kernel(routine)) return parser_out_of_memory(parser);
   if (!kernel_apply_fixups(kernel, parser->library, routine->body.fixups, routine->body.fixup_count,
                            parser->diagnostic))
     return parser_fail(parser, routine->name, "%s", parser->diagnostic->text);
-  if (!check_functions_keep_off(parser, routine, own_length)) return false;
+  if (!count_copies(parser, routine, own_length, own_labels) ||
+      !check_functions_keep_off(parser, routine, own_length))
+    return false;
 
   struct usage usage = usage_of_code(kernel->code, kernel->code_length);
   kernel->registers = routine->states_registers ? stated.registers : usage.registers;

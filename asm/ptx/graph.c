@@ -110,7 +110,7 @@ static struct block *common_dominator(struct block *a, struct block *b) {
 }
 
 // The iteration of Cooper, Harvey and Kennedy. Walks that reach a block already seen for this join
-// stop there, which keeps a join of thousands of edges linear.
+// stop there, which keeps a join of thousands of edges linear. A loop's way back says nothing new.
 static bool improve_dominators(struct function *function, const struct block **seen_for) {
   bool changed = false;
   FOR_BLOCKS (block, function) seen_for[block->index] = NULL;
@@ -118,7 +118,7 @@ static bool improve_dominators(struct function *function, const struct block **s
     struct block *dominator = NULL;
     for (uint32_t i = 0; i < block->predecessors.count; i++) {
       struct block *walk = block->predecessors.at[i];
-      if (!walk->dominator) continue;
+      if (!walk->dominator || ir_dominates(block, walk)) continue;
       if (!dominator) dominator = walk;
       for (; walk->index > dominator->index && seen_for[walk->index] != block;
            walk = walk->dominator)
@@ -131,17 +131,10 @@ static bool improve_dominators(struct function *function, const struct block **s
   return changed;
 }
 
-static void find_dominators(struct function *function) {
+static void number_dominator_tree(struct function *function) {
   struct block **blocks = function->blocks.at;
   uint32_t count = function->blocks.count;
-  FOR_BLOCKS (block, function) {
-    block->dominator = NULL;
-    block->tree_size = 1;
-  }
-  blocks[0]->dominator = blocks[0];
-  const struct block **seen_for = NEW(function->scratch, const struct block *, count);
-  while (improve_dominators(function, seen_for)) {
-  }
+  FOR_BLOCKS (block, function) block->tree_size = 1;
   for (uint32_t i = count - 1; i > 0; i--) blocks[i]->dominator->tree_size += blocks[i]->tree_size;
   uint32_t *numbered = NEW(function->scratch, uint32_t, count); // of each block's descendants
   blocks[0]->tree_first = 0;
@@ -152,14 +145,28 @@ static void find_dominators(struct function *function) {
   }
 }
 
-// Walks back from the edges that return to the header. Inner loops have been found already.
+static void find_dominators(struct function *function) {
+  FOR_BLOCKS (block, function) {
+    block->dominator = NULL;
+    block->tree_size = 0; // so that it dominates nothing yet
+  }
+  function->blocks.at[0]->dominator = function->blocks.at[0];
+  const struct block **seen_for =
+      NEW(function->scratch, const struct block *, function->blocks.count);
+  improve_dominators(function, seen_for);
+  do number_dominator_tree(function);
+  while (improve_dominators(function, seen_for));
+}
+
+// Walks back from the edges that return to the header. Inner loops have been found already. Until
+// gather_loops, a loop's depth counts from the inside out.
 static void find_loop(struct function *function, struct block *header, block_list *pending) {
   for (uint32_t i = 0; i < header->predecessors.count; i++)
     if (ir_dominates(header, header->predecessors.at[i]))
       PUSH(function->scratch, *pending, header->predecessors.at[i]);
   if (!pending->count) return;
   struct loop *loop = header->loop = NEW(function->graph, struct loop, 1);
-  *loop = (struct loop){.header = header, .block_count = 1};
+  *loop = (struct loop){.header = header, .depth = 1, .block_count = 1};
   while (pending->count) {
     struct block *block = pending->at[--pending->count];
     struct loop *inner = block->loop;
@@ -168,6 +175,7 @@ static void find_loop(struct function *function, struct block *header, block_lis
     if (inner) {
       inner->parent = loop;
       loop->has_inner_loop = true;
+      loop->depth = larger(loop->depth, inner->depth + 1);
       block = inner->header;
     } else {
       block->loop = loop;
@@ -176,6 +184,9 @@ static void find_loop(struct function *function, struct block *header, block_lis
     for (uint32_t i = 0; i < block->predecessors.count; i++)
       PUSH(function->scratch, *pending, block->predecessors.at[i]);
   }
+  if (loop->depth > MAX_PTX_LOOP_DEPTH)
+    refuse(function->workspace, function->symbol->place, "loops nest too deeply: the limit is %d",
+           MAX_PTX_LOOP_DEPTH);
 }
 
 // The threads with the lowest PC run first. In this order, those that reach a join or leave a loop

@@ -131,8 +131,11 @@ bool ptx_translate_kernel(const struct ptx_program *program, size_t index,
   *kernel = (struct kernel){0};
   if (index >= program->kernels.count)
     return diagnose(diagnostic, "the PTX has no kernel number %zu", index);
-  struct translation translation = {
-      .workspace.diagnostic = diagnostic, .program = program, .kernel = kernel};
+  struct translation translation = {.workspace = {.used_bytes = program->workspace.used_bytes,
+                                                  .subject = program->kernels.at[index]->place,
+                                                  .diagnostic = diagnostic},
+                                    .program = program,
+                                    .kernel = kernel};
   if (options) translation.options = *options;
   bool translated = translate(&translation, program->kernels.at[index]);
   workspace_release(&translation.workspace);

@@ -5,14 +5,25 @@
 #include <string.h>
 #include <sys/mman.h>
 
+// The address sanitizer is told where allocations lie, and gets a gap after each.
+#ifdef WITH_ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+enum { GAP_BYTES = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) (void)0
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) (void)0
+enum { GAP_BYTES = 0 };
+#endif
+
 // Chunks double in size up to the usual one.
 enum { FIRST_CHUNK_BYTES = 1 << 16, HUGE_PAGE_BYTES = 1 << 21, USUAL_CHUNK_BYTES = 1 << 26 };
-enum { ALIGNMENT = 8, LONGEST_QUOTE = 200 };
+enum { ALIGNMENT = 8, PAGE_BYTES = 4096, LONGEST_QUOTE = 200 };
 
 struct chunk {
   struct chunk *next; // of its workspace, or of the spare ones
   struct chunk *next_mapped;
   size_t size; // with this header
+  size_t used; // the most that has been, which the host keeps
   char bytes[];
 };
 
@@ -35,13 +46,22 @@ static struct chunk *map_chunk(struct workspace *whole, size_t size) {
   if (chunk == MAP_FAILED) refuse(whole, NOWHERE, "out of memory while translating PTX");
   if (size > HUGE_PAGE_BYTES) madvise(chunk, size, MADV_HUGEPAGE);
   *chunk = (struct chunk){.next_mapped = whole->mapped, .size = size};
+  ASAN_POISON_MEMORY_REGION(chunk->bytes, size - sizeof *chunk);
   return whole->mapped = chunk;
+}
+
+static void check_room(struct workspace *whole, size_t more) {
+  if (more > MAX_PTX_WORKSPACE_BYTES - whole->used_bytes)
+    refuse(whole, whole->subject,
+           "translating this takes more than %d MiB; split it into smaller kernels or files",
+           MAX_PTX_WORKSPACE_BYTES >> 20);
 }
 
 static void add_chunk(struct workspace *workspace, size_t room) {
   size_t needed = room + sizeof(struct chunk);
   struct chunk *chunk = take_spare_chunk(whole_of(workspace), needed);
   if (!chunk) {
+    check_room(whole_of(workspace), needed);
     size_t size = workspace->chunks ? 2 * workspace->chunks->size : FIRST_CHUNK_BYTES;
     if (size > USUAL_CHUNK_BYTES) size = USUAL_CHUNK_BYTES;
     while (size < needed) size *= 2;
@@ -53,12 +73,25 @@ static void add_chunk(struct workspace *workspace, size_t room) {
   workspace->free_count = chunk->size - sizeof *chunk;
 }
 
+static void count_new_pages(struct workspace *workspace) {
+  struct chunk *chunk = workspace->chunks;
+  size_t used = chunk->size - workspace->free_count;
+  if (used <= chunk->used) return;
+  size_t more = (used - chunk->used + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+  check_room(whole_of(workspace), more);
+  whole_of(workspace)->used_bytes += more;
+  chunk->used += more;
+}
+
 static void *reserve(struct workspace *workspace, size_t size) {
-  size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-  if (size >= workspace->free_count) add_chunk(workspace, size);
-  workspace->free_bytes += size;
-  workspace->free_count -= size;
-  return workspace->free_bytes - size;
+  size_t room = (size + GAP_BYTES + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+  if (room >= workspace->free_count) add_chunk(workspace, room);
+  char *start = workspace->free_bytes;
+  workspace->free_bytes += room;
+  workspace->free_count -= room;
+  count_new_pages(workspace);
+  ASAN_UNPOISON_MEMORY_REGION(start, size);
+  return start;
 }
 
 void *workspace_allocate(struct workspace *workspace, size_t size) {
@@ -69,6 +102,7 @@ void workspace_release(struct workspace *workspace) {
   while (workspace->mapped) {
     struct chunk *chunk = workspace->mapped;
     workspace->mapped = chunk->next_mapped;
+    ASAN_UNPOISON_MEMORY_REGION(chunk, chunk->size);
     munmap(chunk, chunk->size);
   }
   workspace->chunks = workspace->spare = NULL;
@@ -87,6 +121,7 @@ void workspace_empty(struct workspace *part) {
     part->chunks = chunk->next;
     chunk->next = part->whole->spare;
     part->whole->spare = chunk;
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->used - sizeof *chunk);
   }
   part->free_bytes = NULL;
   part->free_count = 0;

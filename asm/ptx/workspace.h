@@ -4,7 +4,14 @@
 #include <setjmp.h>
 #include <stdint.h>
 
+#include "asm/limits.h"
 #include "asm/ptx/ptx.h"
+
+// A line of PTX.
+struct place {
+  const struct ptx_source *source; // NULL for none
+  uint32_t line;
+};
 
 struct workspace {
   struct chunk *chunks;
@@ -13,14 +20,10 @@ struct workspace {
   struct workspace *whole; // NULL unless this is a part of another, and then the rest is unused
   struct chunk *mapped;    // every chunk of the job
   struct chunk *spare;     // those that its parts have given back
+  size_t used_bytes;       // of all its chunks, toward MAX_PTX_WORKSPACE_BYTES
+  struct place subject;    // to blame if that runs out
   struct diagnostic *diagnostic;
   jmp_buf escape; // where refuse() goes
-};
-
-// A line of PTX.
-struct place {
-  const struct ptx_source *source; // NULL for none
-  uint32_t line;
 };
 
 void *workspace_allocate(struct workspace *workspace, size_t size); // zeroed

@@ -5,13 +5,12 @@
 #include "asm/assembler.h"
 #include "asm/disassembler.h"
 #include "asm/elf.h"
+#include "asm/limits.h"
 #include "asm/ptx/ptx.h"
 #include "harness/cli/commands.h"
 #include "harness/runtime/config.h"
 #include "harness/runtime/output.h"
 #include "harness/runtime/text.h"
-
-enum { MAX_SOURCE_BYTES = 256 << 20 };
 
 #define PTX_OPTIONS_HELP                                                                           \
   "For PTX:\n"                                                                                     \

@@ -1,9 +1,6 @@
-// The heddle command: finds the subcommand, and holds what they all need.
-#include <errno.h>
-#include <stdarg.h>
+// The heddle command: finds the subcommand.
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "asm/array.h"
 #include "harness/cli/commands.h"
@@ -24,41 +21,6 @@ static const struct {
     {"selftest", "Check a board's link, its memory and one kernel", command_selftest},
     {"env", "Print shell lines that make Heddle the CUDA toolkit", command_env},
 };
-
-int tell(int status, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  (void)fputs("heddle: ", stderr);
-  (void)vfprintf(stderr, format, arguments);
-  (void)fputc('\n', stderr);
-  va_end(arguments);
-  return status;
-}
-
-int finish_standard_output(void) {
-  if (fflush(stdout) == 0 && !ferror(stdout)) return STATUS_OK;
-  return tell(STATUS_WRONG_CALL, "cannot write to standard output: %s", strerror(errno));
-}
-
-int print_help(const char *text) {
-  (void)fputs(text, stdout);
-  return finish_standard_output();
-}
-
-int next_option(int argc, char **argv, const char *letters, const struct option *options) {
-  int option = getopt_long(argc, argv, letters, options, NULL);
-  if (option == ':') return tell('?', "%s needs a value", argv[optind - 1]);
-  if (option != '?') return option;
-  char letter[] = {'-', (char)optopt, '\0'};
-  bool is_long = strncmp(argv[optind - 1], "--", 2) == 0;
-  return tell('?', "%s does not take %s; see 'heddle %s --help'", argv[0],
-              is_long ? argv[optind - 1] : letter, argv[0]);
-}
-
-bool has_extension(const char *path, const char *extension) {
-  const char *dot = strrchr(path, '.');
-  return dot && strcasecmp(dot, extension) == 0;
-}
 
 static void list_commands(FILE *stream) {
   (void)fputs("Usage: heddle COMMAND [OPTIONS] ...\n\n"

@@ -2,6 +2,7 @@
 #include "harness/cuda/fat_binary.h"
 
 #include <ctype.h>
+#include <link.h>
 #include <lz4.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -10,12 +11,13 @@
 #include <zstd.h>
 
 #include "asm/array.h"
+#include "asm/limits.h"
 
 static const uint32_t wrapper_magic = 0x466243b1;
 static const uint32_t container_magic = 0xba55ed50;
 
 enum { WRAPPER_LINKED = 2, KIND_PTX = 1, FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000 };
-enum { OUR_ARCHITECTURE = 75, MAX_PTX_BYTES = 256 << 20 };
+enum { OUR_ARCHITECTURE = 75 };
 
 struct wrapper {
   uint32_t magic, version;
@@ -52,9 +54,13 @@ static bool is_better(uint32_t architecture, uint32_t best) {
   return architecture > best && architecture <= OUR_ARCHITECTURE;
 }
 
-static bool choose_image(const char *data, struct image *best, struct diagnostic *why) {
+static bool choose_image(const char *data, size_t size, struct image *best,
+                         struct diagnostic *why) {
   struct container container;
+  if (size < sizeof container) return damaged(why);
   memcpy(&container, data, sizeof container);
+  if (container.header_bytes > size || container.entry_bytes > size - container.header_bytes)
+    return damaged(why);
   const char *next = data + container.header_bytes;
   for (uint64_t left = container.entry_bytes; left > 0;) {
     struct image_header header;
@@ -89,8 +95,8 @@ static char *expand(const struct image *image, struct diagnostic *why) {
   const char *payload = image->start + header->header_bytes;
   size_t size =
       header->flags & (FLAG_LZ4 | FLAG_ZSTD) ? header->expanded_bytes : header->padded_bytes;
-  if (size > MAX_PTX_BYTES) {
-    diagnose(why, "a file's PTX is larger than %d MiB: split the file", MAX_PTX_BYTES >> 20);
+  if (size > MAX_SOURCE_BYTES) {
+    diagnose(why, "a file's PTX is larger than %d MiB: split the file", MAX_SOURCE_BYTES >> 20);
     return NULL;
   }
   char first_line[64] = "";
@@ -117,13 +123,15 @@ static char *expand(const struct image *image, struct diagnostic *why) {
   return NULL;
 }
 
-static bool add_part(const char *data, struct ptx_texts *ptx, struct diagnostic *why) {
+bool fat_binary_read_part(const char *data, size_t size, struct ptx_texts *ptx,
+                          struct diagnostic *why) {
   char *text;
-  if (strncmp(data, (const char *)&container_magic, sizeof container_magic) != 0) {
-    text = strdup(data);
+  if (size < sizeof container_magic ||
+      strncmp(data, (const char *)&container_magic, sizeof container_magic) != 0) {
+    text = strndup(data, size);
   } else {
     struct image image = {0};
-    if (!choose_image(data, &image, why)) return false;
+    if (!choose_image(data, size, &image, why)) return false;
     if (!image.start) return true;
     text = expand(&image, why);
     if (!text) return false;
@@ -131,6 +139,31 @@ static bool add_part(const char *data, struct ptx_texts *ptx, struct diagnostic 
   if (text && ARRAY_APPEND(ptx->texts, ptx->count, text)) return true;
   free(text);
   return diagnose(why, "the host is out of memory");
+}
+
+struct extent {
+  uintptr_t start;
+  size_t size;
+};
+
+static int end_at_segment(struct dl_phdr_info *object, size_t info_size, void *context) {
+  (void)info_size;
+  struct extent *extent = context;
+  for (size_t i = 0; i < object->dlpi_phnum; i++) {
+    const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+    uintptr_t offset = extent->start - object->dlpi_addr - segment->p_vaddr;
+    if (segment->p_type != PT_LOAD || offset >= segment->p_memsz) continue;
+    extent->size = segment->p_memsz - offset;
+    return 1;
+  }
+  return 0;
+}
+
+// The program gives no size, but a part cannot go on past the segment that it was loaded in.
+static bool add_part(const char *data, struct ptx_texts *ptx, struct diagnostic *why) {
+  struct extent extent = {(uintptr_t)data, PTRDIFF_MAX};
+  dl_iterate_phdr(end_at_segment, &extent);
+  return fat_binary_read_part(data, extent.size, ptx, why);
 }
 
 static bool add_parts(const struct wrapper *wrapper, struct ptx_texts *ptx,

@@ -13,4 +13,8 @@ struct ptx_texts {
 // `wrapper` is what the program passes to __cudaRegisterFatBinary. On failure there are no texts.
 bool fat_binary_read(const void *wrapper, struct ptx_texts *ptx, struct diagnostic *);
 
+// Adds the PTX of one file's part of that, which lies within `size` bytes.
+bool fat_binary_read_part(const char *data, size_t size, struct ptx_texts *ptx,
+                          struct diagnostic *);
+
 void ptx_texts_clear(struct ptx_texts *ptx);

@@ -5,10 +5,11 @@
 
 #include "asm/assembler.h"
 #include "asm/elf.h"
+#include "asm/limits.h"
 #include "asm/ptx/ptx.h"
 #include "harness/runtime/gpu.h"
 
-enum { MAX_FILE_BYTES = 256 << 20, SEGMENT_ALIGNMENT = 4096 };
+enum { SEGMENT_ALIGNMENT = 4096 };
 
 static const heddle_type public_types[] = {
     [PARAMETER_BYTES] = HEDDLE_BYTES, [PARAMETER_U8] = HEDDLE_U8,   [PARAMETER_S8] = HEDDLE_S8,
@@ -124,7 +125,7 @@ heddle_status heddle_load(heddle_gpu *gpu, const char *path, heddle_module **mod
   if (!gpu || !path || !module) return fail_null(__func__);
   *module = NULL;
   size_t size;
-  char *bytes = load_file(path, MAX_FILE_BYTES, &size, error_text());
+  char *bytes = load_file(path, MAX_SOURCE_BYTES, &size, error_text());
   if (!bytes) return HEDDLE_BAD_MODULE;
   heddle_status status = heddle_load_bytes(gpu, path, bytes, size, module);
   free(bytes);

@@ -76,7 +76,7 @@ static struct conversion parse_conversion(const char **format, struct items *ite
 }
 
 // The host's printf does the formatting, from a format that this rebuilds out of checked parts.
-static void print_conversion(FILE *out, struct conversion c, struct items *items) {
+static int print_conversion(FILE *out, struct conversion c, struct items *items) {
   char format[24];
   bool is_integer = strchr("diouxX", c.letter);
   (void)snprintf(format, sizeof format, "%%%s*.*%s%c", c.flags, is_integer ? "ll" : "", c.letter);
@@ -84,27 +84,25 @@ static void print_conversion(FILE *out, struct conversion c, struct items *items
     int unused = 64 - c.bits;
     unsigned long long high = take_number(items) << unused;
     if (c.letter == 'd' || c.letter == 'i')
-      fprintf(out, format, c.width, c.precision, (long long)high >> unused);
-    else
-      fprintf(out, format, c.width, c.precision, high >> unused);
-  } else if (c.letter == 's') {
-    fprintf(out, format, c.width, c.precision, take_string(items));
-  } else if (c.letter == 'c') {
-    fprintf(out, format, c.width, -1, (int)take_number(items));
-  } else if (c.letter == 'p') {
+      return fprintf(out, format, c.width, c.precision, (long long)high >> unused);
+    return fprintf(out, format, c.width, c.precision, high >> unused);
+  }
+  if (c.letter == 's') return fprintf(out, format, c.width, c.precision, take_string(items));
+  if (c.letter == 'c') return fprintf(out, format, c.width, -1, (int)take_number(items));
+  if (c.letter == 'p') {
     void *pointer;
     take_bytes(items, (void *)&pointer, sizeof pointer);
-    fprintf(out, format, c.width, c.precision, pointer);
-  } else {
-    double real;
-    take_bytes(items, &real, sizeof real);
-    fprintf(out, format, c.width, c.precision, real);
+    return fprintf(out, format, c.width, c.precision, pointer);
   }
+  double real;
+  take_bytes(items, &real, sizeof real);
+  return fprintf(out, format, c.width, c.precision, real);
 }
 
-static void print_format(FILE *out, struct items *items) {
+// It stops once conversions have used up `room`.
+static void print_format(FILE *out, struct items *items, int64_t *room) {
   const char *format = take_string(items);
-  while (*format) {
+  while (*format && *room >= 0) {
     const char *start = format++;
     if (*start != '%') {
       fputc(*start, out);
@@ -115,7 +113,7 @@ static void print_format(FILE *out, struct items *items) {
     if (conversion.letter == '%') {
       fputc('%', out);
     } else if (conversion.letter && strchr("diouxXscpaAeEfFgG", conversion.letter)) {
-      print_conversion(out, conversion, items);
+      *room -= print_conversion(out, conversion, items);
     } else {
       skip(items, 8);
       (void)fwrite(start, 1, (size_t)(format - start), out);
@@ -141,15 +139,24 @@ static void print_assertion(struct items *items) {
 
 // ---- The buffer ----
 
+// A few bytes of format can ask for 64 KiB of padding, and the host may have to hold all of it.
 static void print_records(FILE *out, struct items records) {
+  enum { EXTRA_BYTES = 128 << 20 };
+  int64_t room = (int64_t)records.left + EXTRA_BYTES;
   while (records.left >= sizeof(struct print_record)) {
     struct print_record record;
     memcpy(&record, records.next, sizeof record);
     if (record.size < sizeof record || record.size > records.left) return;
     struct items items = {records.next + sizeof record, record.size - sizeof record};
-    if (record.kind == PRINT_FORMAT) print_format(out, &items);
+    if (record.kind == PRINT_FORMAT) print_format(out, &items, &room);
     if (record.kind == PRINT_ASSERTION) print_assertion(&items);
     skip(&records, record.size);
+    if (room >= 0) continue;
+    (void)fprintf(stderr,
+                  "heddle: printf's numbers and padding came to over %d MiB in one launch; the "
+                  "rest is dropped\n",
+                  EXTRA_BYTES >> 20);
+    return;
   }
 }
 

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "asm/array.h"
 
@@ -77,8 +78,9 @@ bool parse_count(const char *text, uint64_t *count) {
 size_t edit_distance(const char *a, const char *b) {
   size_t row[64]; // from the part of a so far, to each prefix of b
   size_t length = strnlen(b, COUNT_OF(row) - 1);
+  const char *end = a + strnlen(a, 2 * COUNT_OF(row)); // by then they are far enough apart
   for (size_t j = 0; j <= length; j++) row[j] = j;
-  for (; *a; a++) {
+  for (; a < end; a++) {
     size_t diagonal = row[0]++;
     for (size_t j = 1; j <= length; j++) {
       size_t replaced = diagonal + (*a != b[j - 1]);
@@ -94,15 +96,19 @@ size_t byte_order_mark_length(const char *text, size_t size) {
   return size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0;
 }
 
-// Returns 0 or an errno. It asks for no size first, so a pipe reads like a file.
-static int read_stream(FILE *file, size_t most, char **bytes, size_t *size) {
-  enum { CHUNK = 1 << 16 };
+// Returns 0 or an errno. A pipe must be held to be measured, so it may lower `most`.
+static int read_stream(FILE *file, size_t *most, char **bytes, size_t *size) {
+  enum { CHUNK = 1 << 16, MAX_PIPED_BYTES = 512 << 20 };
+  struct stat status;
+  if (fstat(fileno(file), &status) != 0) return errno;
+  if (!S_ISREG(status.st_mode) && *most > MAX_PIPED_BYTES) *most = MAX_PIPED_BYTES;
+  if (S_ISREG(status.st_mode) && (uint64_t)status.st_size > *most) return EFBIG;
   while (!feof(file)) {
     if (!array_reserve((void *)bytes, *size, CHUNK + 1, 1)) return ENOMEM;
     *size += fread(*bytes + *size, 1, CHUNK, file);
     (*bytes)[*size] = '\0';
     if (ferror(file)) return errno;
-    if (*size > most) return EFBIG;
+    if (*size > *most) return EFBIG;
   }
   return 0;
 }
@@ -111,7 +117,7 @@ char *load_file(const char *path, size_t most, size_t *size, struct diagnostic *
   char *bytes = NULL;
   *size = 0;
   FILE *file = fopen(path, "rbe");
-  int error = file ? read_stream(file, most, &bytes, size) : errno;
+  int error = file ? read_stream(file, &most, &bytes, size) : errno;
   if (file) (void)fclose(file);
   if (!error) return bytes;
   free(bytes);

@@ -137,6 +137,8 @@ void lower_instance(struct lowering *lowering, const struct symbol *function,
 struct function *require_function(struct lowering *lowering, const struct symbol *symbol) {
   struct translation *translation = lowering->translation;
   if (translation->function_of[symbol->index]) return translation->function_of[symbol->index];
+  if (translation->functions.count == MAX_PTX_FUNCTIONS)
+    refuse_statement(lowering, "a kernel may reach at most %d functions", MAX_PTX_FUNCTIONS);
   struct function *function = ir_new_function(translation, symbol);
   function->is_kernel = symbol->definition->is_kernel;
   function->debug = symbol->definition->unit->debug;

@@ -1,7 +1,7 @@
 // Reads a function's body into statements, and ties each name in them to its declaration.
 #include "asm/ptx/parse/syntax.h"
 
-enum { MAX_SUFFIXES = 32, MAX_SCOPE_DEPTH = 256, MAX_LIST_DEPTH = 2 };
+enum { MAX_SUFFIXES = 32, MAX_LIST_DEPTH = 2 };
 
 struct parser {
   struct lexer lexer;
@@ -228,7 +228,9 @@ static void parse_statements(struct parser *parser) {
   for (unsigned depth = 0;;) {
     struct symbol pattern;
     if (lexer_accept_mark(lexer, '{')) {
-      if (++depth > MAX_SCOPE_DEPTH) lexer_expected(lexer, "fewer nested scopes");
+      if (++depth > MAX_PTX_SCOPE_DEPTH)
+        refuse(lexer->workspace, lexer->place, "scopes nest too deeply: the limit is %d",
+               MAX_PTX_SCOPE_DEPTH);
       PUSH(lexer->workspace, parser->body->parents, parser->scope);
       parser->scope = parser->body->parents.count - 1;
     } else if (lexer_accept_mark(lexer, '}')) {

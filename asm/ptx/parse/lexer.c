@@ -5,8 +5,6 @@
 
 #include "isa/isa.h"
 
-enum { MAX_NESTING = 64 };
-
 // Every source's copy ends in a NUL, so looking one character ahead is safe.
 static const char *source_end(const struct lexer *lexer) {
   return lexer->place.source->text + lexer->place.source->length;
@@ -169,7 +167,9 @@ static struct number parse_binary(struct lexer *lexer, int least_precedence, uns
 
 static struct number parse_unary(struct lexer *lexer, unsigned depth) {
   if (!lexer_at_expression(lexer)) lexer_expected(lexer, "a number");
-  if (depth > MAX_NESTING) refuse(lexer->workspace, lexer->place, "an expression nests too deeply");
+  if (depth >= MAX_NESTING)
+    refuse(lexer->workspace, lexer->place, "an expression nests too deeply: the limit is %d",
+           MAX_NESTING);
   struct lexer first = *lexer;
   lexer_advance(lexer);
   if (first.kind == TOKEN_NUMBER) return first.number;

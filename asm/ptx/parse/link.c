@@ -1,10 +1,14 @@
 // Gives each variable its place, and describes the program as a module.
+#include <stdlib.h>
+
 #include "asm/ptx/parse/syntax.h"
 #include "isa/isa.h"
 
-// Zeroed memory from malloc.
+// Zeroed memory from malloc; NULL for a size of 0.
 static void *export_zeros(struct workspace *workspace, size_t size) {
-  return workspace_export(workspace, workspace_allocate(workspace, size), size);
+  void *zeros = size ? calloc(size, 1) : NULL;
+  if (size && !zeros) refuse(workspace, NOWHERE, "out of memory while translating PTX");
+  return zeros;
 }
 
 static char *export_name(struct workspace *workspace, struct text name) {
@@ -52,7 +56,14 @@ static void place_variable(struct ptx_program *program, struct symbol *variable)
     refuse(&program->workspace, variable->place, "with '%.*s', %s variables exceed their %u bytes",
            TEXT_ARGUMENT(variable->name), id == SEGMENT_GLOBAL ? "global" : "constant", limit);
   segment->size = variable->offset + variable->size;
-  if (variable->initializer) segment->initial_size = segment->size;
+  if (variable->initializer) { // an address may reach past the bytes that are given
+    uint32_t given = variable->initializer->bytes.count + (uint32_t)sizeof(uint64_t);
+    segment->initial_size = variable->offset + smaller(variable->size, given);
+  }
+  if (segment->initial_size > MAX_INITIAL_BYTES)
+    refuse(&program->workspace, variable->place,
+           "with '%.*s', variables that have initial values exceed %d MiB",
+           TEXT_ARGUMENT(variable->name), MAX_INITIAL_BYTES >> 20);
   module->variables[module->variable_count] =
       (struct variable){export_name(&program->workspace, variable->name), id, variable->offset,
                         variable->size, variable->managed};

@@ -13,8 +13,8 @@ extern const char ptx_library_text[] __attribute__((visibility("hidden")));
 static void add_text(struct ptx_program *program, struct ptx_source source, bool is_library) {
   struct workspace *workspace = &program->workspace;
   while (source.length && !source.text[source.length - 1]) source.length--; // padding
-  if (source.length > INT32_MAX)
-    refuse(workspace, NOWHERE, "%s: PTX must be shorter than 2 GiB", source.name);
+  if (source.length > MAX_SOURCE_BYTES)
+    refuse(workspace, NOWHERE, "%s: it is larger than %d MiB", source.name, MAX_SOURCE_BYTES >> 20);
   source.name = text_to_string(workspace, text_of(source.name));
   source.text = source.length
                     ? text_to_string(workspace, (struct text){source.text, (uint32_t)source.length})

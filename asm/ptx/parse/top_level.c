@@ -134,6 +134,9 @@ static void parse_function(struct parser *parser, bool is_kernel, enum linkage l
   definition->body_place = lexer->place;
   definition->body = lexer->text.start;
   lexer_skip_braces(lexer);
+  if (symbol->defined && symbol->definition->is_kernel != is_kernel)
+    refuse(lexer->workspace, declared.place, "'%.*s' is defined both as a kernel and as a function",
+           TEXT_ARGUMENT(symbol->name));
   declared.definition = definition;
   if (is_kernel && !symbol->defined) PUSH(lexer->workspace, parser->program->kernels, symbol);
   define(parser, symbol, &declared, linkage);
@@ -224,6 +227,7 @@ void parse_text_unit(struct ptx_program *program, struct text_unit *unit) {
     lexer_expected(lexer, "'.version', which opens PTX");
   unit->max_registers = find_register_limit(&unit->source);
   while (lexer->kind != TOKEN_END) {
+    if (!unit->is_library) program->workspace.subject = lexer->place;
     if (parse_directive(&parser)) continue;
     enum linkage linkage = parse_linkage(lexer);
     struct symbol pattern;

@@ -19,14 +19,21 @@ bool shape_parse(const char *text, struct shape *shape) {
   }
 }
 
+bool shape_count(const struct shape *shape, enum parameter_type type, size_t *count,
+                 struct diagnostic *diagnostic) {
+  *count = 1;
+  for (size_t i = 0; i < shape->rank; i++)
+    if (__builtin_mul_overflow(*count, shape->sizes[i], count) ||
+        *count > MAX_BUFFER_BYTES / number_types[type].size)
+      return diagnose(diagnostic, "a buffer holds at most %zu GiB", MAX_BUFFER_BYTES >> 30);
+  return true;
+}
+
 bool buffer_make(struct buffer *buffer, enum parameter_type type, struct shape shape,
                  struct diagnostic *diagnostic) {
-  size_t size = number_types[type].size;
-  size_t count = 1;
-  for (size_t i = 0; i < shape.rank; i++)
-    if (__builtin_mul_overflow(count, shape.sizes[i], &count) || count > MAX_BUFFER_BYTES / size)
-      return diagnose(diagnostic, "a buffer holds at most %zu GiB", MAX_BUFFER_BYTES >> 30);
-  *buffer = (struct buffer){type, shape, count, calloc(count + 1, size)};
+  size_t count;
+  if (!shape_count(&shape, type, &count, diagnostic)) return false;
+  *buffer = (struct buffer){type, shape, count, calloc(count + 1, number_types[type].size)};
   return buffer->data || diagnose(diagnostic, "the host is out of memory");
 }
 

@@ -23,6 +23,8 @@ struct buffer {
   uint8_t *data; // row by row, little-endian
 };
 
+bool shape_count(const struct shape *shape, enum parameter_type type, size_t *count,
+                 struct diagnostic *diagnostic); // unless no buffer could hold so many
 bool buffer_make(struct buffer *buffer, enum parameter_type type, struct shape shape,
                  struct diagnostic *diagnostic); // of zeros
 void buffer_clear(struct buffer *buffer);

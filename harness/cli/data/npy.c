@@ -89,13 +89,15 @@ bool npy_read(const char *bytes, size_t size, struct buffer *buffer,
   struct header header = {0};
   bool parsed = parse_header(dictionary, &header, diagnostic);
   free(dictionary);
-  if (!parsed || !buffer_make(buffer, header.type, header.shape, diagnostic)) return false;
-  if (size - start != buffer_bytes(buffer))
-    return diagnose(diagnostic, "the file is %s: its shape needs %zu bytes of data, and it has %zu",
-                    size - start < buffer_bytes(buffer) ? "truncated" : "too long",
-                    buffer_bytes(buffer), size - start);
-
+  size_t count;
+  if (!parsed || !shape_count(&header.shape, header.type, &count, diagnostic)) return false;
   size_t element = number_types[header.type].size;
+  if (size - start != count * element)
+    return diagnose(diagnostic, "the file is %s: its shape needs %zu bytes of data, and it has %zu",
+                    size - start < count * element ? "truncated" : "too long", count * element,
+                    size - start);
+
+  if (!buffer_make(buffer, header.type, header.shape, diagnostic)) return false;
   for (size_t i = 0; i < buffer->count; i++) {
     size_t place = header.by_columns ? place_by_columns(&header.shape, i) : i;
     uint64_t bits = 0;

@@ -1,0 +1,204 @@
+"""Past each limit of docs/limits.md, the refusal is clear and takes under 1 GiB of memory."""
+
+import os
+import resource
+import struct
+import subprocess
+import sys
+from collections.abc import Iterable
+
+from command import BAD_KERNEL, DOES_NOT_FIT, OK, WRONG_CALL, CommandTest, npy
+
+MIB = 1 << 20
+PTX = ".version 7.0\n.target sm_75\n"
+
+
+def guard() -> None:
+    """Ends a runaway. DRAM counts as data, though it is never touched."""
+    resource.setrlimit(resource.RLIMIT_DATA, (6144 * MIB, 6144 * MIB))
+    resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+
+
+def numbered(pattern: str, count: int) -> str:
+    return "".join(pattern.format(i=i, next=i + 1) for i in range(count))
+
+
+class LimitTest(CommandTest):
+    def bounded(self, *words: str, status: int, says: str) -> None:
+        with subprocess.Popen(
+            [os.environ["HEDDLE"], *words],
+            cwd=self.folder,
+            env={"HEDDLE_DEVICE": "model"},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            preexec_fn=guard,
+        ) as child:
+            said = child.stderr.read().decode(errors="replace") if child.stderr else ""
+            _, ending, usage = os.wait4(child.pid, 0)
+        if "--verbose" in sys.argv:
+            seconds = usage.ru_utime + usage.ru_stime
+            print(f"\n{seconds:5.1f} s {usage.ru_maxrss >> 10:4} MiB  {says}", end=" ", flush=True)
+        self.assertEqual(os.waitstatus_to_exitcode(ending), status, said)
+        self.assertIn(says, said)
+        self.assertLess(usage.ru_maxrss << 10, 1024 * MIB)
+
+    def refused(self, name: str, content: str | bytes, says: str) -> None:
+        self.bounded("as", self.write(name, content), "-o", "out", status=BAD_KERNEL, says=says)
+
+    def accepted(self, name: str, content: str) -> None:
+        self.bounded("as", self.write(name, content), "-o", "out", status=OK, says="")
+
+    def sparse(self, name: str, size: int) -> str:
+        os.truncate(self.folder / self.write(name, ""), size)
+        return name
+
+    def elf_with(self, metadata: Iterable[int], strings: bytes = b"") -> bytes:
+        """A sound file, with other words for its metadata, and more strings from offset 1024."""
+        self.heddle("as", self.kernel(""), "-o", "k.elf")
+        image = bytearray(self.read("k.elf"))
+        (headers,) = struct.unpack_from("<I", image, 32)
+        metadata_place, strings_place = (headers + 40 * section + 16 for section in (5, 7))
+        start, size = struct.unpack_from("<II", image, strings_place)
+        for place, content in (
+            (metadata_place, b"".join(struct.pack("<I", word) for word in metadata)),
+            (strings_place, image[start : start + size].ljust(1024, b"\0") + strings),
+        ):
+            struct.pack_into("<II", image, place, len(image), len(content))
+            image += content
+        return bytes(image)
+
+
+class Quick(LimitTest):
+    def test_file_sizes(self) -> None:
+        for name in "big.s", "big.ptx", "big.elf":
+            self.sparse(name, 128 * MIB + 1)
+            self.bounded("as", name, "-o", "out", status=WRONG_CALL, says="larger than 128 MiB")
+            self.bounded("run", name, status=BAD_KERNEL, says="larger than 128 MiB")
+        big = self.sparse("big.npy", 2048 * MIB + 1)
+        self.bounded("run", self.kernel(""), f"x={big}", status=WRONG_CALL, says="than 2048 MiB")
+        self.bounded("info", "--config", big, status=WRONG_CALL, says="larger than 1 MiB")
+
+    def test_nesting(self) -> None:
+        def repeats(depth: int) -> str:
+            return numbered(".repeat i{i}, 1\n", depth) + "nop\n" + ".endrepeat\n" * depth
+
+        def loops(depth: int) -> str:
+            ends = (f"@p bra l{i};\n" for i in reversed(range(depth)))
+            head = ".reg .pred p; .reg .b32 r; ld.volatile.u32 r, [8]; setp.eq.u32 p, r, 0;\n"
+            return head + numbered("l{i}: st.u32 [8], r;\n", depth) + "".join(ends)
+
+        for name, whole, limit, make in [
+            ("k.s", ".kernel k\n%s\n.end", 64, lambda n: "mov r0, " + "-" * (n - 1) + "1"),
+            ("k.s", ".kernel k\n%s\n.end", 64, repeats),
+            ("k.ptx", PTX + ".entry k() {} .const .u32 c = %s;", 64, lambda n: "-" * (n - 1) + "1"),
+            ("k.ptx", PTX + ".entry k() %s", 256, lambda n: "{" * n + "}" * n),
+            ("k.ptx", PTX + ".entry k() {%s}", 256, loops),
+        ]:
+            self.accepted(name, whole % make(limit))
+            for depth in limit + 1, 20000:
+                self.refused(name, whole % make(depth), f"too deeply: the limit is {limit}")
+        self.refused("k.s", ".macro m\nm\n.endmacro\n.kernel k\nm\n.end", "nests too deeply")
+
+    def test_registers(self) -> None:
+        self.refused("k.s", ".kernel k\nmov r255, 0\n.end", "the last register is r254")
+        self.refused("k.s", ".kernel k\n.reg a[200], b[56]\n.end", "only 255 registers")
+        self.accepted("k.ptx", PTX + ".entry k() { .reg .b32 r<2147483647>; mov.u32 r99999, 0; }")
+        words = "run", "--block=1024", self.kernel("mov r254, 0"), "x=f32:1"
+        self.bounded(*words, status=DOES_NOT_FIT, says="need 255 registers each")
+
+    def test_grid_and_block(self) -> None:
+        for option, says in [
+            ("--grid=2147483648", "x is from 1 to 2,147,483,647"),
+            ("--grid=1,65536", "y and z from 1 to 65,535"),
+            ("--block=1025", "1 to 1024 threads"),
+            ("--block=1,1,65", "z is at most 64"),
+        ]:
+            self.bounded("run", option, self.kernel(""), "x=f32:1", status=WRONG_CALL, says=says)
+
+    def test_device_memory(self) -> None:
+        kernel = self.kernel("")
+        self.bounded("run", kernel, "x=f32:536870913", status=WRONG_CALL, says="at most 2 GiB")
+        self.bounded("run", kernel, "x=f32:536870912", status=DOES_NOT_FIT, says="no room for")
+        self.write("x.npy", npy("<f4", (500_000_000,), b""))
+        self.bounded("run", kernel, "x=x.npy", status=WRONG_CALL, says="truncated")
+        for options, declaration, says in [
+            ("--shared=65537", "", "an SM has 65,536"),
+            ("--config=ulx3s", ".local_bytes 524288", "the local memory of 512 threads"),
+        ]:
+            words = "run", options, self.kernel(declaration), "x=f32:1"
+            self.bounded(*words, status=DOES_NOT_FIT, says=says)
+        self.write("k.s", ".global u8 g[2100000000]\n.kernel k\nexit\n.end")
+        self.bounded("run", "k.s", status=DOES_NOT_FIT, says="no room for a module's variables")
+
+    def test_variables(self) -> None:
+        for text, says in [
+            (".global u8 g[2000000000]\n.data global 1999999999 = 1", "the first 128 MiB"),
+            (".constant u8 c[65537]", "from 0 to 65536"),
+            (".kernel k\n.local u8 l[524289]", "from 0 to 524288"),
+            (".kernel k\n.param u8 p[4097]", "from 0 to 4096"),
+        ]:
+            self.refused("k.s", text, says)
+        large = PTX + ".entry k() {} .global .u8 g[1000000000] = {1};"
+        self.accepted("k.ptx", large)
+        self.refused("k.ptx", large + ".global .u8 h = 1;", "initial values exceed 128 MiB")
+        self.refused(
+            "k.ptx",
+            PTX + ".func f(.param .u8 p[2000000000]) {}\n"
+            ".entry k() { .reg .b64 d; mov.u64 d, f; call d, (), _; }",
+            "more than 704 MiB",
+        )
+
+    def test_counts(self) -> None:
+        self.refused("k.s", numbered(".kernel k{i}\nexit\n.end\n", 65537), "at most 65536 kernels")
+        self.refused("k.s", numbered(".func f{i}\nexit\n.end\n", 4097), "at most 4096 functions")
+        comment = f".kernel k\n.repeat i, 1000000\n;{'x' * 1000}\n.endrepeat\n.end"
+        self.refused("k.s", comment, "at most 16 MiB")
+
+    def test_elf_that_claims_more_than_it_holds(self) -> None:
+        many = 4 * MIB
+        self.refused("k.elf", self.elf_with([0, 0, 0, 0, many, *[0] * many]), "more than 512 MiB")
+
+
+class Slow(LimitTest):
+    """Each must do all the work that its limit allows."""
+
+    def test_endless_file(self) -> None:
+        kernel = self.kernel("")
+        self.bounded("run", kernel, "x=/dev/zero", status=WRONG_CALL, says="larger than 512 MiB")
+        self.bounded("as", "/dev/zero", "-o", "out", status=WRONG_CALL, says="larger than 128 MiB")
+
+    def test_assembly(self) -> None:
+        too_many = "at most 2097152 statements and names"
+        self.refused("k.s", ".kernel k\n" + "nop\n" * (MIB + 1), "at most 1048576 instructions")
+        self.refused("k.s", ".kernel k\n" + numbered("l{i}:\n", 2 * MIB), too_many)
+        self.refused("k.s", ".kernel k\n.files " + '"",' * 2 * MIB, too_many)
+        copies = numbered(".kernel k{i}\ncall r0, f\nexit\n.end\n", 60000)
+        self.refused("k.s", copies + ".func f\n" + "exit\n" * 100000 + ".end", too_many)
+        long_name = ".func " + "f" * MIB + "\n" + numbered("l{i}: exit\n", 100000) + ".end"
+        self.refused("k.s", long_name, too_many)
+        sums = f".kernel k\n.repeat i, 100000\n.registers 0{'*1' * 1000}\n.endrepeat\n.end"
+        self.refused("k.s", sums, "at most 16 MiB")
+
+    def test_ptx(self) -> None:
+        kernel = PTX + ".entry k() { .reg .b32 r; .reg .pred p; mov.u32 r, %%tid.x;\n%s}"
+        self.refused("k.ptx", kernel % ("ld.volatile.u32 r, [r];\n" * 1100000), "704 MiB")
+        self.refused("k.ptx", kernel % ("@p ld.u32 r, [r];\n" * 3000000), "704 MiB")
+        self.refused("k.ptx", PTX + numbered(".global .u8 g{i};\n", 3000000), "704 MiB")
+        chain = numbered(".func f{i}();", 20001) + numbered(
+            ".func f{i}() {{ .reg .b64 d; mov.u64 d, f{next}; call d, (), _; }}\n", 20000
+        )
+        self.refused("k.ptx", PTX + chain + ".entry k() { call f0; }", "at most 16384 functions")
+
+    def test_elf_whose_names_are_one_long_string(self) -> None:
+        variables = [0, 0, 100000, *[1024, 0, 0, 0, 0] * 100000]
+        self.refused("k.elf", self.elf_with(variables, b"x" * MIB + b"\0"), "more than 512 MiB")
+
+    def test_printing(self) -> None:
+        text = ", ".join(str(byte) for byte in b"%65536d" * 4000 + b"\0")
+        self.write(
+            "k.ptx",
+            PTX + f".global .u8 text[] = {{{text}}};\n"
+            ".extern .func (.reg .b32 n) vprintf(.reg .b64 format, .reg .b64 values);\n"
+            ".entry k() { .reg .b32 n; .reg .b64 d; mov.u64 d, text; call (n), vprintf, (d, d); }",
+        )
+        self.bounded("run", "k.ptx", status=OK, says="over 128 MiB in one launch")
