@@ -73,10 +73,14 @@ const char *scratch_path(const char *name) {
   return keep(path);
 }
 
+void write_bytes(const char *path, const void *bytes, size_t size) {
+  FILE *file = fopen(path, "w");
+  assert_true(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
+}
+
 const char *write_scratch(const char *name, const char *text) {
   const char *path = scratch_path(name);
-  FILE *file = fopen(path, "w");
-  assert_true(file && fputs(text, file) >= 0 && fclose(file) == 0);
+  write_bytes(path, text, strlen(text));
   return path;
 }
 

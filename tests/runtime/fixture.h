@@ -27,6 +27,8 @@ heddle_kernel *load_kernel(heddle_gpu *gpu, const char *source); // as "test.s"
 heddle_status run_kernel(heddle_kernel *kernel, heddle_gpu *gpu, uint32_t blocks, uint32_t threads,
                          void *pointer);
 
+void write_bytes(const char *path, const void *bytes, size_t size);
+
 // A path in a folder that is removed at exit. It lasts until then.
 const char *scratch_path(const char *name);
 const char *write_scratch(const char *name, const char *text);
