@@ -70,6 +70,16 @@ static void a_plain_barrier_keeps_the_count_that_a_warp_had(void **state) {
 }
 
 // The first producer has arrived and exited long before the second comes.
+// Half the warp is at the barrier by then. This goes first, to meet a random initial state.
+static void barrier_count_may_be_read_before_it_has_a_value(void **state) {
+  const uint32_t *out = run(state, (struct rig_launch){.block = {32}},
+                            "s2r r0, %tid.x\n isetp.lt p0, r0, 16\n @p0 bra late\n"
+                            "count: bar.count 0, p0\n s2r r1, %barrier_count\n"
+                            "st.global [data + r0 * 4], r1\n exit\n"
+                            "late: s2r r1, %barrier_count\n bra count");
+  for (unsigned t = 0; t < 32; t++) assert_int_equal(out[t], 16);
+}
+
 static void consumers_wait_for_every_producer(void **state) {
   const uint32_t *out = run(state, (struct rig_launch){.block = {128}},
                             "s2r r0, %tid.x\n"
@@ -145,6 +155,7 @@ static void each_resource_limits_residency(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(barrier_count_may_be_read_before_it_has_a_value),
       cmocka_unit_test(every_thread_of_a_3d_grid_runs_once),
       cmocka_unit_test(a_barrier_orders_shared_memory),
       cmocka_unit_test(a_barrier_counts_threads_in_both_arms_but_no_exited_ones),

@@ -111,7 +111,7 @@ static bool check_start(struct checker *checker, struct sm *sm,
     return differ(checker, "the RTL starts warp slot %u of SM %u out of turn", start->warp,
                   sm->number);
   watch->started = true;
-  watch->has_barrier_count = false;
+  sm->warps[start->warp].barrier_count = NO_BARRIER_COUNT;
   memset(watch->defined, 0, ISA_RZ * sizeof *watch->defined);
   memset(watch->defined_predicates, 0, ISA_PT * sizeof *watch->defined_predicates);
   for (unsigned word = 0; word < MAX_OPERAND_WORDS; word++)

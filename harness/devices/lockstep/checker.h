@@ -32,11 +32,14 @@ struct flight {
   } is;
 };
 
+// A warp's barrier_count until a bar.count of its own has opened. No block has so many threads.
+#define NO_BARRIER_COUNT UINT32_MAX
+
 // What lockstep knows of a warp beyond the model's state. The masks are of threads.
 struct warp_watch {
   struct flight *flights; // oldest first
   struct flight *issuing; // between its first step and its last
-  bool started, has_barrier_count;
+  bool started;
   uint32_t defined[MODEL_REGISTER_ROWS], defined_predicates[ISA_PT + 1];
   uint32_t loading[MODEL_REGISTER_ROWS];
 };

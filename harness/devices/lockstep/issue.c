@@ -163,7 +163,7 @@ static bool check_operand(struct checker *checker, struct step *step, const char
 static bool check_special(struct checker *checker, struct step *step, const uint32_t *in_rtl) {
   struct flight *flight = step->flight;
   enum isa_special special = flight->is.decoded->in.special;
-  bool counted = watch_of(checker, flight->is.warp)->has_barrier_count;
+  bool counted = flight->is.warp->barrier_count != NO_BARRIER_COUNT;
   if (special != ISA_SPECIAL_CLOCK && special != ISA_SPECIAL_CLOCK_HI &&
       (special != ISA_SPECIAL_BARRIER_COUNT || counted))
     return check_word(checker, step, isa_special_names[special], ISA_RZ, flight->b, in_rtl);
@@ -213,8 +213,6 @@ static void finish(struct checker *checker, struct flight *flight) {
       watch->defined[decoded->in.d + word] |= executing;
     watch->defined_predicates[decoded->predicate] |= executing;
   }
-  // Only a bar.count says what barrier_count holds.
-  if (decoded->in.op == ISA_OP_BAR_COUNT) watch->has_barrier_count = true;
   is->issued = true;
   watch->issuing = NULL;
   flight_end_if_done(checker, flight);
