@@ -1,10 +1,11 @@
 // Runs a suite on the model, and in lockstep on a wide and a narrow machine. A test's state is a
-// rig.
+// rig. CONFIGS, if it is set, names the configurations to keep.
 #pragma once
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -31,10 +32,19 @@ static int close_target(void **state) {
   return 0;
 }
 
+static bool is_wanted(const char *config) {
+  const char *configs = getenv("CONFIGS");
+  return !configs || strstr(configs, config);
+}
+
+#define RUN_ON(tests, device, config, open)                                                        \
+  (is_wanted(config) ? cmocka_run_group_tests_name(device ", " config, tests, open, close_target)  \
+                     : 0)
+
 #define RUN_ON_EVERY_TARGET(tests)                                                                 \
-  (cmocka_run_group_tests_name("model", tests, open_model, close_target) +                         \
-   cmocka_run_group_tests_name("lockstep, default", tests, open_wide, close_target) +              \
-   cmocka_run_group_tests_name("lockstep, ulx3s", tests, open_narrow, close_target))
+  (RUN_ON(tests, "model", "default", open_model) +                                                 \
+   RUN_ON(tests, "lockstep", "default", open_wide) +                                               \
+   RUN_ON(tests, "lockstep", "ulx3s", open_narrow))
 
 // Runs a kernel's body on zeroed data, and returns its fault.
 static inline enum isa_fault run_body(struct rig *rig, struct rig_launch launch, const char *body) {

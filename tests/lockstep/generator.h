@@ -14,19 +14,30 @@ enum {
   CONDITION = 6,
 };
 
-enum { HOT_GROUPS = 4 }; // of four registers each
+enum {
+  HOT_GROUPS = 4, // of four registers each
+  MAX_WEIGHT = 16,
+};
 
 struct generator {
   uint64_t state;
   const struct isa_config *config;
   struct rig_launch launch;
-  uint32_t hot_groups[HOT_GROUPS]; // so few registers are used that most results are soon needed
-  uint32_t global_bytes;           // that accesses spread over
-  bool wants_fault, wants_deadlock;
+  uint32_t hot_groups[HOT_GROUPS];  // so few registers are used that most results are soon needed
+  uint32_t global_bytes;            // that accesses spread over
+  uint32_t cycles;                  // after which no thread starts another round
+  uint32_t weights[ISA_UNIT_COUNT]; // up to MAX_WEIGHT, so that each program has its own mix
+  uint32_t scatter;                 // one access in this many may go anywhere
+  uint32_t most_threads;            // in the grid
+  bool is_dense, wants_fault, wants_deadlock;
   uint32_t padding; // instructions that are jumped over
   struct isa_instruction code[RANDOM_PROGRAM_LIMIT];
+  bool names_pc[RANDOM_PROGRAM_LIMIT];
   uint32_t length;
 };
+
+// The caller frees it.
+struct generator *generator_create(uint64_t seed);
 
 uint32_t random_word(struct generator *);
 uint32_t random_below(struct generator *, uint32_t limit);

@@ -2,7 +2,15 @@
 #include <stdlib.h>
 
 #include "asm/array.h"
+#include "harness/runtime/config.h"
 #include "tests/lockstep/generator.h"
+
+struct generator *generator_create(uint64_t seed) {
+  struct generator *g = calloc(1, sizeof *g);
+  if (!g) abort();
+  g->state = seed * UINT64_C(0x9e3779b97f4a7c15);
+  return g;
+}
 
 uint32_t random_word(struct generator *g) {
   g->state = g->state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
@@ -202,8 +210,9 @@ static void emit_address(struct generator *g, struct isa_instruction *in) {
   in->scale = random_below(g, 5);
 
   uint32_t source = random_register(g, 1);
-  if (one_in(g, 2)) {
-    uint32_t stride = one_in(g, 2) ? size : size * random_below(g, 40);
+  bool scatters = one_in(g, g->scatter);
+  if (!scatters || one_in(g, 3)) {
+    uint32_t stride = scatters ? size * random_below(g, 40) : size;
     emit_immediate(g, ISA_OP_IMUL, INDEX, THREAD, stride >> in->scale | (stride < 1U << in->scale));
     source = INDEX;
   }
@@ -214,19 +223,16 @@ static void emit_address(struct generator *g, struct isa_instruction *in) {
 
 static bool is_wanted(struct generator *g, enum isa_op op) {
   const struct isa_operation *operation = &isa_operations[op];
-  if (!operation->name || operation->unit == ISA_UNIT_CONTROL) return false;
-  if (operation->unit == ISA_UNIT_DOUBLE) return g->config->fp64 == ISA_FP64_HARDWARE;
-  if (operation->unit == ISA_UNIT_TENSOR) return g->config->tensor == ISA_TENSOR_HARDWARE;
-  return true;
+  return operation->name && operation->unit != ISA_UNIT_CONTROL &&
+         !(config_absent_units(g->config) >> operation->unit & 1) &&
+         random_below(g, MAX_WEIGHT) < g->weights[operation->unit];
 }
 
 void emit_random_instruction(struct generator *g) {
   // Conversions have by far the most forms, and loads bring fresh values.
-  enum isa_op op = one_in(g, 2) ? ISA_OP_CVT : ISA_OP_LD_GLOBAL;
-  if (!one_in(g, 6)) {
-    do op = random_below(g, ISA_OP_COUNT);
-    while (!is_wanted(g, op));
-  }
+  enum isa_op favourite = one_in(g, 2) ? ISA_OP_CVT : ISA_OP_LD_GLOBAL, op;
+  do op = one_in(g, 10) ? favourite : random_below(g, ISA_OP_COUNT);
+  while (!is_wanted(g, op));
   struct isa_instruction in = draw_instruction(g, op);
   if (isa_operations[op].unit == ISA_UNIT_MEMORY && op != ISA_OP_FENCE) emit_address(g, &in);
   *emit(g, op, ISA_RZ, ISA_RZ, ISA_RZ) = in;

@@ -1,91 +1,180 @@
-// Runs random programs in lockstep:  test_random_programs [CONFIG FIRST_SEED COUNT]
-// With a count of 1, it also prints the program, without the instructions that repeat the last.
+// Runs random programs in lockstep: with no arguments a few, or else as many as they ask for.
+#include <getopt.h>
 #include <inttypes.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <cmocka.h>
 
-#include "asm/disassembler.h"
-#include "tests/lockstep/random_program.h"
+#include "harness/runtime/config.h"
+#include "harness/runtime/text.h"
+#include "tests/lockstep/trial.h"
 
-enum { QUICK_COUNT = 60 };
+#define FOLDER "build/tests/lockstep/"
 
-struct batch {
-  const char *config;
-  uint64_t first_seed, count;
-};
+static const char usage[] = "usage: test_random_programs [OPTIONS] CONFIG=WARP_INSTRUCTIONS...\n"
+                            "A CONFIG that is a number is the seed of a random one.\n"
+                            "  --seed N        of the first trial\n"
+                            "  --cycles N      that a trial lasts, roughly\n"
+                            "  --random-state  builds simulators that start in a random state\n"
+                            "  --no-shrink     only reports a failure\n";
 
-static struct random_program program;
+enum { AMPLE_TRIALS = 300 }; // so many execute every operation
 
-static void print_program(void) {
-  const struct rig_launch *launch = &program.launch;
-  printf("grid %ux%ux%u, block %ux%ux%u, %u registers\n", launch->grid[0], launch->grid[1],
-         launch->grid[2], launch->block[0], launch->block[1], launch->block[2], launch->registers);
-  for (uint32_t pc = 0; pc < program.length; pc++) {
-    if (pc && program.code[pc] == program.code[pc - 1]) continue;
-    char text[DISASSEMBLY_BYTES];
-    disassemble_instruction(program.code[pc], NULL, text, sizeof text);
-    printf("%5u  %s\n", pc, text);
-  }
+static struct {
+  uint64_t seed, cycles;
+  bool random_state, no_shrink;
+  char **batches; // up to a NULL
+} options = {
+    .seed = 1, .cycles = 20000, .batches = (char *[]){"default=300000", "ulx3s=100000", NULL}};
+
+static struct trial trial;
+
+static void report_failure(const char *config) {
+  printf("seed %" PRIu64 " fails: %s\nTo run it again: " FOLDER
+         "test_random_programs%s --seed %" PRIu64 " --cycles %" PRIu64 " %s=1\n",
+         trial.seed, trial.failure.text, options.random_state ? " --random-state" : "", trial.seed,
+         options.cycles, config);
+  fflush(stdout);
+  if (!trial.ended_wrongly && !options.no_shrink) trial_shrink(&trial);
+  char path[64];
+  snprintf(path, sizeof path, FOLDER "seed_%" PRIu64 ".s", trial.seed);
+  trial_write(&trial, path);
+  fail_msg("its %u instructions are in %s", trial.programs[0].length + trial.programs[1].length,
+           path);
 }
 
-static void run_batch(device_opener *open, const struct batch *batch) {
-  struct rig *rig = rig_open(open, batch->config);
-  for (uint64_t seed = batch->first_seed; seed - batch->first_seed < batch->count; seed++) {
-    random_program_make(seed, rig, &program);
-    if (batch->count == 1) print_program();
-    rig_load(rig, program.code, program.length);
-    if (!rig_try(rig, program.launch))
-      fail_msg("%s, seed %" PRIu64 ": %s", batch->config, seed, rig->diagnostic.text);
+static const char *find_config(const char *name) {
+  static char path[64];
+  uint64_t seed;
+  if (!parse_count(name, &seed)) return name;
+  snprintf(path, sizeof path, FOLDER "random_%" PRIu64 ".conf", seed);
+  random_config_write(seed, path);
+  return path;
+}
 
-    enum isa_fault fault = rig_read(rig, ISA_HOST_FAULT);
-    if (!(program.endings >> fault & 1))
-      fail_msg("%s, seed %" PRIu64 ": %s at instruction %u", batch->config, seed,
-               isa_fault_names[fault], rig_read(rig, ISA_HOST_FAULT_PC));
-  }
+static struct isa_config resolve(const char *name) {
+  struct isa_config config;
+  if (!config_resolve(name, &config, &trial.failure)) fail_msg("%s", trial.failure.text);
+  return config;
+}
+
+static uint32_t unwritten_register(const char *state_seed) {
+  setenv("RANDOM_STATE_SEED", state_seed, 1);
+  struct rig *rig = rig_open(rtl_device_open, trial.config);
+  rig_assemble(rig, "st.global [data], r0\nexit");
+  assert_int_equal(rig_run(rig, (struct rig_launch){0}), ISA_FAULT_NONE);
+  uint32_t value = rig->data[0];
   rig_close(rig);
+  return value;
 }
 
-static void the_rtl_and_the_model_agree(void **state) { run_batch(lockstep_device_open, *state); }
+// Returns a bit for each unit that the configuration has.
+static uint32_t run_batch(const char *batch, struct tally *tally) {
+  const char *equals = strrchr(batch, '=');
+  uint64_t wanted = 0, before = tally->warp_instructions, first_seed = trial.seed;
+  if (!equals || !parse_count(equals + 1, &wanted)) fail_msg("%s", usage);
+  char name[256];
+  snprintf(name, sizeof name, "%.*s", (int)(equals - batch), batch);
+  trial.config = find_config(name);
+  struct isa_config config = resolve(trial.config);
+  if (options.random_state) assert_int_not_equal(unwritten_register("1"), unwritten_register("2"));
 
-static void programs_end_on_the_model_alone(void **state) { run_batch(model_device_open, *state); }
+  for (; tally->warp_instructions - before < wanted; trial.seed++) {
+    trial_draw(&trial, (uint32_t)options.cycles);
+    if (!trial_passes(&trial, tally) || trial.ended_wrongly) report_failure(name);
+  }
+  printf("%s: %" PRIu64 " warp instructions, from seeds %" PRIu64 " to %" PRIu64 "\n", trial.config,
+         tally->warp_instructions - before, first_seed, trial.seed - 1);
+  fflush(stdout);
+  return ~config_absent_units(&config);
+}
 
-static void the_quick_programs_hold_every_operation(void **state) {
-  const struct batch *batch = *state;
-  struct rig *rig = rig_open(model_device_open, batch->config);
-  bool seen[ISA_OP_COUNT] = {false};
-  for (uint64_t i = 0; i < batch->count; i++) {
-    random_program_make(batch->first_seed + i, rig, &program);
-    for (uint32_t pc = 0; pc < program.length; pc++) {
+static void expect_every_operation(const uint64_t counts[ISA_OP_COUNT], uint32_t units) {
+  for (uint32_t op = 0; op < ISA_OP_COUNT; op++)
+    if (isa_operations[op].name && units >> isa_operations[op].unit & 1 && !counts[op])
+      fail_msg("there was no %s", isa_operations[op].name);
+}
+
+static void the_rtl_and_the_model_agree(void **state) {
+  (void)state;
+  trial.open = lockstep_device_open;
+  trial.seed = options.seed;
+  struct tally tally = {0};
+  uint32_t units = 0;
+  for (char **batch = options.batches; *batch; batch++) units |= run_batch(*batch, &tally);
+
+  printf("%" PRIu64 " warp instructions in %" PRIu64
+         " cycles, with no difference. Launches by fault:",
+         tally.warp_instructions, tally.cycles);
+  for (unsigned fault = 0; fault < ISA_FAULT_COUNT; fault++)
+    if (tally.endings[fault]) printf(" %s %" PRIu64, isa_fault_names[fault], tally.endings[fault]);
+  printf("\n");
+  if (trial.seed - options.seed >= AMPLE_TRIALS) expect_every_operation(tally.executed, units);
+}
+
+static void programs_hold_every_operation(void **state) {
+  (void)state;
+  struct isa_config config = resolve("default");
+  struct random_program *program = &trial.programs[0];
+  uint64_t counts[ISA_OP_COUNT] = {0};
+  for (uint64_t seed = 0; seed < 200; seed++) {
+    random_program_make(seed, &config, 1000, program);
+    for (uint32_t pc = 0; pc < program->length; pc++) {
       struct isa_instruction in;
-      assert_null(isa_decode(program.code[pc], &in));
-      seen[in.op] = true;
+      assert_null(isa_decode(program->code[pc], &in));
+      counts[in.op] += in.op != ISA_OP_TRAP || in.guard != ISA_PT; // the others only fill gaps
     }
   }
-  for (uint32_t op = 0; op < ISA_OP_COUNT; op++)
-    if (isa_operations[op].name && !seen[op]) fail_msg("no %s", isa_operations[op].name);
-  rig_close(rig);
+  expect_every_operation(counts, UINT32_MAX);
+}
+
+static void programs_end_on_the_model_in_random_configurations(void **state) {
+  (void)state;
+  struct random_program *program = &trial.programs[0];
+  for (uint64_t seed = 0; seed < 60; seed++) {
+    random_config_write(seed, FOLDER "for_the_model.conf");
+    struct rig *rig = rig_open(model_device_open, FOLDER "for_the_model.conf");
+    random_program_make(seed, &rig->options.config, 5000, program);
+    random_program_load(program, rig);
+    enum isa_fault fault = rig_run(rig, program->launch);
+    if (!(program->endings >> fault & 1))
+      fail_msg("seed %" PRIu64 ": %s", seed, isa_fault_names[fault]);
+    rig_close(rig);
+  }
+}
+
+static bool parse_options(int argc, char **argv) {
+  static const struct option known[] = {{"seed", required_argument, NULL, 's'},
+                                        {"cycles", required_argument, NULL, 'c'},
+                                        {"random-state", no_argument, NULL, 'r'},
+                                        {"no-shrink", no_argument, NULL, 'n'},
+                                        {0}};
+  for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
+    if (option == 'r')
+      options.random_state = true;
+    else if (option == 'n')
+      options.no_shrink = true;
+    else if (option == '?' || !parse_count(optarg, option == 's' ? &options.seed : &options.cycles))
+      return false;
+  }
+  options.batches = argv + optind;
+  return optind < argc && options.cycles && options.cycles < UINT32_MAX / 16;
 }
 
 int main(int argc, char **argv) {
-  if (argc == 4) {
-    struct batch batch = {argv[1], strtoull(argv[2], NULL, 0), strtoull(argv[3], NULL, 0)};
-    const struct CMUnitTest chosen[] = {
-        cmocka_unit_test_prestate(the_rtl_and_the_model_agree, &batch)};
-    return cmocka_run_group_tests(chosen, NULL, NULL);
-  }
-  if (argc != 1) {
-    fprintf(stderr, "usage: %s [CONFIG FIRST_SEED COUNT]\n", argv[0]);
-    return EXIT_FAILURE;
-  }
-  struct batch wide = {"default", 1, QUICK_COUNT}, narrow = {"ulx3s", 1001, QUICK_COUNT};
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test_prestate(the_quick_programs_hold_every_operation, &wide),
-      cmocka_unit_test_prestate(programs_end_on_the_model_alone, &wide),
-      cmocka_unit_test_prestate(the_rtl_and_the_model_agree, &wide),
-      cmocka_unit_test_prestate(the_rtl_and_the_model_agree, &narrow),
+      cmocka_unit_test(programs_hold_every_operation),
+      cmocka_unit_test(programs_end_on_the_model_in_random_configurations),
+      cmocka_unit_test(the_rtl_and_the_model_agree),
   };
+  if (argc > 1) {
+    if (!parse_options(argc, argv)) return fputs(usage, stderr), EXIT_FAILURE;
+    cmocka_set_test_filter("the_rtl_and_the_model_agree");
+  }
+  if (options.random_state)
+    setenv("HEDDLE_SIMULATOR_MAKEFILE", "tests/lockstep/simulator/random_state.mk", 1);
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,12 +3,15 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <cmocka.h>
 
+#include "asm/assembler.h"
 #include "harness/devices/lockstep/lockstep.h"
-#include "tests/support/rig.h"
+#include "harness/runtime/text.h"
+#include "tests/lockstep/trial.h"
 
 enum { LANE = 5, MOST_PERFORMS = 64 };
 
@@ -196,14 +199,66 @@ static void is_caught(void **state) {
   expect_caught(sabotage->spoil, sabotage->report);
 }
 
+// A bug that takes two instructions to show: a pair is written wrongly after a backward jump.
+static bool flip_a_pair_in_a_loop(struct records *records) {
+  static uint32_t next_pc; // of warp 0
+  static bool has_looped;
+  if (records->start.valid && records->start.warp == 0) next_pc = has_looped = 0;
+  if (records->issue.valid && records->issue.first && records->issue.warp == 0) {
+    has_looped |= records->issue.pc < next_pc;
+    next_pc = records->issue.pc + 1;
+  }
+  struct isa_write_record *write = &records->writes[0];
+  if (!has_looped || !write->valid || write->words != 2 || write->destination == ISA_RZ)
+    return false;
+  for (unsigned lane = 0; lane < ISA_WARP_SIZE; lane++) write->high[lane] ^= 1;
+  return write->threads;
+}
+
+static struct device *open_with_a_bug(const struct device_options *options,
+                                      struct diagnostic *diagnostic) {
+  plot.spoil = flip_a_pair_in_a_loop;
+  return open_watched(options, diagnostic);
+}
+
+static void a_random_failure_shrinks_to_a_small_kernel(void **state) {
+  (void)state;
+  static struct trial trial = {.open = open_with_a_bug, .config = "default"};
+  struct tally tally = {0};
+  do {
+    assert_true(++trial.seed < 20);
+    trial_draw(&trial, 2000);
+  } while (trial_passes(&trial, &tally));
+  assert_true(trial.programs[0].length + trial.programs[1].length > 100);
+
+  trial_shrink(&trial);
+  assert_false(trial_passes(&trial, &tally));
+  const struct random_program *left = &trial.programs[!trial.programs[0].length];
+  assert_in_range(trial.programs[0].length + trial.programs[1].length, 2, 15);
+
+  const char *path = "build/tests/lockstep/sabotaged.s";
+  trial_write(&trial, path);
+  struct module module;
+  size_t size;
+  char *text = load_file(path, 1 << 16, &size, &trial.failure);
+  if (!text || !assemble(path, text, size, &module, &trial.failure))
+    fail_msg("%s", trial.failure.text);
+  assert_non_null(strstr(text, "the RTL and the model differ"));
+  assert_int_equal(module.kernels[0].code_length, left->length);
+  assert_memory_equal(module.kernels[0].code, left->code, left->length * sizeof *left->code);
+  module_clear(&module);
+  free(text);
+}
+
 int main(void) {
   enum { SABOTAGES = sizeof sabotages / sizeof *sabotages };
-  struct CMUnitTest tests[2 + SABOTAGES] = {
+  struct CMUnitTest tests[3 + SABOTAGES] = {
       cmocka_unit_test_setup_teardown(an_honest_run_passes, set_up, tear_down),
       cmocka_unit_test_setup_teardown(a_wrong_result_is_named_in_full, set_up, tear_down),
+      cmocka_unit_test(a_random_failure_shrinks_to_a_small_kernel),
   };
   for (size_t i = 0; i < SABOTAGES; i++)
-    tests[2 + i] =
+    tests[3 + i] =
         (struct CMUnitTest){sabotages[i].name, is_caught, set_up, tear_down, &sabotages[i]};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

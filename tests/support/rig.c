@@ -95,6 +95,7 @@ void rig_start(struct rig *rig, struct rig_launch launch) {
   rig_write(rig, ISA_HOST_GLOBAL_BYTES, RIG_GLOBAL_BYTES);
   rig_write(rig, ISA_HOST_MAX_CYCLES, or_else(launch.max_cycles, AMPLE_CYCLES));
   rig_write(rig, ISA_HOST_MAX_CYCLES_HI, 0);
+  rig_write(rig, ISA_HOST_SEED, launch.seed);
 
   rig->constants[ISA_BANK_PARAMETERS / 4] = ISA_GLOBAL_WINDOW + RIG_DATA;
   require(rig, rig->device->write_registers(rig->device, ISA_HOST_BANK, rig->constants,

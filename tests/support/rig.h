@@ -17,6 +17,7 @@ struct rig_launch {
   uint32_t registers; // zero for as many as the assembler counted
   uint32_t shared_bytes, local_bytes;
   uint32_t max_cycles; // zero for ample
+  uint32_t seed;       // of the order of blocks and warps
 };
 
 struct rig {

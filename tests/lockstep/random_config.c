@@ -1,0 +1,60 @@
+// Random legal configurations, drawn from the table, so that a new setting is varied when it is
+// added.
+#include <stdlib.h>
+#include <string.h>
+
+#include "asm/array.h"
+#include "harness/runtime/config.h"
+#include "tests/lockstep/generator.h"
+
+// Narrower ranges, for a simulator that builds quickly, caches that overflow, and room for the rig.
+static const struct range {
+  const char *name;
+  uint32_t least, most;
+} ranges[] = {
+    {"sms", 1, 3},       {"l1_kib", 4, 32},       {"l2_kib", 32, 128},
+    {"l3_kib", 32, 256}, {"dram_channels", 1, 4}, {"dram_kib", 1 << 14, 1 << 21},
+};
+
+enum { MOST_LANES = 32 }; // in the whole chip
+
+static struct range range_of(const struct isa_setting *setting) {
+  for (size_t i = 0; i < COUNT_OF(ranges); i++)
+    if (!strcmp(ranges[i].name, setting->name)) return ranges[i];
+  // The last value of a policy stands for a user's own.
+  return (struct range){setting->name, setting->least, setting->most - (setting->file_member != 0)};
+}
+
+// Each order of magnitude is about as likely as another.
+static uint32_t draw_value(struct generator *g, const struct isa_setting *setting) {
+  struct range range = range_of(setting);
+  if (setting->power_of_two)
+    return range.least << random_below(g, 1 + (uint32_t)__builtin_ctz(range.most / range.least));
+  uint32_t choices = range.most - range.least + 1;
+  while (choices > 4 && !one_in(g, 5)) choices /= 2;
+  return range.least + random_below(g, choices);
+}
+
+void random_config_write(uint64_t seed, const char *path) {
+  struct generator *g = generator_create(seed);
+  struct isa_config config = {0};
+  struct diagnostic why;
+  do {
+    for (size_t i = 0; i < ISA_SETTING_COUNT; i++) {
+      uint32_t value = draw_value(g, &isa_settings[i]);
+      memcpy((char *)&config + isa_settings[i].member, &value, sizeof value);
+    }
+  } while (!config_check(&config, &why) ||
+           config.sms * config.schedulers * config.lanes > MOST_LANES);
+  free(g);
+
+  FILE *file = fopen(path, "we");
+  if (!file) abort();
+  for (const struct isa_setting *s = isa_settings; s < isa_settings + ISA_SETTING_COUNT; s++) {
+    if (s->words)
+      fprintf(file, "%s = %s\n", s->name, config_word(&config, s));
+    else
+      fprintf(file, "%s = %u\n", s->name, config_value(&config, s));
+  }
+  if (fclose(file)) abort();
+}
