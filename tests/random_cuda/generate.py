@@ -1,7 +1,8 @@
 """Random CUDA programs with no race and no undefined behaviour, so that the host gives the answer.
 
 Each trial is one function for both sides. They lean on what a translator gets wrong: narrow and
-wide integers, pointers into any space, induction variables, calls, and more values than registers.
+wide integers, pointers into any space, induction variables, calls, more values than registers, and
+accesses that a barrier must keep in order.
 """
 
 import random
@@ -23,6 +24,7 @@ class Function:
         self.types = {f"v{index}": kind for index, kind in enumerate(kinds)}
         self.counters: list[str] = []  # of the enclosing loops; each stays within 0 to 7
         self.names = 0
+        self.way_out = ""  # the label after the outermost statement
 
     def pick(self, *makers: Callable[[], str]) -> str:
         return self.rng.choice(makers)()
@@ -181,6 +183,21 @@ class Function:
             lambda: f"hash = mix(hash, {self.integer(2)});",
         )
 
+    def atomic(self) -> str:
+        return f"{self.rng.choice(['add_to_total', 'raise_peak'])}({self.integer(2)});"
+
+    # Every thread must come here.
+    def cooperation(self) -> str:
+        x, flips = self.variable(INTEGERS), self.rng.randint(1, 15)
+        array, word = self.rng.choice(["global", "shared"]), self.rng.randrange(16)
+        theirs = f"{array}[(s32((id + {3 * flips}) % THREADS) - s32(id)) * WORDS + {word}]"
+        return self.pick(
+            lambda: f"{array}[{word}] += {x}; meet(); {x} ^= {theirs}; meet(); {array}[{word}]++;",
+            lambda: f"meet(); {theirs} = {x}; meet(); hash = mix(hash, {array}[{word}]);",
+            lambda: f"{x} = shuffle(id, {self.integer(2)}, {flips});",
+            lambda: f"{x} = count(id, {self.condition(1)});",
+        )
+
     def statement(self, depth: int) -> str:
         choice = self.rng.randrange(22) if depth > 0 else self.rng.randrange(8, 22)
         if choice < 2:
@@ -192,7 +209,8 @@ class Function:
         if choice == 7:
             return self.switch(depth)
         if choice == 8 and self.counters:
-            return f"if {self.condition(1)} {self.rng.choice(['break', 'continue', 'goto done'])};"
+            jump = self.rng.choice(["break", "continue", f"goto {self.way_out}"])
+            return f"if {self.condition(1)} {jump};"
         if choice == 9 and self.callees:
             return self.call()
         if choice == 10:
@@ -200,21 +218,25 @@ class Function:
             return f"pointer = {self.condition(1)} ? {one} : {other};"
         if choice == 11:
             return self.pick(self.pointer_walk, self.irreducible)
-        return self.assignment()
+        return self.atomic() if choice == 12 else self.assignment()
 
     def block(self, depth: int) -> str:
         return (
             "{\n" + "\n".join(self.statement(depth) for _ in range(self.rng.randint(1, 3))) + "\n}"
         )
 
-    def body(self, statements: int, depth: int) -> str:
+    def body(self, statements: int, depth: int, *, cooperates: bool) -> str:
         lines = ["u64 hash = item.d;", "u32 local[WORDS], *pointer = local;"]
         lines += ["for (int i = 0; i < WORDS; i++) local[i] = id * 77 + i;"]
         lines += [
             f"{kind} {name} = s32(table[id + {name[1:]}]);" for name, kind in self.types.items()
         ]
-        lines += [self.statement(depth) for _ in range(statements)]
-        lines += ["done: hash = mix(hash, local[id % WORDS] + u64(shared[hash % WORDS]));"]
+        for _ in range(statements):
+            self.way_out = self.fresh("out")
+            lines += [self.statement(depth), f"{self.way_out}:;"]
+            if cooperates and self.rng.random() < 0.4:
+                lines.append(self.cooperation())
+        lines += ["hash = mix(hash, local[id % WORDS] + u64(shared[hash % WORDS]));"]
         for name, kind in self.types.items():
             lines.append(f"hash = mix(hash, {f'bits({name})' if kind in FLOATS else name});")
         return "\n".join(lines)
@@ -224,7 +246,7 @@ def helper(rng: random.Random, name: str) -> str:
     recursion = f"if (depth) item = {name}(id, table, shared, global, item, depth - 1);"
     return f"""CALLED record {name}{SIGNATURE}, record item, u32 depth) {{
 {recursion if rng.random() < 0.5 else ""}
-{Function(rng, [], 2).body(3, 1)}
+{Function(rng, [], 2).body(3, 1, cooperates=False)}
 return {{u8(hash >> 8), s16(item.a + item.b), item.c ^ u32(hash >> 32), hash, item.e + v2}};
 }}"""
 
@@ -237,7 +259,7 @@ def trial(seed: int) -> str:
         f"""
 BOTH u64 seed{seed}{SIGNATURE}) {{
 record item = {{u8(id), -3, table[id], id, 0.5f}};
-{function.body(rng.randint(4, 10), 3)}
+{function.body(rng.randint(4, 10), 3, cooperates=rng.random() < 0.5)}
 return mix(hash, item.a + item.b + u64(item.c) + item.d + bits(item.e));
 }}
 """
@@ -245,6 +267,6 @@ return mix(hash, item.a + item.b + u64(item.c) + item.d + bits(item.e));
 
 
 def program(seeds: range) -> str:
-    checks = "".join(f'  failed += !agrees<seed{seed}>("seed {seed}");\n' for seed in seeds)
+    checks = "".join(f"  failed += !AGREES(seed{seed});\n" for seed in seeds)
     main = f"int main() {{\n  int failed = 0;\n{checks}  return failed != 0;\n}}\n"
     return '#include "prelude.h"\n' + "".join(map(trial, seeds)) + main

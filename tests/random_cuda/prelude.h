@@ -2,7 +2,9 @@
 // that runs each trial on the device and on the host.
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
+#include <pthread.h>
 
 #define BOTH __host__ __device__
 #define CALLED __host__ __device__ __attribute__((noinline))
@@ -18,7 +20,7 @@ typedef long long s64;
 typedef float f32;
 typedef double f64;
 
-// A thread has WORDS words of its own in each space, and shares only the table.
+// A thread has WORDS words of its own in each space, and reaches another's only between barriers.
 enum { THREADS = 48, WORDS = 16, TABLE_WORDS = 256 };
 
 struct record {
@@ -54,41 +56,116 @@ BOTH inline u64 bits(f64 a) {
   return a == a ? word : 1;
 }
 
+// ---- How threads work together. On the host, each is a thread too. ----
+
+struct totals {
+  u64 sum;
+  s32 peak;
+};
+__device__ totals device_totals;
+static totals host_totals;
+static pthread_barrier_t host_barrier;
+static pthread_mutex_t host_lock = PTHREAD_MUTEX_INITIALIZER;
+static u64 host_offers[THREADS];
+
+#ifdef __CUDA_ARCH__
+BOTH inline void add_to_total(u64 value) { atomicAdd(&device_totals.sum, value); }
+BOTH inline void raise_peak(s32 value) { atomicMax(&device_totals.peak, value); }
+BOTH inline void meet() { __syncthreads(); }
+BOTH inline u32 count(u32, bool holds) { return __syncthreads_count(holds); }
+BOTH inline u64 shuffle(u32 id, u64 value, u32 flips) {
+  return __shfl_xor_sync(id < 32 ? ~0u : (1u << (THREADS - 32)) - 1, value, flips);
+}
+#else
+BOTH inline void add_to_total(u64 value) {
+  __atomic_fetch_add(&host_totals.sum, value, __ATOMIC_RELAXED);
+}
+BOTH inline void raise_peak(s32 value) {
+  pthread_mutex_lock(&host_lock);
+  if (value > host_totals.peak) host_totals.peak = value;
+  pthread_mutex_unlock(&host_lock);
+}
+BOTH inline void meet() { pthread_barrier_wait(&host_barrier); }
+BOTH inline u32 count(u32 id, bool holds) {
+  u32 total = 0;
+  host_offers[id] = holds;
+  meet();
+  for (u64 offer : host_offers) total += offer;
+  meet();
+  return total;
+}
+BOTH inline u64 shuffle(u32 id, u64 value, u32 flips) {
+  host_offers[id] = value;
+  meet();
+  value = host_offers[id ^ flips];
+  meet();
+  return value;
+}
+#endif
+
+// ---- A trial on each side ----
+
 typedef u64 trial(u32 id, const u32 *table, u32 *global, u32 *shared);
 
-template <trial run> __global__ void launch(const u32 *table, u32 *global, u64 *results) {
-  __shared__ __align__(16) u32 shared[THREADS * WORDS];
-  u32 id = threadIdx.x;
+// What a trial reads and leaves.
+struct memory {
+  alignas(16) u32 table[TABLE_WORDS], global[THREADS * WORDS];
+  u64 results[THREADS];
+};
+
+template <trial run>
+BOTH void run_thread(u32 id, const u32 *table, u32 *global, u32 *shared, u64 *results) {
   for (int i = 0; i < WORDS; i++) shared[id * WORDS + i] = table[id + i];
   results[id] = run(id, table, global + id * WORDS, shared + id * WORDS);
 }
 
-template <trial run> bool agrees(const char *name) {
-  static u32 *table, *global;
-  static u64 *results;
-  if (!table) {
-    cudaMallocManaged(&table, TABLE_WORDS * sizeof *table);
-    cudaMallocManaged(&global, THREADS * WORDS * sizeof *global);
-    cudaMallocManaged(&results, THREADS * sizeof *results);
-    for (int i = 0; i < TABLE_WORDS; i++) table[i] = u32(mix(mix(i, 1), 2) >> (32 + i % 5 * 7));
+template <trial run> __global__ void launch(const u32 *table, u32 *global, u64 *results) {
+  __shared__ __align__(16) u32 shared[THREADS * WORDS];
+  run_thread<run>(threadIdx.x, table, global, shared, results);
+}
+
+static memory on_host, *on_device;
+
+template <trial run> void *host_thread(void *id) {
+  alignas(16) static u32 shared[THREADS * WORDS];
+  run_thread<run>(u32(size_t(id)), on_host.table, on_host.global, shared, on_host.results);
+  return nullptr;
+}
+
+static bool agrees(const char *name, void (*kernel)(const u32 *, u32 *, u64 *),
+                   void *(*thread)(void *)) {
+  if (!on_device) {
+    cudaMallocManaged(&on_device, sizeof *on_device);
+    pthread_barrier_init(&host_barrier, nullptr, THREADS);
   }
-  for (int i = 0; i < THREADS * WORDS; i++) global[i] = table[i % TABLE_WORDS];
-  launch<run><<<1, THREADS>>>(table, global, results);
+  for (int i = 0; i < TABLE_WORDS; i++)
+    on_host.table[i] = u32(mix(mix(i, 1), 2) >> (32 + i % 5 * 7));
+  for (int i = 0; i < THREADS * WORDS; i++) on_host.global[i] = on_host.table[i % TABLE_WORDS];
+  *on_device = on_host;
+  totals found = host_totals = {};
+  cudaMemcpyToSymbol(device_totals, &found, sizeof found);
+  kernel<<<1, THREADS>>>(on_device->table, on_device->global, on_device->results);
   cudaError_t error = cudaGetLastError();
-  if (!error) error = cudaDeviceSynchronize();
+  if (!error) error = cudaMemcpyFromSymbol(&found, device_totals, sizeof found);
   if (error) {
     printf("%s: %s\n", name, cudaGetErrorString(error));
     return false;
   }
+
+  pthread_t threads[THREADS];
+  for (size_t id = 0; id < THREADS; id++)
+    if (pthread_create(&threads[id], nullptr, thread, (void *)id)) abort();
+  for (pthread_t each : threads) pthread_join(each, nullptr);
   for (u32 id = 0; id < THREADS; id++) {
-    alignas(16) u32 own[WORDS], shared[WORDS];
-    for (u32 i = 0; i < WORDS; i++) own[i] = table[(id * WORDS + i) % TABLE_WORDS];
-    memcpy(shared, table + id, sizeof shared);
-    u64 wanted = run(id, table, own, shared);
-    if (results[id] == wanted && !memcmp(own, global + id * WORDS, sizeof own)) continue;
-    printf("%s: thread %u differs: %llx on the device, %llx on the host\n", name, id, results[id],
-           wanted);
+    if (on_device->results[id] == on_host.results[id]) continue;
+    printf("%s: thread %u has %llx on the device, %llx on the host\n", name, id,
+           on_device->results[id], on_host.results[id]);
     return false;
   }
-  return true;
+  bool same = !memcmp(on_device->global, on_host.global, sizeof on_host.global) &&
+              found.sum == host_totals.sum && found.peak == host_totals.peak;
+  if (!same) printf("%s: global memory differs\n", name);
+  return same;
 }
+
+#define AGREES(trial) agrees(#trial, launch<trial>, host_thread<trial>)
