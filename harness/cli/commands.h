@@ -11,6 +11,7 @@ int command_run(int argc, char **argv);
 int command_compare(int argc, char **argv);
 int command_info(int argc, char **argv);
 int command_selftest(int argc, char **argv);
+int command_sweep(int argc, char **argv);
 int command_waves(int argc, char **argv);
 
 // Prints "heddle: " and the message on standard error, and returns the status.

@@ -16,6 +16,7 @@ static const struct {
     {"as", "Assemble a .s file, or translate a .ptx file, into ELF", command_as},
     {"dis", "Print a file of kernels as assembly", command_dis},
     {"compare", "Compare the reports of two runs", command_compare},
+    {"sweep", "Run a suite of programs on many configurations", command_sweep},
     {"waves", "Open a recorded waveform in GTKWave", command_waves},
     {"info", "Describe the GPU's configuration", command_info},
     {"selftest", "Check a board's link, its memory and one kernel", command_selftest},
