@@ -7,6 +7,7 @@
 #include "asm/array.h"
 #include "asm/disassembler.h"
 #include "harness/inspect/declarations.h"
+#include "harness/runtime/text.h"
 
 struct listed_file {
   char *path;
@@ -113,8 +114,7 @@ static void list_line(struct code_text *self, struct listed *entry,
     const char *path = self->code->files[line->file];
     const char *text = source_line(code_text_source(self, path), line->line);
     text = text ? text + strspn(text, " \t") : "";
-    size_t length = strnlen(text, MOST_SOURCE_BYTES);
-    while ((text[length] & 0xc0) == 0x80) length--; // not within a character
+    size_t length = utf8_cut(text, MOST_SOURCE_BYTES);
     char *name = valid_utf8(basename(path));
     (void)snprintf(place, sizeof place, "%s:%u", path, line->line);
     (void)snprintf(source, sizeof source, "%s:%u%s%.*s", name ? name : "", line->line,

@@ -1,7 +1,5 @@
 #include "harness/model/blocks.h"
 
-static uint32_t first_bits(uint32_t count) { return count < 32 ? (1U << count) - 1 : UINT32_MAX; }
-
 void block_start(struct model *model, struct sm *sm, uint32_t slot, const uint32_t place[3]) {
   struct block *block = &sm->blocks[slot];
   *block = (struct block){
@@ -59,7 +57,8 @@ static void retire(struct model *model, struct warp *warp) {
     model->blocks_done++;
     return;
   }
-  for (unsigned i = 0; i < ISA_BARRIERS; i++) open_if_complete(block, &block->barriers[i]);
+  for (unsigned i = 0; i < ISA_BARRIERS; i++)
+    if (block->barriers[i].arrivals) open_if_complete(block, &block->barriers[i]);
 }
 
 void block_note_progress(struct model *model, struct warp *warp) {

@@ -14,12 +14,6 @@ static bool has_unit(const struct isa_config *config, enum isa_unit unit) {
   return unit != ISA_UNIT_TENSOR || config->tensor == ISA_TENSOR_HARDWARE;
 }
 
-static enum access_kind access_of(enum isa_op op) {
-  if (isa_find_operand(op, ISA_OPERAND_INDEX)) return ACCESS_ATOMIC;
-  if (isa_find_operand(op, ISA_OPERAND_DATA)) return ACCESS_STORE;
-  return isa_find_operand(op, ISA_OPERAND_ADDRESS) ? ACCESS_LOAD : ACCESS_NONE;
-}
-
 // Rows go a word at a time, which another host thread could see of a store or a volatile load.
 static bool moves_rows(const struct model *model, const struct decoded *decoded) {
   if (decoded->access != ACCESS_LOAD && decoded->access != ACCESS_STORE) return false;
@@ -60,13 +54,12 @@ void decode(const struct model *model, uint32_t pc, struct decoded *decoded) {
 
   decoded->unit = isa_operations[in->op].unit;
   decoded->space = isa_operations[in->op].space;
-  decoded->access = access_of(in->op);
+  decoded->access = access_kind_of(in->op);
   decoded->access_bytes = isa_size_bytes(in->size);
   decoded->d_words = in->d == ISA_RZ ? 0 : isa_operand_words(in, ISA_OPERAND_D);
   decoded->predicate = in->pd != ISA_PT ? in->pd : in->pout;
   decoded->legal = has_unit(&model->config, decoded->unit) &&
                    isa_registers_needed(in) <= model->host[ISA_HOST_REGISTERS];
-  decoded->listened_to = model->listener && model->listener->wanted[pc];
   decoded->moves_rows = moves_rows(model, decoded);
   decode_sources(model, decoded);
 }

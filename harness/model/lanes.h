@@ -36,6 +36,10 @@ ALWAYS_INLINE uint32_t lowest_bit(uint32_t mask) { return (uint32_t)__builtin_ct
 
 ALWAYS_INLINE uint32_t count_bits(uint32_t mask) { return (uint32_t)__builtin_popcount(mask); }
 
+ALWAYS_INLINE uint32_t first_bits(uint32_t count) {
+  return count < 32 ? (1U << count) - 1 : UINT32_MAX;
+}
+
 ALWAYS_INLINE uint32_t ones_if(bool condition) { return 0U - condition; }
 
 ALWAYS_INLINE bool has_thread(uint32_t mask, unsigned t) { return (mask & thread_bit[t]) != 0; }

@@ -1,8 +1,7 @@
 // A launch as a stream of events: blocks that start, and instructions that issue. The model makes
 // them itself; for the RTL, harness/inspect/check/port.c draws them from the retirement port.
 #pragma once
-#include <stdbool.h>
-#include <stdint.h>
+#include "harness/model/lanes.h"
 
 struct issue {
   uint32_t warp; // SM * warps + slot
@@ -12,8 +11,68 @@ struct issue {
   uint64_t cycle;
 };
 
+// Telling an instruction costs about as much as the model takes to run it. So the listener says
+// when each is worth it, and may change its mind whenever it is told.
+enum heed {
+  HEED_NEVER,
+  HEED_ALWAYS,
+  HEED_STRAYS,     // if a thread's b + (a << scale) + offset is above `last`
+  HEED_NON_FINITE, // if that `word` of an operand has an FP32 exponent of all ones
+};
+
+struct interest {
+  enum heed heed;
+  uint32_t scale, offset, last;
+  uint32_t word;
+};
+
+struct heard_warp {
+  bool is_followed;                 // every instruction is told
+  uint32_t access_pc, access_lanes; // the last under HEED_STRAYS, though it was not told
+};
+
 struct listener {
-  const bool *wanted; // for each instruction
+  const struct interest *interests; // by PC
+  struct heard_warp *warps;
   void (*block_starts)(struct listener *, uint32_t sm, uint32_t slot, const uint32_t place[3]);
   void (*issues)(struct listener *, const struct issue *);
 };
+
+ALWAYS_INLINE bool has_stray(const struct interest *interest, const struct issue *issue) {
+  uint32_t highest = 0;
+  EACH_THREAD(t) {
+    uint32_t place = issue->b[t] + (issue->a[t] << interest->scale) + interest->offset;
+    place &= ones_if(has_thread(issue->executing, t));
+    highest = place > highest ? place : highest;
+  }
+  return highest > interest->last;
+}
+
+ALWAYS_INLINE bool has_non_finite(const struct interest *interest, const struct issue *issue) {
+  const uint32_t exponent = 0x7f800000, one = 0x00800000;
+  const size_t first = row(interest->word);
+  uint32_t carries = 0; // into the sign
+  EACH_THREAD(t) {
+    carries |= ((issue->a[first + t] & exponent) + one) | ((issue->b[first + t] & exponent) + one) |
+               ((issue->c[first + t] & exponent) + one);
+  }
+  return carries > INT32_MAX;
+}
+
+// Tells the listener, if it wants to know.
+ALWAYS_INLINE void listener_offer(struct listener *listener, struct issue issue) {
+  const struct interest *interest = &listener->interests[issue.pc];
+  struct heard_warp *warp = &listener->warps[issue.warp];
+  if (!issue.executing) return;
+  if (interest->heed != HEED_ALWAYS && !warp->is_followed) {
+    if (interest->heed == HEED_NEVER) return;
+    if (interest->heed == HEED_NON_FINITE && !has_non_finite(interest, &issue)) return;
+    if (interest->heed == HEED_STRAYS && !has_stray(interest, &issue)) {
+      warp->access_pc = issue.pc;
+      warp->access_lanes = issue.executing;
+      return;
+    }
+  }
+  struct issue told = issue; // only now need it be in memory
+  listener->issues(listener, &told);
+}

@@ -12,18 +12,18 @@ enum { TURN_INSTRUCTIONS = 256 };
 
 ALWAYS_INLINE void tell_listener(const struct model *model, const struct warp *warp,
                                  const struct operands *operands) {
-  model->listener->issues(model->listener,
-                          &(struct issue){warp->sm->number * model->config.warps + warp->slot,
-                                          warp->threads.pc, warp->threads.running,
-                                          operands->executing, operands->ps, operands->a,
-                                          operands->b, operands->c, model->cycle});
+  listener_offer(model->listener,
+                 (struct issue){warp->sm->number * model->config.warps + warp->slot,
+                                warp->threads.pc, warp->threads.running, operands->executing,
+                                operands->ps, operands->a, operands->b, operands->c, model->cycle});
 }
 
 ALWAYS_INLINE struct fault execute(struct model *model, struct warp *warp,
-                                   const struct decoded *decoded, uint32_t *restrict d) {
+                                   const struct decoded *decoded, bool is_heard,
+                                   uint32_t *restrict d) {
   struct operands operands = read_operands(warp, decoded);
   uint32_t truth = 0;
-  if (decoded->listened_to) tell_listener(model, warp, &operands);
+  if (is_heard) tell_listener(model, warp, &operands);
   if (decoded->unit == ISA_UNIT_CONTROL) {
     struct fault fault = execute_control(model, warp, decoded, &operands, d);
     write_results(warp, decoded, operands.executing, d, truth);
@@ -48,8 +48,8 @@ ALWAYS_INLINE struct fault execute(struct model *model, struct warp *warp,
   return (struct fault){0};
 }
 
-ALSO_FOR("avx2")
-static struct fault take_turn(struct model *model, struct warp *warp, uint32_t length) {
+ALWAYS_INLINE struct fault run_warp(struct model *model, struct warp *warp, uint32_t length,
+                                    bool is_heard) {
   _Alignas(64) uint32_t d[MAX_OPERAND_WORDS * ISA_WARP_SIZE] = {0};
   const struct threads *threads = &warp->threads;
   uint64_t *counters = warp->sm->counters;
@@ -63,10 +63,17 @@ static struct fault take_turn(struct model *model, struct warp *warp, uint32_t l
     model->cycle++;
     counters[ISA_SM_COUNTER_WARP_INSTRUCTIONS]++;
     counters[ISA_SM_COUNTER_THREAD_INSTRUCTIONS] += count_bits(threads->running);
-    struct fault fault = execute(model, warp, decoded, d);
+    struct fault fault = execute(model, warp, decoded, is_heard, d);
     if (fault.kind) return fault;
   }
   return (struct fault){0};
+}
+
+// The loop is compiled twice, so that listening costs a plain run nothing.
+ALSO_FOR("avx2")
+static struct fault take_turn(struct model *model, struct warp *warp, uint32_t length) {
+  return model->listener ? run_warp(model, warp, length, true)
+                         : run_warp(model, warp, length, false);
 }
 
 // With a seed, half the turns are missed, and short ones are as likely as long ones.

@@ -1,5 +1,6 @@
 // All that the model knows: a launch, and the SMs with their blocks and warps.
 #pragma once
+#include "harness/model/access_kind.h"
 #include "harness/model/listener.h"
 #include "harness/model/threads.h"
 #include "harness/model/units.h"
@@ -54,14 +55,12 @@ struct sm {
   uint64_t counters[ISA_SM_COUNTER_COUNT];
 };
 
-enum access_kind { ACCESS_NONE, ACCESS_LOAD, ACCESS_STORE, ACCESS_ATOMIC };
-
 // An instruction, and what every issue of it would otherwise work out again.
 struct decoded {
   _Alignas(64) uint32_t uniform[2 * ISA_WARP_SIZE]; // its constant or immediate, in every thread
   struct isa_instruction in;
   uint64_t launch; // the launch that it was decoded for
-  bool legal, listened_to;
+  bool legal;
   bool moves_rows; // rows.h may perform it
   enum isa_unit unit;
   enum isa_space space;

@@ -63,7 +63,7 @@ struct phrase readable_name(const char *symbol) {
   }
   struct phrase phrase;
   if (snprintf(phrase.text, sizeof phrase.text, "%s", name) >= (int)sizeof phrase.text)
-    memcpy(phrase.text + sizeof phrase.text - sizeof "...", "...", sizeof "...");
+    memcpy(phrase.text + utf8_cut(name, sizeof phrase.text - sizeof "..."), "...", sizeof "...");
   free(signature);
   return phrase;
 }
@@ -94,6 +94,12 @@ size_t edit_distance(const char *a, const char *b) {
 
 size_t byte_order_mark_length(const char *text, size_t size) {
   return size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0;
+}
+
+size_t utf8_cut(const char *text, size_t most) {
+  size_t length = strnlen(text, most);
+  while (length && (text[length] & 0xc0) == 0x80) length--;
+  return length;
 }
 
 // Returns 0 or an errno. A pipe must be held to be measured, so it may lower `most`.

@@ -27,5 +27,8 @@ bool parse_count(const char *text, uint64_t *count);
 size_t edit_distance(const char *a, const char *b);
 size_t byte_order_mark_length(const char *text, size_t size);
 
+// The length of as much of the text as fits in `most` bytes, without part of a character.
+size_t utf8_cut(const char *text, size_t most);
+
 // The file's bytes and a NUL, which the caller frees; or NULL, with errno set.
 char *load_file(const char *path, size_t most, size_t *size, struct diagnostic *);

@@ -7,11 +7,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-ROUNDS = 3
+ROUNDS = 5
 CHECKS = ["memory,race,init", "all"]
 RUNS = {
     "rtl": [("matmul", 64), ("vector_add", 100_000)],
-    "model": [("matmul", 256), ("vector_add", 10_000_000)],
+    "model": [
+        ("matmul", 192),
+        ("vector_add", 4_000_000),
+        ("transpose", 768),
+        ("reduction", 2_000_000),
+        ("histogram", 1_000_000),
+    ],
 }
 
 

@@ -14,6 +14,10 @@ __global__ void one_byte(char *v, int at) {
 __global__ void straddle(int *v) {
   v[T] = v[T] + 1; // straddle
 }
+__global__ void last_round(int *v, int rounds) {
+#pragma unroll 1
+  for (int i = 0; i < rounds; i++) v[i * 8 + T] = i; // last_round
+}
 __global__ void shared_word(int *v) {
   extern __shared__ int dynamic[];
   dynamic[T] = v[T]; // shared_word
@@ -64,6 +68,28 @@ __global__ void early_total(int *v) {
   __syncthreads();
   atomicAdd(&bins[63 - T], 1); // early_total
   v[T] = bins[T];              // early_total
+}
+
+// The reads and the writes lie after different barriers, which open together.
+__global__ void other_barrier(int *v) {
+  __shared__ volatile int s[32];
+  if (T < 32) {
+    asm volatile("barrier.sync 0; // the readers'" ::: "memory");
+    v[T] = s[T]; // other_barrier
+  } else {
+    asm volatile("barrier.sync 0; // the writers'" ::: "memory");
+    s[T - 32] = T; // other_barrier
+  }
+}
+__device__ __noinline__ void put(int *to) {
+  *to = T; // in_callee
+}
+__global__ void in_callee(int *v) {
+  __shared__ int s[64];
+  put(&s[T]);
+  __syncthreads();
+  v[T] = s[63 - T]; // in_callee
+  put(&s[T]);
 }
 
 // ---- init ----
@@ -130,6 +156,15 @@ __global__ void halves(__half *v) {
   v[T] = __hmul(v[T], __float2half(INFINITY)); // halves
 }
 
+__global__ void overflow(float *v, int rounds) {
+  float x = v[T] + 2, y = 0;
+#pragma unroll 1
+  for (int i = 0; i < rounds; i++) {
+    y += x * v[T + 32]; // overflow
+    x *= x;
+  }
+  v[T] = y; // overflow
+}
 __global__ void printed(float *v, int at) {
   volatile float own[4] = {};
   own[at] = v[T] / v[T + 1]; // printed
@@ -154,6 +189,7 @@ int main(int argc, char **argv) {
   if (is("underrun")) one_byte<<<1, 1>>>((char *)v, -1);
   if (is("ragged")) one_byte<<<1, 1>>>(odd, 99);
   if (is("straddle")) straddle<<<1, 25>>>((int *)odd);
+  if (is("last_round")) last_round<<<1, 9>>>(v, 8);
   if (is("reused")) {
     char *stale = first;
     cudaFree(first), cudaMalloc(&first, 256);
@@ -168,6 +204,8 @@ int main(int argc, char **argv) {
   if (is("next_tile")) next_tile<<<1, 64>>>(v, 3);
   if (is("two_writers")) two_writers<<<1, 64>>>(v);
   if (is("early_total")) early_total<<<1, 64>>>(v);
+  if (is("other_barrier")) other_barrier<<<1, 64>>>(v);
+  if (is("in_callee")) in_callee<<<1, 64>>>(v);
 
   if (is("partly_copied") || is("copied_on") || is("wide"))
     cudaMemcpy(fresh, host, is("wide") ? 12 : 255, cudaMemcpyHostToDevice);
@@ -188,6 +226,7 @@ int main(int argc, char **argv) {
   if (is("root")) root<<<1, 32>>>((float *)v);
   if (is("logarithm")) logarithm<<<1, 32>>>((float *)v);
   if (is("infinities")) infinities<<<1, 8>>>((double *)v);
+  if (is("overflow")) overflow<<<1, 32>>>((float *)v, 10);
   if (is("printed")) printed<<<1, 1>>>((float *)v, 1);
   if (is("halves")) halves<<<1, 32>>>((__half *)v);
 

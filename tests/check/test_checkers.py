@@ -23,6 +23,7 @@ CASES = {
     "underrun": ("memory", "before the start of a 256-byte allocation, at offset -1"),
     "ragged": ("memory", "just past the end of a 99-byte allocation"),
     "straddle": ("memory", "across the end of a 99-byte allocation", "thread (24,0,0)"),
+    "last_round": ("memory", "just past the end of a 256-byte allocation", "thread (8,0,0)"),
     "reused": ("memory", "at offset 7 of a 256-byte allocation, after it was freed"),
     "shared_word": ("memory", "the block's 40 bytes of shared memory", "thread (10,0,0)"),
     "bad_string": ("memory", "read 1 byte just past the end"),
@@ -32,6 +33,8 @@ CASES = {
     "next_tile": ("race", "has a race"),
     "two_writers": ("race", "wrote 1 byte", "which another thread wrote", "32 times"),
     "early_total": ("race", "has a race"),
+    "other_barrier": ("race", "32 times"),
+    "in_callee": ("race", "has a race"),
     "partly_copied": ("init", "nothing has written offset 255", "thread (63,0,0)"),
     "copied_on": ("init", "nothing has written offset 255"),
     "count": ("init", "updated 4 bytes of uninitialised memory"),
@@ -47,9 +50,11 @@ CASES = {
     "logarithm": ("nan", "made a NaN"),
     "infinities": ("nan", "made a NaN", "8 times"),
     "halves": ("nan", "hmul2"),
+    "overflow": ("nan", "ffma", "32 times"),
     "printed": ("nan", "made a NaN"),
     "forgotten": ("leak", "leaked a 256-byte allocation: number 4"),
 }
+ALSO_FOUND_BY = {"other_barrier": "sync"}
 
 
 def marked_lines(source: Path, name: str) -> set[int]:
@@ -106,7 +111,8 @@ class Checkers(unittest.TestCase):
     def test_a_checker_that_is_off_says_nothing(self) -> None:
         for name, (checker, *_) in CASES.items():
             with self.subTest(name):
-                done = self.run_checked(["./mistakes", name], ",".join(CHECKERS - {checker}))
+                others = CHECKERS - {checker, ALSO_FOUND_BY.get(name)}
+                done = self.run_checked(["./mistakes", name], ",".join(others))
                 self.assertEqual((done.returncode, done.stderr), (0, ""))
 
     def test_sound_kernels_raise_no_alarm_and_take_the_same_cycles(self) -> None:

@@ -2,6 +2,39 @@
 // An access that the hardware refuses is left to the hardware.
 #include "harness/inspect/check/checkers.h"
 
+// ---- Which accesses are worth hearing of ----
+
+static struct interest outside(const struct site *site, uint32_t start, uint32_t size) {
+  if (size < site->bytes) return (struct interest){.heed = HEED_ALWAYS};
+  return (struct interest){.heed = HEED_STRAYS,
+                           .scale = site->in->scale,
+                           .offset = (uint32_t)site->in->offset - start,
+                           .last = size - site->bytes};
+}
+
+static uint32_t shared_bytes_of(const struct observed_launch *launch) {
+  return launch->code->shared_bytes + launch->dynamic_shared_bytes;
+}
+
+// Most accesses stay in the allocation that they went to first, all of which has been written.
+struct interest access_interest(const struct checkers *self, const struct site *site) {
+  const struct checks on = self->on;
+  const struct region *region = site->region;
+  const struct interest always = {.heed = HEED_ALWAYS};
+  if (site->space == ISA_SPACE_LOCAL || site->space == ISA_SPACE_CONSTANT)
+    return (struct interest){.heed = HEED_NEVER};
+  if (on.sync && site->in_library) return always; // to be put down to its caller
+  if (on.race && site->access == ACCESS_ATOMIC) return always;
+  if (on.race && site->space == ISA_SPACE_SHARED && site->meets_writes) return always;
+  if (site->space == ISA_SPACE_SHARED) return outside(site, 0, shared_bytes_of(self->launch));
+  if (!on.memory && !on.init && !on.leak)
+    return outside(site, ISA_GLOBAL_WINDOW, self->launch->global_bytes);
+  if (!region || region->unwritten) return always;
+  return outside(site, ISA_GLOBAL_WINDOW + region->is.start, region->is.size);
+}
+
+// ---- An access ----
+
 // The lanes whose aligned access lies wholly in the `size` bytes from `start`.
 ALWAYS_INLINE uint32_t lanes_within(const struct event *event, uint32_t start, uint32_t size) {
   const uint32_t bytes = event->site->bytes, last = size - bytes;
@@ -15,7 +48,7 @@ ALWAYS_INLINE uint32_t lanes_within(const struct event *event, uint32_t start, u
 
 ALWAYS_INLINE void find_offsets(struct event *restrict event, uint32_t from) {
   const uint32_t *restrict index = event->issue->a, *restrict base = event->issue->b;
-  const uint32_t scale = event->site->in.scale, offset = (uint32_t)event->site->in.offset - from;
+  const uint32_t scale = event->site->in->scale, offset = (uint32_t)event->site->in->offset - from;
   EACH_THREAD(t) event->offsets[t] = base[t] + (index[t] << scale) + offset;
 }
 
@@ -32,7 +65,6 @@ static uint32_t visit_another_region(const struct event *event, uint32_t lanes) 
     return 1U << lane;
   }
   event->site->region = region;
-  event->site->launch = self->launch->number;
   if (self->on.leak) leak_note_use(event, region, lane);
   if (region->unwritten) init_check(event, region, inside);
   return inside;
@@ -40,22 +72,24 @@ static uint32_t visit_another_region(const struct event *event, uint32_t lanes) 
 
 // Nearly always, every lane goes to the allocation that this instruction went to last.
 ALWAYS_INLINE void visit_global(const struct event *event, uint32_t lanes) {
-  if (event->site->launch == event->checkers->launch->number) {
-    struct region *region = event->site->region;
+  struct region *region = event->site->region;
+  if (region) {
     uint32_t inside = lanes & lanes_within(event, region->is.start, region->is.size);
     if (inside && region->unwritten) init_check(event, region, inside);
     lanes &= ~inside;
   }
   while (lanes) lanes &= ~visit_another_region(event, lanes);
+  if (event->site->region && !event->site->region->unwritten)
+    event->checkers->survey->interests[event->issue->pc] =
+        access_interest(event->checkers, event->site);
 }
 
 // Returns the lanes that go there.
 ALWAYS_INLINE uint32_t visit_shared(const struct event *event, uint32_t lanes) {
   const struct checkers *self = event->checkers;
   const struct observed_launch *launch = self->launch;
-  uint32_t inside =
-      lanes & lanes_within(event, 0, launch->code->shared_bytes + launch->dynamic_shared_bytes);
-  if (inside && self->on.race) race_check(event, inside);
+  uint32_t inside = lanes & lanes_within(event, 0, shared_bytes_of(launch));
+  if (inside && self->on.race && event->site->meets_writes) race_check(event, inside);
   if (inside == lanes) return inside;
   uint32_t spilling = lanes & ~inside & lanes_within(event, 0, launch->shared_bytes);
   if (spilling && self->on.memory) memory_check_shared(event, spilling);
@@ -80,7 +114,7 @@ static void visit(struct event *event) {
 void access_issues(struct event *event) {
   const struct site *site = event->site;
   if (site->space == ISA_SPACE_LOCAL || site->space == ISA_SPACE_CONSTANT) return;
-  bool may_hand_over = event->checkers->on.race && site->action == ACTION_ATOMIC;
+  bool may_hand_over = event->checkers->on.race && site->access == ACCESS_ATOMIC;
   if (may_hand_over) race_release(event);
   visit(event);
   if (may_hand_over && site->d_words) race_acquire(event);

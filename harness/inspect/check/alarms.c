@@ -11,7 +11,7 @@
 enum { MOST_ALARMS = 100, ALARM_STATUS = 3 };
 
 struct fault_key {
-  const struct listing *listing;
+  const struct survey *survey;
   enum fault_kind kind;
   uint64_t first, second;
 };
@@ -48,7 +48,7 @@ static struct diagnostic *count_fault(struct checkers *self, struct fault_key ke
   for (size_t i = self->alarm_count; i-- > 0;) {
     const struct fault_key *known = &self->alarms[i].key;
     if (known->first != key.first || known->second != key.second || known->kind != key.kind ||
-        known->listing != key.listing)
+        known->survey != key.survey)
       continue;
     self->alarms[i].count += count;
     return NULL;
@@ -64,12 +64,12 @@ static struct diagnostic *count_fault(struct checkers *self, struct fault_key ke
 struct diagnostic *alarm_raise(const struct event *event, enum fault_kind kind, uint32_t pc,
                                uint32_t other_pc, uint32_t count) {
   struct checkers *self = event->checkers;
-  uint64_t line = self->listing->sites[pc].line, other = self->listing->sites[other_pc].line;
-  struct fault_key key = {self->listing, kind, line < other ? line : other,
+  uint64_t line = self->survey->sites[pc].line, other = self->survey->sites[other_pc].line;
+  struct fault_key key = {self->survey, kind, line < other ? line : other,
                           line < other ? other : line};
   struct diagnostic *message = count_fault(self, key, count);
   if (!message) return NULL;
-  diagnose(message, "%s ", readable_name(self->listing->name).text);
+  diagnose(message, "%s ", readable_name(self->survey->listing.symbol).text);
   self->alarms[self->alarm_count - 1].cycle = event->issue->cycle;
   return message;
 }
@@ -83,9 +83,9 @@ struct diagnostic *alarm_raise_leak(struct checkers *self, const struct region *
 
 struct phrase access_words_of(const struct site *site) {
   static const char *const verbs[] = {
-      [ACTION_LOAD] = "read", [ACTION_STORE] = "wrote", [ACTION_ATOMIC] = "updated"};
+      [ACCESS_LOAD] = "read", [ACCESS_STORE] = "wrote", [ACCESS_ATOMIC] = "updated"};
   struct phrase words;
-  (void)snprintf(words.text, sizeof words.text, "%s %u byte%s", verbs[site->action], site->bytes,
+  (void)snprintf(words.text, sizeof words.text, "%s %u byte%s", verbs[site->access], site->bytes,
                  site->bytes == 1 ? "" : "s");
   return words;
 }
@@ -124,8 +124,8 @@ void alarms_tell_new(struct checkers *self) {
     alarm->told_count = alarm->count;
     if (alarm->count > 1)
       append(&alarm->message, "\n  it happened %s times%s", with_commas(alarm->count).text,
-             alarm->key.listing ? " in that launch" : "");
-    if (alarm->key.listing && self->gpu->has_rtl && !self->gpu->is_partly_model)
+             alarm->key.survey ? " in that launch" : "");
+    if (alarm->key.survey && self->gpu->has_rtl && !self->gpu->is_partly_model)
       append_rerun(&alarm->message, self->gpu, self->launch->number, alarm->cycle);
     (void)fflush(stdout);
     (void)fprintf(stderr, "heddle: %s\n", alarm->message.text);

@@ -17,20 +17,31 @@ static struct checkers *of_listener(struct listener *listener) {
 
 // ---- The stream ----
 
-static bool is_meeting(enum isa_op op) {
-  return op == ISA_OP_EXIT || op == ISA_OP_WARPSYNC || op == ISA_OP_BAR ||
-         op == ISA_OP_BAR_ARRIVE || op == ISA_OP_BAR_COUNT;
+static bool follows_meetings(const struct checkers *self) {
+  return (self->on.race || self->on.sync) && self->survey->has_meetings;
 }
 
-static bool is_wanted(struct checks on, const struct site *site) {
-  if (on.nan || site->in.op == ISA_OP_CALL) return true;
-  if (site->in.op == ISA_OP_SHFL) return on.sync;
-  if (is_meeting(site->in.op)) return on.race || on.sync;
-  if (!site->action || site->space == ISA_SPACE_LOCAL || site->space == ISA_SPACE_CONSTANT)
-    return false;
-  if (on.memory || on.sync || site->space == ISA_SPACE_GENERIC) return true;
-  if (site->space == ISA_SPACE_SHARED) return on.race;
-  return on.init || on.leak || (on.race && site->action == ACTION_ATOMIC);
+static struct interest interest_in(const struct checkers *self, const struct site *site) {
+  const struct checks on = self->on;
+  enum isa_op op = site->in->op;
+  if (site->access) return access_interest(self, site);
+  bool is_wanted = op == ISA_OP_CALL || (op == ISA_OP_SHFL && on.sync) ||
+                   ((is_meeting(op) || op == ISA_OP_EXIT) && follows_meetings(self));
+  if (on.nan && !is_wanted) return nan_interest(self->launch->code, site);
+  return (struct interest){.heed = is_wanted ? HEED_ALWAYS : HEED_NEVER};
+}
+
+static void declare_interests(struct checkers *self) {
+  struct survey *survey = self->survey;
+  for (uint32_t pc = 0; pc < survey->listing.length; pc++)
+    survey->interests[pc] = interest_in(self, &survey->sites[pc]);
+  self->listener.interests = survey->interests;
+}
+
+void checkers_forget_phases(struct checkers *self) {
+  if (!self->survey->has_phases) return;
+  survey_forget_phases(self->survey);
+  declare_interests(self);
 }
 
 static void block_starts(struct listener *listener, uint32_t sm, uint32_t slot,
@@ -46,6 +57,8 @@ static void block_starts(struct listener *listener, uint32_t sm, uint32_t slot,
     warp->block = block;
     warp->number = (uint32_t)(warp - self->warps);
     warp->index = index;
+    warp->heard = &listener->warps[warp->number];
+    warp->heard->is_followed = false;
     warp->has_called = 0;
     if (self->on.nan) nan_start_warp(self, warp);
   }
@@ -58,22 +71,25 @@ static void issues(struct listener *listener, const struct issue *issue) {
   struct event event; // its offsets are too large to clear each time
   event.checkers = self;
   event.issue = issue;
-  event.site = &self->listing->sites[issue->pc];
+  event.site = &self->survey->sites[issue->pc];
   event.warp = &self->warps[issue->warp];
-  if (!issue->executing || !event.warp->block) return;
+  if (!event.warp->block) return;
 
-  enum isa_op op = event.site->in.op;
-  if (self->on.nan) nan_check(&event);
-  if (event.site->action) {
+  enum isa_op op = event.site->in->op;
+  bool may_have_nan =
+      event.warp->heard->is_followed || (!event.site->access && event.site->d_words);
+  bool holds_nan = self->on.nan && may_have_nan && nan_check(&event);
+  if (event.site->access) {
     access_issues(&event);
   } else if (op == ISA_OP_CALL && !event.site->in_library) {
     event.warp->has_called |= issue->executing;
     EACH_BIT(lane, issue->executing) event.warp->call_pcs[lane] = issue->pc;
   } else if (op == ISA_OP_SHFL && self->on.sync) {
     sync_check_shuffle(&event);
-  } else if (is_meeting(op) && (self->on.race || self->on.sync)) {
+  } else if ((is_meeting(op) || op == ISA_OP_EXIT) && follows_meetings(self)) {
     meetings_follow(&event);
   }
+  event.warp->heard->is_followed = holds_nan || (self->on.sync && event.warp->at_warpsync);
 }
 
 // ---- The runtime's events ----
@@ -102,19 +118,17 @@ static void copied(struct observer *observer, const struct observed_copy *copy) 
 
 static bool launch_begins(struct observer *observer, const struct observed_launch *launch) {
   struct checkers *self = of_observer(observer);
-  struct listing *listing = listing_for(&self->listings, launch->code);
-  if (!listing) {
+  struct survey *survey = survey_for(&self->surveys, launch->code);
+  if (!survey) {
     alarms_lack_memory();
     return false;
   }
-  if (listing != self->listing)
-    for (uint32_t pc = 0; pc < listing->length; pc++)
-      listing->wanted[pc] = is_wanted(self->on, &listing->sites[pc]);
-  self->listing = listing;
+  self->survey = survey;
   self->launch = launch;
   self->block_threads = launch->block.x * launch->block.y * launch->block.z;
   self->block_warps = (self->block_threads + ISA_WARP_SIZE - 1) / ISA_WARP_SIZE;
-  self->listener.wanted = listing->wanted;
+  for (uint32_t pc = 0; pc < survey->listing.length; pc++) survey->sites[pc].region = NULL;
+  declare_interests(self);
   self->gpu->tap->listener = &self->listener;
   return true;
 }
@@ -140,12 +154,13 @@ static void close_checkers(struct observer *observer) {
   if (self->on.leak) leak_check(self);
   alarms_close(self);
   regions_clear(self);
-  listings_free(self->listings);
+  surveys_free(self->surveys);
   races_destroy(self->races);
   free(self->origins);
   free(self->steps);
   free(self->blocks);
   free(self->warps);
+  free(self->listener.warps);
   free(self);
 }
 
@@ -187,6 +202,7 @@ struct observer *checkers_open(const struct observed_gpu *gpu, const char *names
     return NULL;
   }
   const struct isa_config *config = gpu->config;
+  size_t warps = (size_t)config->sms * config->warps;
   struct checkers *self = malloc(sizeof *self);
   if (self) {
     *self = (struct checkers){
@@ -198,17 +214,19 @@ struct observer *checkers_open(const struct observed_gpu *gpu, const char *names
                      .cycle = cycle,
                      .launch_ends = launch_ends,
                      .close = close_checkers},
-        .listener = {.block_starts = block_starts, .issues = issues},
+        .listener = {.warps = calloc(warps, sizeof *self->listener.warps),
+                     .block_starts = block_starts,
+                     .issues = issues},
         .gpu = gpu,
         .on = on,
         .blocks = calloc((size_t)config->sms * config->blocks, sizeof *self->blocks),
-        .warps = calloc((size_t)config->sms * config->warps, sizeof *self->warps),
+        .warps = calloc(warps, sizeof *self->warps),
         .steps = steps_create(config),
         .races = on.race ? races_create(config) : NULL,
         .origins = on.nan ? origins_create(config) : NULL,
     };
-    if (self->blocks && self->warps && self->steps && (self->races || !on.race) &&
-        (self->origins || !on.nan))
+    if (self->blocks && self->warps && self->listener.warps && self->steps &&
+        (self->races || !on.race) && (self->origins || !on.nan))
       return &self->observer;
     close_checkers(&self->observer);
   }

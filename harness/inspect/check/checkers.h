@@ -1,9 +1,7 @@
 // The checkers' common state, the events that they consume, and what their files offer one another.
 #pragma once
-#include "harness/inspect/check/listing.h"
+#include "harness/inspect/check/survey.h"
 #include "harness/inspect/observer.h"
-#include "harness/model/lanes.h"
-#include "harness/model/listener.h"
 #include "harness/runtime/text.h"
 
 enum { MOST_BLOCK_WARPS = ISA_MAX_BLOCK_THREADS / ISA_WARP_SIZE };
@@ -31,13 +29,13 @@ struct watched_block {
 // The masks are of lanes.
 struct watched_warp {
   struct watched_block *block;
+  struct heard_warp *heard;
   uint32_t number, index; // on the chip, and in its block
   uint32_t started, live, at_barrier, at_warpsync;
   uint32_t barrier_operand;
   bool barrier_sleeps;
   uint32_t masks[ISA_WARP_SIZE], mask_pcs[ISA_WARP_SIZE]; // of each lane's last warpsync
   uint32_t has_called, call_pcs[ISA_WARP_SIZE];           // each lane's last call from user code
-  uint32_t last_access_lanes, last_access_pc;
   bool has_leaver;
   struct actor leaver; // the last access of a thread that has since exited
 };
@@ -69,7 +67,7 @@ struct checkers {
   bool has_faulted; // so the program cannot free its memory
 
   const struct observed_launch *launch;
-  struct listing *listings, *listing;
+  struct survey *surveys, *survey;
   uint32_t block_threads, block_warps;
   struct watched_block *blocks;
   struct watched_warp *warps;
@@ -105,6 +103,10 @@ static inline struct actor actor_of(const struct event *event, unsigned lane) {
                         warp->index * ISA_WARP_SIZE + lane};
 }
 
+// ---- check.c ----
+
+void checkers_forget_phases(struct checkers *);
+
 // ---- port.c: the RTL's side of the stream ----
 
 struct steps *steps_create(const struct isa_config *);
@@ -112,6 +114,7 @@ void port_read(struct checkers *, const struct retirement *, uint64_t cycle);
 
 // ---- accesses.c and meetings.c: turn instructions into what the checkers look at ----
 
+struct interest access_interest(const struct checkers *, const struct site *);
 void access_issues(struct event *);
 void meetings_start_block(struct checkers *, struct watched_block *);
 void meetings_follow(const struct event *);
@@ -184,4 +187,5 @@ void leak_check(struct checkers *);
 
 struct origins *origins_create(const struct isa_config *);
 void nan_start_warp(struct checkers *, const struct watched_warp *);
-void nan_check(const struct event *);
+struct interest nan_interest(const struct kernel *, const struct site *);
+bool nan_check(const struct event *); // returns whether the warp may now hold one

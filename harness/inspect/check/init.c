@@ -80,10 +80,10 @@ void init_follow_copy(struct checkers *self, const struct observed_copy *copy) {
 static bool matters(const struct event *event, uint64_t missing) {
   const struct site *site = event->site;
   if (missing == low_bits(site->bytes)) return true;
-  if (site->action != ACTION_LOAD || site->bytes <= sizeof(uint32_t)) return !site->swaps;
+  if (site->access != ACCESS_LOAD || site->bytes <= sizeof(uint32_t)) return !site->swaps;
   for (uint32_t word = 0; word < site->d_words; word++)
     if ((missing >> 4 * word & 0xf) == 0xf &&
-        listing_computes_with(event->checkers->listing, event->issue->pc, site->in.d + word))
+        survey_computes_with(event->checkers->survey, event->issue->pc, site->in->d + word))
       return true;
   return false;
 }
@@ -111,9 +111,9 @@ static bool is_one_range(const struct event *event) {
 
 void init_check(const struct event *event, struct region *region, uint32_t lanes) {
   const struct site *site = event->site;
-  bool only_writes =
-      site->action == ACTION_STORE ||
-      (site->action == ACTION_ATOMIC && site->in.atomic == ISA_ATOMIC_EXCH && site->in.d == ISA_RZ);
+  bool only_writes = site->access == ACCESS_STORE ||
+                     (site->access == ACCESS_ATOMIC && site->in->atomic == ISA_ATOMIC_EXCH &&
+                      site->in->d == ISA_RZ);
   if (lanes == ALL_THREADS && is_one_range(event)) {
     uint32_t offset = event->offsets[0] - region->is.start;
     if (only_writes) mark(region, offset, row(site->bytes));
@@ -121,7 +121,7 @@ void init_check(const struct event *event, struct region *region, uint32_t lanes
   }
   EACH_BIT(lane, lanes) {
     if (!only_writes) check_read(event, region, lane);
-    if (site->action != ACTION_LOAD)
+    if (site->access != ACCESS_LOAD)
       mark(region, event->offsets[lane] - region->is.start, site->bytes);
   }
 }

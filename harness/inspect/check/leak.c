@@ -7,7 +7,7 @@
 void leak_note_use(const struct event *event, struct region *region, unsigned lane) {
   if (region->first_use || !region->number) return;
   struct diagnostic text;
-  diagnose(&text, "%s ", readable_name(event->checkers->listing->name).text);
+  diagnose(&text, "%s ", readable_name(event->checkers->survey->listing.symbol).text);
   append_actor(&text, event, actor_of(event, lane));
   region->first_use = strdup(text.text);
 }

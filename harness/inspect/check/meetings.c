@@ -4,15 +4,13 @@
 
 #include "harness/inspect/check/checkers.h"
 
-static uint32_t first_bits(uint32_t count) { return count < 32 ? (1U << count) - 1 : UINT32_MAX; }
-
 void meetings_start_block(struct checkers *self, struct watched_block *block) {
   block->live_warps = first_bits(self->block_warps);
   memset(block->barriers, 0, sizeof block->barriers);
   for (uint32_t index = 0; index < self->block_warps; index++) {
     struct watched_warp *warp = &block->warps[index];
     warp->started = warp->live = first_bits(self->block_threads - index * ISA_WARP_SIZE);
-    warp->at_barrier = warp->at_warpsync = warp->last_access_lanes = 0;
+    warp->at_barrier = warp->at_warpsync = warp->heard->access_lanes = 0;
     warp->has_leaver = false;
     if (self->on.sync) memset(warp->masks, 0, sizeof warp->masks);
   }
@@ -87,12 +85,13 @@ static void reach_barrier(const struct event *event) {
   struct watched_warp *warp = event->warp;
   unsigned lane = lowest_bit(event->issue->executing);
   warp->barrier_operand = event->issue->b[lane];
-  warp->barrier_sleeps = event->site->in.op != ISA_OP_BAR_ARRIVE;
+  warp->barrier_sleeps = event->site->in->op != ISA_OP_BAR_ARRIVE;
   warp->at_barrier |= event->issue->executing;
 
   struct watched_barrier *barrier = &warp->block->barriers[warp->barrier_operand % ISA_BARRIERS];
   if (!barrier->in_use) barrier->first = actor_of(event, lane);
   barrier->in_use = true;
+  if (barrier->first.pc != event->issue->pc) checkers_forget_phases(event->checkers);
   if (event->checkers->on.sync) sync_check_arrival(event, barrier);
   arrive_if_whole(event);
 }
@@ -100,11 +99,11 @@ static void reach_barrier(const struct event *event) {
 static void leave(const struct event *event) {
   struct watched_warp *warp = event->warp;
   struct watched_block *block = warp->block;
-  uint32_t leavers = event->issue->executing & warp->last_access_lanes;
+  uint32_t leavers = event->issue->executing & warp->heard->access_lanes;
   if (leavers) {
     warp->has_leaver = true;
     warp->leaver =
-        (struct actor){warp->last_access_pc, warp->index * ISA_WARP_SIZE + lowest_bit(leavers)};
+        (struct actor){warp->heard->access_pc, warp->index * ISA_WARP_SIZE + lowest_bit(leavers)};
   }
   warp->live &= ~event->issue->executing;
   if (warp->live) {
@@ -118,7 +117,7 @@ static void leave(const struct event *event) {
 }
 
 void meetings_follow(const struct event *event) {
-  switch (event->site->in.op) {
+  switch (event->site->in->op) {
   case ISA_OP_EXIT: leave(event); break;
   case ISA_OP_WARPSYNC: reach_warpsync(event); break;
   default: reach_barrier(event); break;

@@ -27,7 +27,7 @@ static const struct region *meant_region(const struct event *event, uint32_t add
   const struct checkers *self = event->checkers;
   const struct region *nearest = region_at(self, address);
   if (nearest) return nearest;
-  if (event->site->launch == self->launch->number) return event->site->region;
+  if (event->site->region) return event->site->region;
   for (const struct region *region = self->live.first; region; region = region->next)
     if (!nearest || distance(region, address) < distance(nearest, address)) nearest = region;
   return nearest;

@@ -1,8 +1,9 @@
 // The `nan` checker: the instruction that made a NaN from numbers.
 //
 // Compilers and maths routines often make a NaN and throw it away. So each floating-point register
-// carries its origin, which a NaN passes on to results; and the alarm comes when one is stored
-// anywhere but in the thread's local memory.
+// that may hold one carries its origin, which a NaN passes on to results; and the alarm comes when
+// one is stored anywhere but in the thread's local memory. Until a warp has such a register, only
+// the instructions that could make a NaN are looked at.
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,6 +25,7 @@ struct local_nan {
 // One for each warp. An origin is 32 * PC + lane.
 struct origins {
   uint32_t known[REGISTERS]; // the lanes that have one; a loaded value has none
+  uint32_t known_count;      // of registers that have such lanes
   uint8_t formats[REGISTERS];
   uint32_t of[REGISTERS][ISA_WARP_SIZE];
   // The last NaN that each lane read, and on what line.
@@ -46,11 +48,15 @@ struct origins *origins_create(const struct isa_config *config) {
 
 void nan_start_warp(struct checkers *self, const struct watched_warp *warp) {
   struct origins *origins = &self->origins[warp->number];
-  uint32_t registers = self->launch->code->registers;
-  memset(origins->known, 0, (registers < ISA_RZ ? registers + 1 : ISA_RZ) * sizeof *origins->known);
-  origins->has_read = 0;
+  if (origins->known_count) memset(origins->known, 0, sizeof origins->known);
+  origins->known_count = origins->has_read = 0;
   if (origins->has_local_nans) memset(origins->local_nans, 0, sizeof origins->local_nans);
   origins->has_local_nans = false;
+}
+
+ALWAYS_INLINE void set_known(struct origins *origins, uint32_t number, uint32_t lanes) {
+  origins->known_count += (uint32_t)(lanes != 0) - (origins->known[number] != 0);
+  origins->known[number] = lanes;
 }
 
 // ---- Formats ----
@@ -77,27 +83,73 @@ ALWAYS_INLINE enum format result_format(const struct isa_instruction *in) {
   return unit == ISA_UNIT_DOUBLE ? DOUBLE : NOT_FLOAT;
 }
 
-ALWAYS_INLINE uint32_t nan_lanes(const uint32_t *values, enum format format) {
+// The lanes whose magnitude, or that of either half, is infinity's plus `beyond` or more.
+ALWAYS_INLINE uint32_t lanes_from_infinity(const uint32_t *values, enum format format,
+                                           uint32_t beyond) {
+  const uint32_t signs = format == HALVES ? 0x80008000 : 0x80000000;
+  const uint32_t least = format == HALVES ? (0x7c00 + beyond) * 0x10001
+                                          : (format == SINGLE ? 0x7f800000 : 0x7ff00000) + beyond;
   uint32_t lanes = 0;
-  if (format == HALVES) {
-    EACH_THREAD(t) lanes |= thread_if(((values[t] & 0x7fff7fff) + 0x03ff03ff) & 0x80008000, t);
-  } else {
-    const int32_t infinity = format == SINGLE ? 0x7f800000 : 0x7ff00000;
-    EACH_THREAD(t) lanes |= thread_if((int32_t)(values[t] & INT32_MAX) > infinity, t);
-  }
+  EACH_THREAD(t) lanes |= thread_if(((values[t] | signs) - least) & signs, t);
   return lanes;
 }
 
+ALWAYS_INLINE uint32_t nan_lanes(const uint32_t *values, enum format format) {
+  return lanes_from_infinity(values, format, 1);
+}
+
+// ---- Where one may begin ----
+
 // Routines such as logf give their NaN as a constant.
-static enum format constant_format(const struct event *event) {
-  const struct isa_instruction *in = &event->site->in;
+static enum format constant_format(const struct kernel *kernel, const struct isa_instruction *in) {
   if (in->op != ISA_OP_MOV && in->op != ISA_OP_SEL && in->op != ISA_OP_OR) return NOT_FLOAT;
-  if (in->form == ISA_FORM_REGISTER) return NOT_FLOAT;
-  bool is_parameter = in->form == ISA_FORM_CONSTANT && 4 * in->b < ISA_BANK_LITERALS;
-  uint32_t value = is_parameter ? 0 : event->issue->b[lowest_bit(event->issue->executing)];
+  uint32_t value = in->form == ISA_FORM_WIDE ? in->immediate : 0;
+  uint32_t literal = in->b - ISA_BANK_LITERALS / 4;
+  if (in->form == ISA_FORM_CONSTANT && literal < kernel->literal_count)
+    value = kernel->literals[literal];
   if (value == 0x7fc00000) return SINGLE;
   bool is_double = value == 0x7ff80000 || (value == ISA_NAN_F64_HIGH && in->op != ISA_OP_OR);
   return is_double ? DOUBLE : NOT_FLOAT;
+}
+
+static bool only_passes_nans_on(const struct isa_instruction *in) {
+  return in->op == ISA_OP_CVT || in->op == ISA_OP_FMIN || in->op == ISA_OP_FMAX;
+}
+
+ALWAYS_INLINE uint32_t infinite_lanes(const uint32_t *values, uint32_t words, enum format format) {
+  uint32_t lanes = 0;
+  for (uint32_t word = format == DOUBLE; word < words; word++)
+    lanes |= lanes_from_infinity(values + row(word), format, 0);
+  return lanes;
+}
+
+// From numbers, it takes an infinity; or a root or a logarithm of one below zero.
+ALWAYS_INLINE uint32_t could_make_nan(const struct event *event, enum format format) {
+  const struct site *site = event->site;
+  const struct isa_instruction *in = site->in;
+  const struct issue *issue = event->issue;
+  if (only_passes_nans_on(in)) return 0;
+  bool is_tensor = isa_operations[in->op].unit == ISA_UNIT_TENSOR;
+  enum format factors = is_tensor ? HALVES : format;
+  uint32_t lanes = infinite_lanes(issue->a, site->a_words, factors) |
+                   infinite_lanes(issue->b, site->b_words, factors) |
+                   infinite_lanes(issue->c, site->c_words, format);
+  if (is_tensor) return ones_if(lanes);
+  if (in->op == ISA_OP_APPROX &&
+      (in->approx == ISA_APPROXIMATION_SQRT || in->approx == ISA_APPROXIMATION_RSQRT ||
+       in->approx == ISA_APPROXIMATION_LG2))
+    EACH_THREAD(t) lanes |= thread_if((issue->a[t] > INT32_MAX && !in->abs_a) != in->neg_a, t);
+  return lanes;
+}
+
+struct interest nan_interest(const struct kernel *kernel, const struct site *site) {
+  const struct isa_instruction *in = site->in;
+  enum isa_unit unit = isa_operations[in->op].unit;
+  bool may_make = constant_format(kernel, in) || (result_format(in) && !only_passes_nans_on(in));
+  if (!may_make || !site->d_words) return (struct interest){.heed = HEED_NEVER};
+  if (unit != ISA_UNIT_FLOAT && unit != ISA_UNIT_DOUBLE)
+    return (struct interest){.heed = HEED_ALWAYS};
+  return (struct interest){.heed = HEED_NON_FINITE, .word = unit == ISA_UNIT_DOUBLE};
 }
 
 // ---- Operands ----
@@ -111,7 +163,7 @@ static void note_nans(const struct event *event, struct origins *origins, struct
   origins->has_read |= known;
   EACH_BIT(lane, known) {
     inputs->origins[lane] = origins->last_read[lane] = origins->of[number][lane];
-    origins->last_read_lines[lane] = event->checkers->listing->sites[actor_of(event, lane).pc].line;
+    origins->last_read_lines[lane] = event->checkers->survey->sites[actor_of(event, lane).pc].line;
   }
 }
 
@@ -126,29 +178,10 @@ ALWAYS_INLINE void read_operand(const struct event *event, struct origins *origi
   }
 }
 
-// A quick look that clears most instructions.
-ALWAYS_INLINE bool may_read_nan(const struct event *event, const struct origins *origins) {
-  const struct isa_instruction *in = &event->site->in;
-  const struct issue *issue = event->issue;
-  enum isa_unit unit = isa_operations[in->op].unit;
-  if (unit == ISA_UNIT_INTEGER) {
-    uint32_t b = in->form == ISA_FORM_REGISTER || in->form == ISA_FORM_CONSTANT_C ? in->b : ISA_RZ;
-    uint32_t c = in->form == ISA_FORM_CONSTANT_C ? ISA_RZ : in->c;
-    return origins->known[in->a] | origins->known[b] | origins->known[c];
-  }
-  if (unit != ISA_UNIT_FLOAT) return true;
-  uint32_t carries = 0; // into the sign, from any magnitude above infinity's
-  EACH_THREAD(t) {
-    carries |= ((issue->a[t] & INT32_MAX) + 0x7fffff) | ((issue->b[t] & INT32_MAX) + 0x7fffff) |
-               ((issue->c[t] & INT32_MAX) + 0x7fffff);
-  }
-  return carries > INT32_MAX;
-}
-
 ALWAYS_INLINE void read_operands(const struct event *event, struct origins *origins,
                                  struct inputs *inputs, enum format result) {
   const struct site *site = event->site;
-  const struct isa_instruction *in = &site->in;
+  const struct isa_instruction *in = site->in;
   const struct issue *issue = event->issue;
   bool is_tensor = in->op == ISA_OP_MMA_F32 || in->op == ISA_OP_MMA_F16;
   enum format format = in->op == ISA_OP_CVT ? format_of_type(in->from) : result;
@@ -166,7 +199,7 @@ ALWAYS_INLINE void read_operands(const struct event *event, struct origins *orig
 // For the instructions whose results come from other lanes.
 static void cross_lanes(const struct event *event, struct inputs *inputs) {
   const struct issue *issue = event->issue;
-  const struct isa_instruction *in = &event->site->in;
+  const struct isa_instruction *in = event->site->in;
   const struct inputs before = *inputs;
   inputs->lanes = inputs->known = 0;
   EACH_BIT(lane, issue->executing) {
@@ -183,9 +216,9 @@ static void cross_lanes(const struct event *event, struct inputs *inputs) {
 // A routine that answers a NaN with a constant one is not where it began.
 static void take_constant(const struct event *event, const struct origins *origins,
                           struct inputs *inputs, enum format format) {
-  const struct site *sites = event->checkers->listing->sites;
+  const struct site *sites = event->checkers->survey->sites;
   uint32_t lanes = event->issue->executing & ~inputs->known;
-  if (event->site->in.op == ISA_OP_SEL) lanes &= ~event->issue->ps;
+  if (event->site->in->op == ISA_OP_SEL) lanes &= ~event->issue->ps;
   if (lanes) inputs->format = format;
   inputs->known |= lanes;
   EACH_BIT(lane, lanes) {
@@ -202,14 +235,9 @@ static void take_constant(const struct event *event, const struct origins *origi
 ALWAYS_INLINE void write_result(const struct event *event, struct origins *origins, uint32_t number,
                                 enum format format, uint32_t made, const struct inputs *inputs) {
   uint32_t kept = origins->formats[number] == format ? origins->known[number] : 0;
-  origins->known[number] = (kept & ~event->issue->executing) | made | inputs->known;
+  set_known(origins, number, (kept & ~event->issue->executing) | made | inputs->known);
   origins->formats[number] = (uint8_t)format;
   uint32_t *of = origins->of[number];
-  const uint32_t first = ISA_WARP_SIZE * event->issue->pc;
-  if (made == ALL_THREADS && !event->site->in_library) {
-    EACH_THREAD(t) of[t] = first + t;
-    return;
-  }
   EACH_BIT(lane, made) of[lane] = ISA_WARP_SIZE * actor_of(event, lane).pc + lane;
   EACH_BIT(lane, inputs->known) of[lane] = inputs->origins[lane];
 }
@@ -234,8 +262,8 @@ static void report(const struct event *event, unsigned lane, uint32_t origin) {
 // The generic address of a word of the lane's access, or 0 if that is not in local memory.
 static uint32_t local_address(const struct event *event, unsigned lane, uint32_t word) {
   const struct site *site = event->site;
-  uint32_t address = event->issue->b[lane] + (event->issue->a[lane] << site->in.scale) +
-                     (uint32_t)site->in.offset + 4 * word;
+  uint32_t address = event->issue->b[lane] + (event->issue->a[lane] << site->in->scale) +
+                     (uint32_t)site->in->offset + 4 * word;
   if (site->space == ISA_SPACE_LOCAL) return address + ISA_LOCAL_WINDOW;
   bool is_local = site->space == ISA_SPACE_GENERIC && address - ISA_LOCAL_WINDOW < ISA_WINDOW_BYTES;
   return is_local ? address : 0;
@@ -244,7 +272,7 @@ static uint32_t local_address(const struct event *event, unsigned lane, uint32_t
 ALWAYS_INLINE void follow_store(const struct event *event, struct origins *origins) {
   const struct site *site = event->site;
   for (uint32_t word = 0; word < site->c_words; word++) {
-    uint32_t number = (site->action == ACTION_STORE ? site->in.d : site->in.c) + word;
+    uint32_t number = (site->access == ACCESS_STORE ? site->in->d : site->in->c) + word;
     uint32_t nans = event->issue->executing & origins->known[number];
     if (nans) nans &= nan_lanes(event->issue->c + row(word), origins->formats[number]);
     EACH_BIT(lane, origins->has_local_nans ? event->issue->executing : nans) {
@@ -265,12 +293,12 @@ ALWAYS_INLINE void follow_store(const struct event *event, struct origins *origi
 static void follow_load(const struct event *event, struct origins *origins) {
   for (uint32_t word = 0; word < event->site->d_words; word++)
     EACH_BIT(lane, event->issue->executing) {
-      uint32_t address = local_address(event, lane, word), number = event->site->in.d + word;
+      uint32_t address = local_address(event, lane, word), number = event->site->in->d + word;
       const struct local_nan *kept = &origins->local_nans[lane][address / 4 % LOCAL_NANS];
       if (!address || kept->address != address) continue;
-      if (origins->formats[number] != kept->format) origins->known[number] = 0;
+      uint32_t others = origins->formats[number] == kept->format ? origins->known[number] : 0;
       origins->formats[number] = (uint8_t)kept->format;
-      origins->known[number] |= thread_bit[lane];
+      set_known(origins, number, others | thread_bit[lane]);
       origins->of[number][lane] = kept->origin;
     }
 }
@@ -280,23 +308,23 @@ static void follow_load(const struct event *event, struct origins *origins) {
 ALSO_FOR("avx2")
 static void follow(const struct event *event, struct origins *origins) {
   const struct site *site = event->site;
-  const struct isa_instruction *in = &site->in;
+  const struct isa_instruction *in = site->in;
   const struct issue *issue = event->issue;
   struct inputs inputs; // its origins are too large to clear each time
   inputs.lanes = inputs.known = 0;
   enum format format = NOT_FLOAT;
   uint32_t made = 0;
 
-  if (site->action == ACTION_STORE || site->action == ACTION_ATOMIC) {
+  if (site->access == ACCESS_STORE || site->access == ACCESS_ATOMIC) {
     follow_store(event, origins);
-  } else if (!site->action) {
+  } else if (!site->access) {
     format = result_format(in);
-    if (may_read_nan(event, origins)) read_operands(event, origins, &inputs, format);
+    read_operands(event, origins, &inputs, format);
     if (inputs.lanes && (in->op == ISA_OP_SHFL || isa_operations[in->op].unit == ISA_UNIT_TENSOR))
       cross_lanes(event, &inputs);
-    enum format constant = format ? NOT_FLOAT : constant_format(event);
+    enum format constant = constant_format(event->checkers->launch->code, in);
     if (constant) take_constant(event, origins, &inputs, constant);
-    if (format) made = issue->executing & ~inputs.lanes;
+    if (format) made = issue->executing & ~inputs.lanes & could_make_nan(event, format);
     if (!format && inputs.known && in->op != ISA_OP_CVT && site->d_words == 1)
       format = inputs.format; // it only moves bits
   }
@@ -304,10 +332,12 @@ static void follow(const struct event *event, struct origins *origins) {
     if (format && (format != DOUBLE || word == site->d_words - 1))
       write_result(event, origins, in->d + word, format, made, &inputs);
     else
-      origins->known[in->d + word] &= ~issue->executing;
-  if (site->action == ACTION_LOAD && origins->has_local_nans) follow_load(event, origins);
+      set_known(origins, in->d + word, origins->known[in->d + word] & ~issue->executing);
+  if (site->access == ACCESS_LOAD && origins->has_local_nans) follow_load(event, origins);
 }
 
-void nan_check(const struct event *event) {
-  follow(event, &event->checkers->origins[event->warp->number]);
+bool nan_check(const struct event *event) {
+  struct origins *origins = &event->checkers->origins[event->warp->number];
+  follow(event, origins);
+  return origins->known_count || origins->has_local_nans;
 }

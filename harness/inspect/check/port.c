@@ -28,7 +28,7 @@ static void gather(struct steps *steps, const struct site *site,
   bool upper = record->upper && site->c_words > 2;
   if (record->first) steps->beats_seen[0] = steps->beats_seen[1] = 0;
   // A control instruction whose operand is the same in all threads may take a single step.
-  if (record->first && isa_operations[site->in.op].unit == ISA_UNIT_CONTROL)
+  if (record->first && isa_operations[site->in->op].unit == ISA_UNIT_CONTROL)
     EACH_THREAD(t) steps->b[t] = record->b[0];
   if (has_thread(steps->beats_seen[upper], first)) return;
   if (!has_thread(steps->beats_seen[!upper], first)) {
@@ -42,14 +42,17 @@ static void gather(struct steps *steps, const struct site *site,
 static void read_issue(struct checkers *self, uint32_t sm, const struct isa_issue_record *record,
                        uint64_t cycle) {
   const struct isa_config *config = self->gpu->config;
-  if (record->pc >= self->listing->length || !self->listing->wanted[record->pc]) return;
   uint32_t warp = sm * config->warps + record->warp % config->warps;
+  if (record->pc >= self->survey->listing.length) return;
+  if (self->listener.interests[record->pc].heed == HEED_NEVER &&
+      !self->listener.warps[warp].is_followed)
+    return;
   struct steps *steps = &self->steps[warp];
-  gather(steps, &self->listing->sites[record->pc], record, config->lanes);
+  gather(steps, &self->survey->sites[record->pc], record, config->lanes);
   if (!record->last) return;
-  self->listener.issues(&self->listener,
-                        &(struct issue){warp, record->pc, record->active, record->executing,
-                                        record->ps, steps->a, steps->b, steps->c, cycle});
+  listener_offer(&self->listener,
+                 (struct issue){warp, record->pc, record->active, record->executing, record->ps,
+                                steps->a, steps->b, steps->c, cycle});
 }
 
 void port_read(struct checkers *self, const struct retirement *port, uint64_t cycle) {

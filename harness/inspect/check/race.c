@@ -9,8 +9,6 @@
 
 #include "harness/inspect/check/checkers.h"
 
-enum { MOST_DEFERRED = 2048 };
-
 enum manner {
   PLAIN,
   ATOMIC,
@@ -19,7 +17,8 @@ enum manner {
 
 struct touch {
   uint32_t time; // 0 for none
-  uint32_t pc : ISA_PC_BITS, thread : 10, manner : 2;
+  uint32_t pc;
+  uint16_t thread, manner;
 };
 
 // A word of shared memory; or less, for a kernel that has narrower accesses.
@@ -29,17 +28,10 @@ struct cell {
   uint32_t value;
 };
 
-struct read {
-  uint32_t offsets[ISA_WARP_SIZE];
-  uint32_t lanes, bytes;
-  struct touch touch; // with the warp's first thread
-};
-
 struct block_horizons {
   struct cell *cells;
-  uint32_t everyone, last_write;
+  uint32_t everyone;
   uint32_t barriers[ISA_BARRIERS][MOST_BLOCK_WARPS]; // what the warps that have come there bring
-  size_t deferred_count; // reads since a barrier that no write has followed, not yet in the cells
 };
 
 struct warp_horizons {
@@ -55,7 +47,6 @@ struct races {
   struct cell *cells;
   struct block_horizons *blocks;
   struct warp_horizons *warps;
-  struct read *deferred; // MOST_DEFERRED for each block
 };
 
 struct races *races_create(const struct isa_config *config) {
@@ -67,8 +58,7 @@ struct races *races_create(const struct isa_config *config) {
   races->cells = calloc(races->cell_count, sizeof *races->cells);
   races->blocks = calloc(races->block_count, sizeof *races->blocks);
   races->warps = calloc(races->warp_count, sizeof *races->warps);
-  races->deferred = calloc(races->block_count * MOST_DEFERRED, sizeof *races->deferred);
-  if (races->cells && races->blocks && races->warps && races->deferred) return races;
+  if (races->cells && races->blocks && races->warps) return races;
   races_destroy(races);
   return NULL;
 }
@@ -78,7 +68,6 @@ void races_destroy(struct races *races) {
   free(races->cells);
   free(races->blocks);
   free(races->warps);
-  free(races->deferred);
   free(races);
 }
 
@@ -98,19 +87,14 @@ ALWAYS_INLINE void raise_to(uint32_t *restrict horizons, const uint32_t *restric
   EACH_THREAD(i) horizons[i] = horizons[i] > others[i] ? horizons[i] : others[i];
 }
 
-static void order_everyone(struct races *races, struct block_horizons *block) {
-  block->everyone = tick(races);
-  block->deferred_count = 0;
-}
-
 void race_start_block(struct checkers *self, const struct watched_block *block, uint32_t sm,
                       uint32_t slot) {
   struct races *races = self->races;
-  races->cell_shift = lowest_bit(self->listing->least_shared_bytes);
+  races->cell_shift = lowest_bit(self->survey->least_shared_bytes);
   races->blocks[block->number].cells =
       &races->cells[(sm * self->gpu->config->shared_kib * 1024) +
                     (slot * self->launch->shared_bytes >> races->cell_shift)];
-  order_everyone(races, &races->blocks[block->number]);
+  races->blocks[block->number].everyone = tick(races);
 }
 
 ALSO_FOR("avx2")
@@ -138,7 +122,7 @@ void race_barrier_opens(struct races *races, const struct watched_block *block, 
   struct block_horizons *horizons = &races->blocks[block->number];
   uint32_t waiting = block->barriers[barrier].waiting;
   if (waiting == block->live_warps) {
-    order_everyone(races, horizons);
+    horizons->everyone = tick(races);
     return;
   }
   EACH_BIT(index, waiting)
@@ -197,7 +181,7 @@ static bool conflicts(const struct event *event, struct touch earlier, struct to
     if (earlier.time == races->now) tick(races);
     return false;
   }
-  if (site->action == ACTION_STORE && earlier.manner == SIGNAL) {
+  if (site->access == ACCESS_STORE && earlier.manner == SIGNAL) {
     touch->manner = SIGNAL;
     race_release(event);
   }
@@ -207,26 +191,28 @@ static bool conflicts(const struct event *event, struct touch earlier, struct to
 
 ALWAYS_INLINE void note_read(struct cell *cell, struct touch touch, uint32_t everyone) {
   struct touch *reads = cell->reads;
-  uint32_t index = touch.thread / ISA_WARP_SIZE;
-  bool keeps_other_warp = reads[0].thread / ISA_WARP_SIZE == index && reads[1].time >= everyone &&
-                          reads[1].thread / ISA_WARP_SIZE != index;
-  if (reads[0].thread != touch.thread && !keeps_other_warp) reads[1] = reads[0];
+  if (reads[0].time >= everyone && reads[0].thread != touch.thread) {
+    uint32_t index = touch.thread / ISA_WARP_SIZE;
+    bool keeps_other_warp = reads[0].thread / ISA_WARP_SIZE == index && reads[1].time >= everyone &&
+                            reads[1].thread / ISA_WARP_SIZE != index;
+    if (!keeps_other_warp) reads[1] = reads[0];
+  }
   reads[0] = touch;
 }
 
 // Threads that store the same value do not race with each other.
-ALWAYS_INLINE bool visit_cell(const struct event *event, struct cell *cell, struct touch touch,
-                              uint32_t value, uint32_t everyone) {
-  enum action action = event->site->action;
+static bool visit_cell(const struct event *event, struct cell *cell, struct touch touch,
+                       uint32_t value, uint32_t everyone) {
+  enum access_kind access = event->site->access;
   unsigned lane = touch.thread % ISA_WARP_SIZE;
   bool races = false;
   if (cell->write.time >= everyone &&
-      (action != ACTION_STORE || cell->write.manner != PLAIN || cell->value != value) &&
+      (access != ACCESS_STORE || cell->write.manner != PLAIN || cell->value != value) &&
       conflicts(event, cell->write, &touch)) {
     report(event, cell->write, true, lane);
     races = true;
   }
-  if (action == ACTION_LOAD) {
+  if (access == ACCESS_LOAD) {
     note_read(cell, touch, everyone);
     return races;
   }
@@ -240,60 +226,85 @@ ALWAYS_INLINE bool visit_cell(const struct event *event, struct cell *cell, stru
   return races;
 }
 
-static void settle_deferred(struct races *races, uint32_t number) {
-  struct block_horizons *block = &races->blocks[number];
-  const struct read *read = &races->deferred[(size_t)number * MOST_DEFERRED];
-  for (; block->deferred_count; block->deferred_count--, read++) EACH_BIT(lane, read->lanes) {
-      struct touch touch = read->touch;
-      touch.thread = (touch.thread + lane) % ISA_MAX_BLOCK_THREADS;
-      struct cell *cell = &block->cells[read->offsets[lane] >> races->cell_shift];
-      for (uint32_t i = 0; i < read->bytes >> races->cell_shift; i++)
-        note_read(cell + i, touch, block->everyone);
-    }
-}
-
 ALWAYS_INLINE struct touch touch_of(const struct event *event, unsigned lane) {
   const struct site *site = event->site;
   struct actor actor = actor_of(event, lane);
-  bool is_atomic = site->action == ACTION_ATOMIC;
+  bool is_atomic = site->access == ACCESS_ATOMIC;
   enum manner manner = is_atomic ? ATOMIC : PLAIN;
-  if (site->polls || site->swaps || (is_atomic && site->in.atomic == ISA_ATOMIC_EXCH))
+  if (site->polls || site->swaps || (is_atomic && site->in->atomic == ISA_ATOMIC_EXCH))
     manner = SIGNAL;
-  return (struct touch){event->checkers->races->now, actor.pc % (1U << ISA_PC_BITS),
-                        actor.thread % ISA_MAX_BLOCK_THREADS, manner % 4};
+  return (struct touch){event->checkers->races->now, actor.pc, (uint16_t)actor.thread,
+                        (uint16_t)manner};
 }
 
-// Between two barriers most kernels only read, and then there is nothing to check.
-static void defer(const struct event *event, uint32_t lanes) {
-  struct races *races = event->checkers->races;
-  uint32_t number = event->warp->block->number;
-  struct block_horizons *block = &races->blocks[number];
-  if (block->deferred_count == MOST_DEFERRED) settle_deferred(races, number);
-  struct read *read = &races->deferred[(size_t)number * MOST_DEFERRED + block->deferred_count++];
-  memcpy(read->offsets, event->offsets, sizeof read->offsets);
-  read->lanes = lanes;
-  read->bytes = event->site->bytes;
-  read->touch = touch_of(event, 0);
+// What a store puts in the cell that holds that byte of it.
+ALWAYS_INLINE uint32_t cell_value(const uint32_t *data, unsigned lane, uint32_t byte,
+                                  uint32_t shift) {
+  return data[row(byte / 4) + lane] >> 8 * (byte % 4) & UINT32_MAX >> (32 - (8U << shift));
 }
 
-void race_check(const struct event *event, uint32_t lanes) {
-  struct races *races = event->checkers->races;
+static void visit_lanes(const struct event *event, const struct block_horizons *block,
+                        uint32_t lanes) {
   const struct site *site = event->site;
-  struct block_horizons *block = &races->blocks[event->warp->block->number];
-  if (site->action == ACTION_LOAD && block->last_write < block->everyone && !site->in_library) {
-    defer(event, lanes);
-    return;
-  }
-  settle_deferred(races, event->warp->block->number);
-  if (site->action != ACTION_LOAD) block->last_write = races->now;
-
-  const uint32_t step = 1U << races->cell_shift, mask = UINT32_MAX >> (32 - 8 * step);
+  const uint32_t shift = event->checkers->races->cell_shift;
   EACH_BIT(lane, lanes) {
     struct touch touch = touch_of(event, lane);
-    struct cell *cell = &block->cells[event->offsets[lane] >> races->cell_shift];
-    for (uint32_t byte = 0; byte < site->bytes; byte += step, cell++) {
-      uint32_t word = site->action == ACTION_STORE ? event->issue->c[row(byte / 4) + lane] : 0;
-      if (visit_cell(event, cell, touch, word >> 8 * (byte % 4) & mask, block->everyone)) break;
+    struct cell *cell = &block->cells[event->offsets[lane] >> shift];
+    for (uint32_t byte = 0; byte < site->bytes; byte += 1U << shift, cell++) {
+      uint32_t value =
+          site->access == ACCESS_STORE ? cell_value(event->issue->c, lane, byte, shift) : 0;
+      if (visit_cell(event, cell, touch, value, block->everyone)) break;
     }
   }
+}
+
+// Whether it is before the barrier, or the thread's own, or one of two atomics.
+ALWAYS_INLINE bool is_harmless(const struct touch *earlier, struct touch touch, uint32_t everyone) {
+  return earlier->time < everyone || (earlier->manner == touch.manner &&
+                                      (touch.manner == ATOMIC || earlier->thread == touch.thread));
+}
+
+// The common case, made quick: each lane's `count` cells hold only what is harmless. Returns the
+// lanes from the first for which that is not so.
+ALWAYS_INLINE uint32_t visit_harmless(const struct event *event, const struct block_horizons *block,
+                                      uint32_t lanes, enum access_kind access, uint32_t count) {
+  struct touch touch = touch_of(event, 0);
+  if (touch.manner == SIGNAL || event->site->in_library) return lanes;
+  const uint32_t first_thread = touch.thread, shift = event->checkers->races->cell_shift;
+  const uint32_t everyone = block->everyone, *data = event->issue->c;
+  struct cell *cells = block->cells;
+  for (; lanes; lanes &= lanes - 1) {
+    const unsigned lane = lowest_bit(lanes);
+    struct cell *cell = &cells[event->offsets[lane] >> shift];
+    touch.thread = (uint16_t)(first_thread + lane);
+    for (uint32_t i = 0; i < count; i++, cell++) {
+      if (!is_harmless(&cell->write, touch, everyone)) return lanes;
+      if (access == ACCESS_LOAD) {
+        note_read(cell, touch, everyone);
+        continue;
+      }
+      const struct touch *reads = cell->reads;
+      if (reads[0].time >= everyone &&
+          (!is_harmless(reads, touch, everyone) || reads[1].time >= everyone))
+        return lanes;
+      cell->write = touch;
+      cell->value = access == ACCESS_STORE ? cell_value(data, lane, i << shift, shift) : 0;
+    }
+  }
+  return 0;
+}
+
+// The calls with constants each become a tight loop.
+void race_check(const struct event *event, uint32_t lanes) {
+  const struct races *races = event->checkers->races;
+  const struct block_horizons *block = &races->blocks[event->warp->block->number];
+  const enum access_kind access = event->site->access;
+  const uint32_t count = event->site->bytes >> races->cell_shift;
+  if (count == 1 && access == ACCESS_LOAD)
+    lanes = visit_harmless(event, block, lanes, ACCESS_LOAD, 1);
+  else if (count == 1 && access == ACCESS_STORE)
+    lanes = visit_harmless(event, block, lanes, ACCESS_STORE, 1);
+  else
+    lanes = visit_harmless(event, block, lanes, access, count);
+  visit_lanes(event, block, lanes);
 }

@@ -25,7 +25,7 @@ void sync_check_opening(const struct event *event, const struct watched_barrier 
   uint32_t pc = barrier->first.pc;
   for (uint32_t index = 0; !barrier->needed && index < self->block_warps; index++) {
     const struct watched_warp *warp = &event->warp->block->warps[index];
-    if (!warp->has_leaver || !listing_is_beyond(self->listing, pc, warp->leaver.pc)) continue;
+    if (!warp->has_leaver || !survey_is_beyond(self->survey, pc, warp->leaver.pc)) continue;
     struct diagnostic *text =
         alarm_raise(event, FAULT_BARRIER, pc, pc, count_bits(warp->started & ~warp->live));
     if (!text) continue;
@@ -72,7 +72,7 @@ static void check_awaited(const struct event *event, unsigned waiter) {
   uint32_t absent = warp->masks[waiter] & event->issue->executing, pc = warp->mask_pcs[waiter];
   if (!absent) return;
   struct actor skipper = actor_of(event, lowest_bit(absent));
-  if (!listing_is_beyond(event->checkers->listing, pc, skipper.pc)) return;
+  if (!survey_is_beyond(event->checkers->survey, pc, skipper.pc)) return;
   struct diagnostic *text = raise_mask(event, pc, absent, warp->masks[waiter]);
   if (!text) return;
   append(text, "it names lane %u, which has taken another path\n  ", lowest_bit(absent));
@@ -84,8 +84,8 @@ static void check_awaited(const struct event *event, unsigned waiter) {
 
 void sync_check_access(const struct event *event) {
   struct watched_warp *warp = event->warp;
-  warp->last_access_lanes = event->issue->executing;
-  warp->last_access_pc = actor_of(event, lowest_bit(event->issue->executing)).pc;
+  warp->heard->access_lanes = event->issue->executing;
+  warp->heard->access_pc = actor_of(event, lowest_bit(event->issue->executing)).pc;
   for (uint32_t left = warp->at_warpsync; left;
        left &= ~threads_equal_to(warp->masks, warp->masks[lowest_bit(left)]))
     check_awaited(event, lowest_bit(left));
@@ -94,7 +94,7 @@ void sync_check_access(const struct event *event) {
 // A sum over some lanes commonly shuffles down from beyond its mask, and drops what it gets.
 void sync_check_shuffle(const struct event *event) {
   const struct issue *issue = event->issue;
-  enum isa_shuffle mode = event->site->in.shuffle;
+  enum isa_shuffle mode = event->site->in->shuffle;
   if (issue->executing == ALL_THREADS) return;
   EACH_BIT(lane, issue->executing) {
     int source = shuffle_source(mode, (int)lane, issue->b[lane], issue->c[lane]);

@@ -24,7 +24,7 @@ static uint64_t count_passes(const uint64_t *of) {
 // words a cycle; on a narrow machine it takes one, and there is a pass every other cycle.
 static double unit_share(const struct analysis *self, size_t pc) {
   const uint64_t *of = self->profile->figures[pc].of;
-  const struct isa_instruction *access = &self->listing->code[pc];
+  const struct isa_instruction *access = &self->quoted->listing.code[pc];
   uint32_t cycles = self->config->lanes < ISA_WARP_SIZE ? 2 : 1;
   if (of[FIGURE_LOADS] && access->size == ISA_SIZE_B128 && !of[FIGURE_LOCAL_PASSES]) cycles *= 2;
   return ratio(count_passes(of) * cycles,
@@ -85,7 +85,7 @@ static double dram_time(const struct analysis *self, const uint64_t *of) {
 }
 
 static bool is_atomic(const struct analysis *self, size_t pc) {
-  enum isa_op op = self->listing->code[pc].op;
+  enum isa_op op = self->quoted->listing.code[pc].op;
   return op >= ISA_OP_ATOM && op <= ISA_OP_ATOM_SHARED;
 }
 
@@ -230,19 +230,18 @@ static void rank_findings(struct analysis *self) {
 }
 
 static bool locate(const struct analysis *self, struct finding *finding) {
-  const struct listing *listing = self->listing;
-  double *by_line = calloc(listing->line_count, sizeof *by_line);
+  const struct quoted_kernel *quoted = self->quoted;
+  double *by_line = calloc(quoted->line_count, sizeof *by_line);
   if (!by_line) return false;
-  for (size_t pc = 0; pc < listing->length; pc++)
-    by_line[listing->line_of[pc]] += blame(self, finding->limiter, pc);
-  for (uint32_t line = 0; line < listing->line_count; line++)
+  for (size_t pc = 0; pc < quoted->listing.length; pc++)
+    by_line[quoted->line_of[pc]] += blame(self, finding->limiter, pc);
+  for (uint32_t line = 0; line < quoted->line_count; line++)
     if (by_line[line] > by_line[finding->line]) finding->line = line;
   free(by_line);
 
   double most = -1;
-  for (uint32_t pc = 0; pc < listing->length; pc++) {
-    if (listing->line_of[pc] != finding->line || blame(self, finding->limiter, pc) <= most)
-      continue;
+  for (uint32_t pc = 0; pc < quoted->listing.length; pc++) {
+    if (quoted->line_of[pc] != finding->line || blame(self, finding->limiter, pc) <= most) continue;
     most = blame(self, finding->limiter, pc);
     finding->pc = pc;
   }
@@ -251,12 +250,12 @@ static bool locate(const struct analysis *self, struct finding *finding) {
 
 bool analyse(struct analysis *self) {
   const struct profile *profile = self->profile;
-  self->lines = calloc(self->listing->line_count, sizeof *self->lines);
+  self->lines = calloc(self->quoted->line_count, sizeof *self->lines);
   if (!self->lines) return false;
   self->total = profile_total(profile);
   self->queue_cycles = (double)self->total.of[FIGURE_STALL_QUEUE];
   for (size_t pc = 0; pc < profile->length; pc++) {
-    figures_add(&self->lines[self->listing->line_of[pc]], &profile->figures[pc]);
+    figures_add(&self->lines[self->quoted->line_of[pc]], &profile->figures[pc]);
     self->queue_cycles += queued_wait(profile->figures[pc].of);
     self->changed_sectors += changed_sectors(self, pc);
   }

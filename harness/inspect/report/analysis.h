@@ -1,7 +1,7 @@
 // What limits a kernel, and where. docs/report.md states the rule.
 #pragma once
-#include "harness/inspect/report/listing.h"
 #include "harness/inspect/report/profile.h"
+#include "harness/inspect/report/quoted_kernel.h"
 
 enum unit { UNIT_ISSUE, UNIT_LOAD_STORE, UNIT_CROSSBAR, UNIT_DRAM, UNIT_COUNT };
 
@@ -31,17 +31,17 @@ enum limiter {
 struct finding {
   enum limiter limiter;
   double share;  // of the time: that the waste takes, the unit is busy, or the warps wait
-  uint32_t line; // the one most to blame, as an index into the listing's lines
+  uint32_t line; // the one most to blame, as an index into the quoted lines
   uint32_t pc;   // the instruction most to blame, on that line
 };
 
 struct analysis {
   const struct isa_config *config;
-  const struct listing *listing;
+  const struct quoted_kernel *quoted;
   const struct profile *profile;
 
   struct figures total;
-  struct figures *lines;   // as in the listing
+  struct figures *lines;   // as they are quoted
   double busy[UNIT_COUNT]; // shares of the time
   double occupancy;        // the share of warp slots in use
   double queue_cycles;     // that warps lost to the load-store unit's backlog
@@ -60,7 +60,8 @@ json_t *explain(const struct analysis *, const struct finding *);
 json_t *describe_roofline(const struct analysis *);
 
 // All that the report holds of one profile (describe.c). NULL if memory runs out.
-json_t *describe_profile(const struct isa_config *, const struct listing *, const struct profile *);
+json_t *describe_profile(const struct isa_config *, const struct quoted_kernel *,
+                         const struct profile *);
 
 static inline double ratio(uint64_t part, uint64_t whole) {
   return whole ? (double)part / (double)whole : 0;

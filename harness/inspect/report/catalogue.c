@@ -16,7 +16,7 @@ enum {
 };
 
 static void clear_kernel(struct catalogued_kernel *kernel) {
-  listing_clear(&kernel->listing);
+  quoted_kernel_clear(&kernel->quoted);
   profile_close(kernel->sum);
   for (size_t i = 0; i < kernel->kept_count; i++) profile_close(kernel->kept[i]);
   *kernel = (struct catalogued_kernel){0};
@@ -25,10 +25,10 @@ static void clear_kernel(struct catalogued_kernel *kernel) {
 struct catalogued_kernel *catalogue_find(struct catalogue *catalogue, const struct kernel *code) {
   struct catalogued_kernel *kernel = catalogue->kernels;
   for (; kernel < catalogue->kernels + catalogue->kernel_count; kernel++)
-    if (listing_is_of(&kernel->listing, code)) return kernel;
+    if (listing_is_of(&kernel->quoted.listing, code)) return kernel;
   if (catalogue->kernel_count == MAX_KERNELS || catalogue->bytes > MOST_BYTES) return NULL;
   kernel->sum = profile_open(code->code_length);
-  if (!kernel->sum || !listing_make(&kernel->listing, code)) {
+  if (!kernel->sum || !quoted_kernel_make(&kernel->quoted, code)) {
     clear_kernel(kernel);
     return NULL;
   }
@@ -44,7 +44,7 @@ size_t catalogue_history_budget(const struct catalogue *catalogue,
 }
 
 static size_t weigh(const struct catalogued_kernel *kernel, const struct profile *profile) {
-  size_t bytes = PROFILE_BYTES + kernel->listing.line_count * LINE_BYTES;
+  size_t bytes = PROFILE_BYTES + kernel->quoted.line_count * LINE_BYTES;
   for (size_t pc = 0; pc < profile->length; pc++)
     if (profile->figures[pc].of[FIGURE_ISSUES]) bytes += INSTRUCTION_BYTES;
   return bytes + (profile->history ? history_bytes(profile->history) : 0);
@@ -77,10 +77,10 @@ static json_t *describe_kernel(const struct catalogued_kernel *kernel,
                                const struct isa_config *config) {
   json_t *profiles = json_array();
   if (kernel->sum->launches > 1)
-    json_array_append_new(profiles, describe_profile(config, &kernel->listing, kernel->sum));
+    json_array_append_new(profiles, describe_profile(config, &kernel->quoted, kernel->sum));
   for (size_t i = 0; i < kernel->kept_count; i++)
-    json_array_append_new(profiles, describe_profile(config, &kernel->listing, kernel->kept[i]));
-  json_t *json = json_copy(kernel->listing.json);
+    json_array_append_new(profiles, describe_profile(config, &kernel->quoted, kernel->kept[i]));
+  json_t *json = json_copy(kernel->quoted.json);
   json_object_set_new(json, "profiles", profiles);
   return json;
 }

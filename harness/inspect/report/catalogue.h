@@ -1,13 +1,13 @@
 // A program's kernels, each with the sum of its launches and a few of them in full. What is kept
 // shrinks as the report grows, so that no number of launches makes it large.
 #pragma once
-#include "harness/inspect/report/listing.h"
 #include "harness/inspect/report/profile.h"
+#include "harness/inspect/report/quoted_kernel.h"
 
 enum { KEPT_LAUNCHES = 8, MAX_KERNELS = 200 };
 
 struct catalogued_kernel {
-  struct listing listing;
+  struct quoted_kernel quoted;
   struct profile *sum;
   struct profile *kept[KEPT_LAUNCHES]; // the first few, and the longest of the others
   size_t kept_count;

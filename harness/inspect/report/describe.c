@@ -22,8 +22,8 @@ static json_t *with_figures(json_t *object, const struct figures *figures, bool 
 
 static json_t *describe_lines(const struct analysis *analysis) {
   json_t *lines = json_array();
-  for (size_t i = 0; i < analysis->listing->line_count; i++) {
-    const struct listed_line *at = &analysis->listing->lines[i];
+  for (size_t i = 0; i < analysis->quoted->line_count; i++) {
+    const struct quoted_line *at = &analysis->quoted->lines[i];
     const struct figures *figures = &analysis->lines[i];
     if (!figures_warp_cycles(figures)) continue;
     json_t *line =
@@ -52,21 +52,22 @@ static json_t *describe_sample(const struct analysis *analysis, size_t pc) {
                             json_pack("[iIi]", (int)thread, (json_int_t)sample->addresses[thread],
                                       (int)sample->passes[thread]));
   return json_pack("{si ss si si so}", "pc", (int)pc, "space", isa_space_names[sample->space],
-                   "bytes", (int)isa_size_bytes(analysis->listing->code[pc].size), "cost",
+                   "bytes", (int)isa_size_bytes(analysis->quoted->listing.code[pc].size), "cost",
                    (int)sample->cost, "lanes", lanes);
 }
 
 // Unrolling repeats an access many times, so a line gets just its costliest of each operation.
 static json_t *describe_samples(const struct analysis *analysis) {
   enum { OPERATIONS = ISA_OP_FENCE - ISA_OP_LD };
-  const struct listing *listing = analysis->listing;
+  const struct quoted_kernel *quoted = analysis->quoted;
   struct access_sample *const *samples = analysis->profile->samples;
-  size_t count = listing->line_count * OPERATIONS;
+  size_t count = quoted->line_count * OPERATIONS;
   size_t *chosen = calloc(count, sizeof *chosen); // a PC, plus one
   if (!chosen) return NULL;
-  for (size_t pc = 0; pc < listing->length; pc++) {
+  for (size_t pc = 0; pc < quoted->listing.length; pc++) {
     if (!samples[pc]) continue;
-    size_t *best = &chosen[listing->line_of[pc] * OPERATIONS + listing->code[pc].op - ISA_OP_LD];
+    size_t *best =
+        &chosen[quoted->line_of[pc] * OPERATIONS + quoted->listing.code[pc].op - ISA_OP_LD];
     if (!*best || samples[pc]->cost > samples[*best - 1]->cost) *best = pc + 1;
   }
   json_t *described = json_array();
@@ -131,9 +132,9 @@ static json_t *describe_launch(const struct analysis *analysis) {
   return json;
 }
 
-json_t *describe_profile(const struct isa_config *config, const struct listing *listing,
+json_t *describe_profile(const struct isa_config *config, const struct quoted_kernel *quoted,
                          const struct profile *profile) {
-  struct analysis analysis = {.config = config, .listing = listing, .profile = profile};
+  struct analysis analysis = {.config = config, .quoted = quoted, .profile = profile};
   json_t *json = analyse(&analysis) ? describe_launch(&analysis) : NULL;
   free(analysis.lines);
   return json;

@@ -166,7 +166,7 @@ json_t *explain(const struct analysis *analysis, const struct finding *finding) 
     tell_waste(&evidence, analysis, finding);
   else
     tell_bound(&evidence, analysis, finding);
-  const struct listed_line *line = &analysis->listing->lines[finding->line];
+  const struct quoted_line *line = &analysis->quoted->lines[finding->line];
   return json_pack("{ss ss ss ss sf ss? sI si}", "limiter", limiters[finding->limiter].key, "title",
                    limiters[finding->limiter].title, "evidence", evidence.text, "advice",
                    limiters[finding->limiter].advice, "share", finding->share, "file", line->file,

@@ -106,7 +106,7 @@ static bool launch_begins(struct observer *observer, const struct observed_launc
   if (!self->kernel) return false;
   struct profile *profile = open_profile(self, launch);
   self->collector = (struct collector){.config = self->config,
-                                       .code = self->kernel->listing.code,
+                                       .code = self->kernel->quoted.listing.code,
                                        .profile = profile,
                                        .history_from = self->selection->cycles.first};
   if (profile && profile->history && collector_start(&self->collector)) return true;

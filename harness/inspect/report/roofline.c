@@ -34,7 +34,7 @@ json_t *describe_roofline(const struct analysis *analysis) {
                       MMA_OPERATIONS * config->lanes};
   uint64_t operations[ARITHMETIC_COUNT] = {0};
   for (size_t pc = 0; pc < profile->length; pc++) {
-    struct work work = work_of(analysis->listing->code[pc].op);
+    struct work work = work_of(analysis->quoted->listing.code[pc].op);
     operations[work.kind] += work.operations * profile->figures[pc].of[FIGURE_GUARD_HELD];
   }
 
