@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "asm/array.h"
-#include "asm/disassembler.h"
+#include "harness/inspect/mentions.h"
 #include "harness/inspect/rerun.h"
 #include "harness/runtime/gpu.h"
 
@@ -24,21 +24,6 @@ _Static_assert(sizeof(struct warp) / 4 == ISA_HOST_WARP_BLOCK_Z - ISA_HOST_WARP_
 static heddle_status read_warp(heddle_gpu *gpu, uint32_t select, struct warp *warp) {
   TRY(gpu_write_registers(gpu, ISA_HOST_WARP_SELECT, &select, 1));
   return gpu_read_registers(gpu, ISA_HOST_WARP_STATE, (uint32_t *)warp, sizeof *warp / 4);
-}
-
-static void append_place(struct diagnostic *text, const struct kernel *code, uint32_t pc) {
-  const struct source_line *line = pc < code->code_length ? kernel_line_at(code, pc) : NULL;
-  if (line && line->line)
-    append(text, "%s:%u", code->files[line->file], line->line);
-  else
-    append(text, "instruction %u", pc);
-}
-
-static void append_instruction(struct diagnostic *text, const struct kernel *code, uint32_t pc) {
-  if (pc >= code->code_length) return;
-  char assembly[DISASSEMBLY_BYTES];
-  disassemble_instruction(code->code[pc], code, assembly, sizeof assembly);
-  append(text, "\n  instruction %u: %s", pc, assembly);
 }
 
 // ---- A wrong address ----
@@ -98,11 +83,7 @@ static void append_access(struct diagnostic *text, const heddle_gpu *gpu,
     append(text, "used the address %#x", fault->detail);
     return;
   }
-  const char *verb = isa_find_operand(instruction.op, ISA_OPERAND_INDEX)  ? "updated"
-                     : isa_find_operand(instruction.op, ISA_OPERAND_DATA) ? "wrote"
-                                                                          : "read";
-  unsigned size = isa_size_bytes(instruction.size);
-  append(text, "%s %u byte%s", verb, size, size == 1 ? "" : "s");
+  append(text, "%s", access_in_words(&instruction).text);
 
   int64_t offset = 0;
   enum isa_space space = space_of(&instruction, fault->detail, &offset);
@@ -119,7 +100,8 @@ static void append_access(struct diagnostic *text, const heddle_gpu *gpu,
     append_space(text, "local memory", offset, launch->local_bytes);
 
   if (fault->kind == ISA_FAULT_MISALIGNED_ADDRESS)
-    append(text, ": the address is misaligned, and must be a multiple of %u", size);
+    append(text, ": the address is misaligned, and must be a multiple of %u",
+           isa_size_bytes(instruction.size));
 }
 
 // ---- One thread's fault ----

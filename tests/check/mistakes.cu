@@ -165,6 +165,9 @@ __global__ void overflow(float *v, int rounds) {
   }
   v[T] = y; // overflow
 }
+__global__ void scaled(float *v, float factor) {
+  v[T] *= factor; // scaled
+}
 __global__ void printed(float *v, int at) {
   volatile float own[4] = {};
   own[at] = v[T] / v[T + 1]; // printed
@@ -227,6 +230,7 @@ int main(int argc, char **argv) {
   if (is("logarithm")) logarithm<<<1, 32>>>((float *)v);
   if (is("infinities")) infinities<<<1, 8>>>((double *)v);
   if (is("overflow")) overflow<<<1, 32>>>((float *)v, 10);
+  if (is("scaled")) scaled<<<1, 32>>>((float *)v, INFINITY);
   if (is("printed")) printed<<<1, 1>>>((float *)v, 1);
   if (is("halves")) halves<<<1, 32>>>((__half *)v);
 

@@ -51,6 +51,7 @@ CASES = {
     "infinities": ("nan", "made a NaN", "8 times"),
     "halves": ("nan", "hmul2"),
     "overflow": ("nan", "ffma", "32 times"),
+    "scaled": ("nan", ", factor\n"),
     "printed": ("nan", "made a NaN"),
     "forgotten": ("leak", "leaked a 256-byte allocation: number 4"),
 }
@@ -132,6 +133,7 @@ class Checkers(unittest.TestCase):
                     self.assertEqual(done.returncode, ALARM)
                     lines = named_lines(FAULTS, done.stderr)
                     self.assertTrue(lines & marked_lines(FAULTS, name), done.stderr)
+                    self.assertNotIn("_param_", done.stderr)
 
     def test_later_launches_add_to_the_count(self) -> None:
         report = self.run_checked(["./mistakes", "one_byte"], "memory").stderr

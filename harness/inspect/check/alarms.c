@@ -81,24 +81,12 @@ struct diagnostic *alarm_raise_leak(struct checkers *self, const struct region *
 
 // ---- Words ----
 
-struct phrase access_words_of(const struct site *site) {
-  static const char *const verbs[] = {
-      [ACCESS_LOAD] = "read", [ACCESS_STORE] = "wrote", [ACCESS_ATOMIC] = "updated"};
-  struct phrase words;
-  (void)snprintf(words.text, sizeof words.text, "%s %u byte%s", verbs[site->access], site->bytes,
-                 site->bytes == 1 ? "" : "s");
-  return words;
-}
-
 void append_actor(struct diagnostic *text, const struct event *event, struct actor actor) {
   const struct observed_launch *launch = event->checkers->launch;
-  const struct source_line *line = kernel_line_at(launch->code, actor.pc);
   const uint32_t *block = event->warp->block->place;
   heddle_dim3 size = launch->block;
-  if (line)
-    append(text, "at %s:%u", launch->code->files[line->file], line->line);
-  else
-    append(text, "at instruction %u", actor.pc);
+  append(text, "at ");
+  append_place(text, launch->code, actor.pc);
   append(text, ", block (%u,%u,%u), thread (%u,%u,%u)", block[0], block[1], block[2],
          actor.thread % size.x, actor.thread / size.x % size.y, actor.thread / size.x / size.y);
 }

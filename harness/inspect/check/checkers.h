@@ -1,6 +1,7 @@
 // The checkers' common state, the events that they consume, and what their files offer one another.
 #pragma once
 #include "harness/inspect/check/survey.h"
+#include "harness/inspect/mentions.h"
 #include "harness/inspect/observer.h"
 #include "harness/runtime/text.h"
 
@@ -146,7 +147,6 @@ struct diagnostic *alarm_raise(const struct event *, enum fault_kind, uint32_t p
                                uint32_t other_pc, uint32_t count);
 struct diagnostic *alarm_raise_leak(struct checkers *, const struct region *);
 
-struct phrase access_words_of(const struct site *);                         // wrote 4 bytes
 void append_actor(struct diagnostic *, const struct event *, struct actor); // line, block, thread
 void append_when(struct diagnostic *, const struct event *);                // cycle, launch
 void append_here(struct diagnostic *, const struct event *, unsigned lane); // a line, with both

@@ -96,7 +96,7 @@ static void check_read(const struct event *event, const struct region *region, u
   struct diagnostic *text = alarm_raise(event, FAULT_UNWRITTEN, pc, pc, 1);
   if (!text) return;
   append(text, "%s of uninitialised memory: nothing has written offset %s of %s",
-         access_words_of(event->site).text,
+         access_in_words(event->site->in).text,
          with_commas(offset + lowest_bit((uint32_t)missing)).text, region_name(region).text);
   append_here(text, event, lane);
 }

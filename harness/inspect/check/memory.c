@@ -51,7 +51,7 @@ void memory_check_stray(const struct event *event, unsigned lane) {
   uint32_t pc = actor_of(event, lane).pc, address = event->offsets[lane];
   struct diagnostic *text = alarm_raise(event, FAULT_STRAY, pc, pc, 1);
   if (!text) return;
-  append(text, "%s", access_words_of(event->site).text);
+  append(text, "%s", access_in_words(event->site->in).text);
   const struct region *meant = meant_region(event, address);
   const struct region *freed = freed_region_at(event->checkers, address);
   if (freed && (!meant || distance(meant, address) >= ALLOCATION_GAP))
@@ -71,7 +71,7 @@ void memory_check_shared(const struct event *event, uint32_t lanes) {
   struct diagnostic *text = alarm_raise(event, FAULT_SHARED_OVERRUN, pc, pc, count_bits(lanes));
   if (!text) return;
   append(text, "%s at offset %s, past the end of the block's %s bytes of shared memory",
-         access_words_of(event->site).text, with_commas(event->offsets[lane]).text,
+         access_in_words(event->site->in).text, with_commas(event->offsets[lane]).text,
          with_commas(launch->code->shared_bytes + launch->dynamic_shared_bytes).text);
   append_here(text, event, lane);
 }

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/disassembler.h"
 #include "harness/inspect/check/checkers.h"
 #include "harness/model/units.h"
 
@@ -245,16 +244,14 @@ ALWAYS_INLINE void write_result(const struct event *event, struct origins *origi
 // ---- Memory ----
 
 static void report(const struct event *event, unsigned lane, uint32_t origin) {
-  const struct kernel *code = event->checkers->launch->code;
   struct actor maker = {origin / ISA_WARP_SIZE,
                         event->warp->index * ISA_WARP_SIZE + origin % ISA_WARP_SIZE};
   struct diagnostic *text = alarm_raise(event, FAULT_NAN, maker.pc, maker.pc, 1);
   if (!text) return;
-  char assembly[DISASSEMBLY_BYTES];
-  disassemble_instruction(code->code[maker.pc], code, assembly, sizeof assembly);
   append(text, "made a NaN\n  ");
   append_actor(text, event, maker);
-  append(text, "\n  instruction %u: %s\n  it was stored ", maker.pc, assembly);
+  append_instruction(text, event->checkers->launch->code, maker.pc);
+  append(text, "\n  it was stored ");
   append_actor(text, event, actor_of(event, lane));
   append_when(text, event);
 }

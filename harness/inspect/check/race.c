@@ -160,7 +160,7 @@ static void report(const struct event *event, struct touch earlier, bool was_wri
   struct diagnostic *text = alarm_raise(event, FAULT_RACE, actor.pc, earlier.pc, 1);
   if (!text) return;
   append(text, "has a race: it %s at offset %s of shared memory, which another thread %s",
-         access_words_of(event->site).text, with_commas(event->offsets[lane]).text,
+         access_in_words(event->site->in).text, with_commas(event->offsets[lane]).text,
          was_write ? "wrote" : "read");
   append_here(text, event, lane);
   append(text, "\n  the other %s ", was_write ? "wrote" : "read");

@@ -1,0 +1,13 @@
+// How the runtime's and the checkers' messages speak of an instruction.
+#pragma once
+#include "asm/module.h"
+#include "harness/runtime/text.h"
+#include "isa/isa.h"
+
+// scale.cu:12; or "instruction 7", where the code has no line.
+void append_place(struct diagnostic *, const struct kernel *, uint32_t pc);
+
+// A line of its own, with the source's names for parameters: "instruction 7: st.global [x], r2".
+void append_instruction(struct diagnostic *, const struct kernel *, uint32_t pc);
+
+struct phrase access_in_words(const struct isa_instruction *); // wrote 4 bytes
