@@ -7,3 +7,7 @@
 // empty.
 bool assemble(const char *path, const char *text, size_t size, struct module *module,
               struct diagnostic *diagnostic);
+
+// The operation that a mnemonic such as ld.global.b64 starts with, or 0. Operations have dots in
+// their names too, so the longest name that fits wins.
+uint32_t operation_named(const char *mnemonic, size_t length);

@@ -3,22 +3,22 @@
 #include <string.h>
 
 #include "asm/array.h"
+#include "asm/assembler.h"
 #include "asm/parser.h"
 
 static struct token slice(struct token token, size_t start, size_t length) {
   return (struct token){token.kind, token.text + start, length, token.line};
 }
 
-// Operations have dots in their names too, so the longest name that fits wins. Zero is none.
-static uint32_t find_operation(struct token mnemonic) {
+uint32_t operation_named(const char *mnemonic, size_t mnemonic_length) {
   uint32_t best = 0;
   size_t best_length = 0;
   for (uint32_t op = 0; op < ISA_OP_COUNT; op++) {
     const char *name = isa_operations[op].name;
     size_t length = name ? strlen(name) : 0;
-    if (length <= best_length || length > mnemonic.length) continue;
-    if (length < mnemonic.length && mnemonic.text[length] != '.') continue;
-    if (!token_is(slice(mnemonic, 0, length), name)) continue;
+    if (length <= best_length || length > mnemonic_length) continue;
+    if (length < mnemonic_length && mnemonic[length] != '.') continue;
+    if (memcmp(mnemonic, name, length) != 0) continue;
     best = op;
     best_length = length;
   }
@@ -101,7 +101,7 @@ bool parse_instruction(struct parser *parser) {
     return false;
   if (parser->lexer.token.kind != TOKEN_NAME) return parser_expected(parser, "an instruction");
   struct token mnemonic = lexer_take(&parser->lexer);
-  uint32_t op = find_operation(mnemonic);
+  uint32_t op = operation_named(mnemonic.text, mnemonic.length);
   if (!op)
     return parser_fail(parser, mnemonic, "unknown instruction '%.*s'; docs/isa.md lists them",
                        TOKEN_TEXT(mnemonic));

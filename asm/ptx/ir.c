@@ -35,6 +35,7 @@ uint32_t ir_groups(const struct instruction *instruction, struct group groups[MA
 }
 
 enum effect ir_effect(const struct instruction *instruction) {
+  if (instruction->modifiers.native_op) return EFFECT_COLLECTIVE; // for all that we know of it
   switch (instruction->op) {
   case IR_PHI:
   case IR_ORIGIN:

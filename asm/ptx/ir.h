@@ -33,9 +33,10 @@ enum ir_op {
   IR_ORIGIN,              // the upper half of a 64-bit value, with what is known of the whole
   IR_NARROW,              // the 32-bit address for the pointer in its two sources
   IR_DYNAMIC_SHARED,      // where dynamic shared memory starts
-  IR_JUMP,                // these three, exit and trap end a block
-  IR_BRANCH,              // to the first successor if its source holds
-  IR_RETURN,              // source i goes in register i
+  IR_NATIVE, // an instruction that inline assembly names, hidden from the passes until legalise
+  IR_JUMP,   // these three, exit and trap end a block
+  IR_BRANCH, // to the first successor if its source holds
+  IR_RETURN, // source i goes in register i
   IR_OP_COUNT
 };
 _Static_assert(IR_OP_COUNT <= UINT8_MAX, "an operation must fit in a byte");
@@ -50,10 +51,18 @@ enum {
   PREDICATE_COUNT = ISA_PT,
 };
 
-// An instruction's fields, other than its operands. Most are the instruction set's.
+// The instruction set's fields that are not operands.
+// clang-format off
+#define MACHINE_MODIFIERS(X)                                                                       \
+  X(compare) X(combine) X(signedness) X(ftz) X(wrap) X(integral) X(round) X(sat) X(to) X(from)     \
+  X(shift) X(special) X(approx) X(shuffle) X(vote) X(bytes) X(coherent) X(scale) X(size) X(atomic)
+// clang-format on
+
 struct modifiers {
-  uint8_t compare, combine, signedness, ftz, wrap, integral, round, sat, to, from, shift, special;
-  uint8_t approx, shuffle, bytes, coherent, scale, size, atomic;
+#define MEMBER(name) uint8_t name;
+  MACHINE_MODIFIERS(MEMBER)
+#undef MEMBER
+  uint8_t native_op;   // of IR_NATIVE, and still there once it has become that operation
   uint8_t may_fuse;    // PTX gave no rounding, so a product and a sum may become one fma
   uint8_t is_volatile; // the access keeps its order, and stays even if nothing reads it
   uint8_t read_only;   // nothing writes what it loads while the kernel runs
@@ -334,6 +343,7 @@ struct block *ir_latch(const struct function *function, const struct loop *loop)
 // machine.c: the instruction with its operation and modifiers set, and then with its operands too.
 // A value stands as register or predicate 0. Returns false if an immediate fits no form.
 struct isa_instruction ir_machine_fields(const struct instruction *instruction);
+struct modifiers ir_modifiers_of(const struct isa_instruction *machine);
 bool ir_to_machine(const struct translation *translation, const struct instruction *instruction,
                    struct isa_instruction *machine);
 

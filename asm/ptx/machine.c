@@ -4,27 +4,19 @@
 struct isa_instruction ir_machine_fields(const struct instruction *instruction) {
   const struct modifiers *modifiers = &instruction->modifiers;
   struct isa_instruction machine = isa_blank(instruction->op);
-  machine.compare = modifiers->compare;
-  machine.combine = modifiers->combine;
-  machine.signedness = modifiers->signedness;
-  machine.ftz = modifiers->ftz;
-  machine.wrap = modifiers->wrap;
-  machine.integral = modifiers->integral;
-  machine.round = modifiers->round;
-  machine.sat = modifiers->sat;
-  machine.to = modifiers->to;
-  machine.from = modifiers->from;
-  machine.shift = modifiers->shift;
-  machine.special = modifiers->special;
-  machine.approx = modifiers->approx;
-  machine.shuffle = modifiers->shuffle;
-  machine.bytes = modifiers->bytes;
-  machine.coherent = modifiers->coherent;
-  machine.scale = modifiers->scale;
-  machine.size = modifiers->size;
-  machine.atomic = modifiers->atomic;
+#define COPY(name) machine.name = modifiers->name;
+  MACHINE_MODIFIERS(COPY)
+#undef COPY
   machine.offset = instruction->offset;
   return machine;
+}
+
+struct modifiers ir_modifiers_of(const struct isa_instruction *machine) {
+  struct modifiers modifiers = {0};
+#define COPY(name) modifiers.name = (uint8_t)machine->name;
+  MACHINE_MODIFIERS(COPY)
+#undef COPY
+  return modifiers;
 }
 
 static uint32_t predicate_number(struct operand operand) {

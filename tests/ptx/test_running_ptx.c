@@ -182,6 +182,21 @@ static void products_fuse_unless_rounded(void **state) {
          0);
 }
 
+static void native_instructions_take_each_kind_of_operand(void **state) {
+  (void)state;
+  EXPECT("", "heddle.imad d, t, 1000000, 7;", t * 1000000 + 7);
+  EXPECT("", "heddle.lea d, t, 1, 4;", 16 * t + 1);
+  EXPECT("", "heddle.s2r d, %tid.x;", t);
+  EXPECT("", "heddle.imad.hi.u32 d, -1, t;", t ? t - 1 : 0);
+  EXPECT("", "heddle.imad.wide.s32 x, t, -1; mov.b64 {a, d}, x;", t ? -1 : 0);
+  EXPECT("", "heddle.cvt.f32.s32 a, t; heddle.fmul a, a, 3; heddle.cvt.s32.f32.rz d, a;", 3 * t);
+  EXPECT("", "heddle.cvt.f64.u32 x, t; heddle.dadd y, x, 0.5; cvt.rpi.u32.f64 d, y;", t + 1);
+  EXPECT("", "heddle.isetp.lt p, t, 3; heddle.iaddc a|q, t, -5, !p; heddle.sel d, a, 9, q;",
+         t >= 4 ? t - 4 : 9);
+  EXPECT("", "setp.eq.u32 p, t, 3; heddle.vote.all q, !p; selp.u32 d, 1, 2, q;", 2);
+  EXPECT("", "setp.lt.u32 p, t, 8; mov.u32 d, 0; @p heddle.ballot d, p;", t < 8 ? 0xff : 0);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(collectives_in_two_arms_meet),
@@ -199,6 +214,7 @@ int main(void) {
       cmocka_unit_test(atomics_on_halves_leave_their_neighbours),
       cmocka_unit_test(reducing_barriers_and_rare_bit_operations_work),
       cmocka_unit_test(products_fuse_unless_rounded),
+      cmocka_unit_test(native_instructions_take_each_kind_of_operand),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

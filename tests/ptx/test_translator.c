@@ -58,6 +58,13 @@ static void mistakes_are_refused_by_name_and_line(void **state) {
       {PTX_HEADER KERNEL("add.u32 r9, r0, 1;"), "'r9' is not declared"},
       {PTX_HEADER KERNEL("add.u32 r1, p, 1;"), "'p' has the wrong type"},
       {PTX_HEADER KERNEL("mov.u32 r1, %clusterid.x;"), "'%clusterid.x' is neither declared"},
+      {PTX_HEADER KERNEL("heddle r1, r0;"), "Heddle has no instruction ''"},
+      {PTX_HEADER KERNEL("heddle.iaddd r1, r0, 1;"), "Heddle has no instruction 'iaddd'"},
+      {PTX_HEADER KERNEL("heddle.ld.global r1, [d0];"), "only Heddle's arithmetic"},
+      {PTX_HEADER KERNEL("heddle.shr r1, r0, 1;"), "'shr' needs its signedness"},
+      {PTX_HEADER KERNEL("heddle.iadd.sat r1, r0, 1;"), "'iadd' cannot take .sat"},
+      {PTX_HEADER KERNEL("heddle.lea r1, r0, 1, r2;"), "the shift must be a number"},
+      {PTX_HEADER KERNEL("heddle.s2r r1, 3;"), "special registers"},
       {PTX_HEADER KERNEL("bra nowhere;"), "no label 'nowhere'"},
       {PTX_HEADER KERNEL("ld.param.u32 r1, [n + 4];"), "outside 'n'"},
       {PTX_HEADER ".extern .func f();" KERNEL("call f;"), "'f' is not defined"},
@@ -219,9 +226,16 @@ static void every_pass_can_be_dumped(void **state) {
   kernel_clear(&kernel);
 }
 
+static void a_native_instruction_is_never_optimised_away(void **state) {
+  (void)state;
+  translate(PTX_HEADER KERNEL("heddle.imin r1, 2, 3; heddle.imin r2, 2, 3; st.u32 [d0], r1;"));
+  assert_int_equal(count_of(ISA_OP_IMIN), 2);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(mistakes_are_refused_by_name_and_line),
+      cmocka_unit_test(a_native_instruction_is_never_optimised_away),
       cmocka_unit_test(a_text_cut_short_anywhere_is_refused),
       cmocka_unit_test(an_unused_function_is_never_read),
       cmocka_unit_test(addresses_narrow_and_fold),

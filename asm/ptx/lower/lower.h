@@ -52,7 +52,7 @@ struct rule {
 };
 extern const struct rule integer_rules[], bit_rules[], float_rules[], compare_rules[],
     convert_rules[], memory_rules[], atomic_rules[], warp_rules[], control_rules[], tensor_rules[],
-    texture_rules[];
+    texture_rules[], native_rules[];
 
 // lower.c
 struct body *body_of(struct lowering *lowering, const struct symbol *function);

@@ -27,10 +27,11 @@ static void mark_from(struct function *function, struct instruction *root,
 
 // The hardware writes all of a pair or a vector, so its words are dropped only together.
 static void drop_unread_results(const struct function *function, struct instruction *instruction) {
+  bool is_machine = instruction->op < ISA_OP_COUNT || instruction->op == IR_NATIVE;
   bool keeps_words = false;
   FOR_RESULTS (result, instruction)
-    keeps_words |= instruction->op < ISA_OP_COUNT && is_value(*result) &&
-                   ir_value(function, *result)->uses && !ir_value(function, *result)->is_predicate;
+    keeps_words |= is_machine && is_value(*result) && ir_value(function, *result)->uses &&
+                   !ir_value(function, *result)->is_predicate;
   FOR_RESULTS (result, instruction) {
     if (!is_value(*result)) continue;
     const struct value *value = ir_value(function, *result);

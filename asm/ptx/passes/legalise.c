@@ -136,6 +136,7 @@ void legalise_operands(struct function *function) {
         block->predecessors.count == 1 && block->predecessors.at[0]->index + 1 == block->index;
     if (!only_follows) legaliser.move_count = 0;
     FOR_INSTRUCTIONS (instruction, block) {
+      if (instruction->op == IR_NATIVE) instruction->op = instruction->modifiers.native_op;
       if (instruction->op == IR_PHI) legalise_phi(function, instruction);
       if (instruction->op == IR_CALL) legaliser.move_count = 0; // cheaper to repeat than to keep
       legalise(&legaliser, instruction);
