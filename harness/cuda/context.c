@@ -150,8 +150,18 @@ cudaError_t cudaGetLastError(void) {
 
 // ---- The GPU ----
 
+// `heddle run` may preload this library. A command that the program runs must not inherit that, or
+// it would open a GPU too, and replace the program's recordings.
+static void undo_preload(void) {
+  const char *before = getenv("HEDDLE_PRELOAD_BEFORE");
+  if (!before) return;
+  (void)(*before ? setenv("LD_PRELOAD", before, true) : unsetenv("LD_PRELOAD"));
+  (void)unsetenv("HEDDLE_PRELOAD_BEFORE");
+}
+
 // Opening is cheap, and replaces the statistics file even of a program that launches nothing.
 __attribute__((constructor)) static void open_gpu(void) {
+  undo_preload();
   owner = getpid();
   heddle_status status = heddle_open(&the_gpu, NULL);
   heddle_set_printer(the_gpu, output_hold, NULL);

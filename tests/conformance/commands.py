@@ -46,6 +46,34 @@ class Building(InFolder):
         self.assertEqual(done.stdout, "2 arguments\n")
         self.assertEqual(list((self.folder / "scratch").iterdir()), [])
 
+    def test_a_command_that_a_program_runs_leaves_its_statistics_alone(self) -> None:
+        text = """
+        __global__ void k() {}
+        int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); return system("true"); }
+        """
+        self.call(HEDDLE, "run", "--stats", "stats.jsonl", self.write("k.cu", text))
+        self.assertIn('"cycles"', (self.folder / "stats.jsonl").read_text())
+
+    def check_native_instruction(self, *options: str) -> None:
+        text = """
+        __global__ void k(int *x) { asm("heddle.lea %0, %0, %1, 3;" : "+r"(*x) : "r"(2)); }
+        int main() {
+          int *x;
+          cudaMallocManaged(&x, sizeof *x);
+          *x = 5;
+          k<<<1, 1>>>(x);
+          return cudaDeviceSynchronize() + *x;
+        }
+        """
+        self.call(HEDDLE, "run", *options, self.write("k.cu", text), status=42)
+
+    def test_inline_assembly_reaches_a_native_instruction(self) -> None:
+        self.check_native_instruction()
+
+    @needs_nvcc
+    def test_inline_assembly_reaches_a_native_instruction_through_nvcc(self) -> None:
+        self.check_native_instruction("--nvcc")
+
     def test_host_code_may_overflow_and_omit_a_return(self) -> None:
         text = """
         int forgetful(int *x) { *x += 1; }
@@ -134,6 +162,7 @@ class Building(InFolder):
             ("a.c", "#include <thrust/sort.h>", "Thrust under clang: build with"),
             ("a.cu", "cudaGraph_t graph;", "does not support CUDA graphs"),
             ("a.cu", "__device__ int f();\n__global__ void k() { f(); }", "-rdc=true"),
+            ("a.cu", "__global__ void k() { k<<<1, 1>>>(); }", "dynamic parallelism"),
         ):
             with self.subTest(text):
                 source = self.write(name, text)

@@ -136,6 +136,16 @@ static void add_device_flags(struct words *command, const struct options *option
   if (options->fast_root) WORDS_ADD(command, "-mllvm", "-nvptx-prec-sqrtf32=0");
 }
 
+// clang's own error does not name the feature. Returns false.
+static bool explain_failure(const struct job *job, const char *error_log) {
+  const char *errors = file_exists(error_log) ? read_whole_file(error_log) : NULL;
+  if (errors && strstr(errors, "<string>reference to __global__ function"))
+    complain("%s: Heddle does not support launching a kernel from a kernel (dynamic parallelism): "
+             "launch it from the host",
+             job->source);
+  return false;
+}
+
 static bool compile_device_side(const struct job *job, struct device_code *code) {
   const struct options *options = job->options;
   const char *math_library = find_math_library(), *from_clang = scratch_file("clang.ptx");
@@ -145,6 +155,8 @@ static bool compile_device_side(const struct job *job, struct device_code *code)
   add_device_flags(&command, options);
   WORDS_ADD(&command, "-emit-llvm", "-Xclang", "-mlink-builtin-bitcode", "-Xclang", math_library,
             "-fcomplex-arithmetic=improved");
+  const char *error_log = scratch_file("errors.xml");
+  WORDS_ADD(&command, "-Xclang", "-diagnostic-log-file", "-Xclang", error_log);
   // CUDA programs cast pointers freely, and nvcc lets them.
   words_add(&command, "-fno-strict-aliasing");
   if (options->flush_subnormals)
@@ -154,8 +166,9 @@ static bool compile_device_side(const struct job *job, struct device_code *code)
   WORDS_ADD(&second, CLANG, "--target=nvptx64-nvidia-cuda", "-march=sm_75",
             "--cuda-path=/nonexistent", "-Qunused-arguments", "-Xclang", "-disable-llvm-passes");
   add_device_flags(&second, options);
-  return finish_command(&command, job, job->source, optimised) &&
-         widen_copies(optimised, widened) && finish_command(&second, job, widened, from_clang) &&
+  if (!finish_command(&command, job, job->source, optimised))
+    return explain_failure(job, error_log);
+  return widen_copies(optimised, widened) && finish_command(&second, job, widened, from_clang) &&
          device_code_finish(code, from_clang, options);
 }
 

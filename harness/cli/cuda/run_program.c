@@ -99,8 +99,10 @@ static int run_executable(char **argv) {
   prepend("LD_LIBRARY_PATH", toolkit.libraries);
   // An RPATH, which may lead to NVIDIA's runtime, yields only to a preloaded library.
   if (executable.has_rpath && words_contain(&executable.libraries, RUNTIME) &&
-      !strpbrk(toolkit.libraries, " :"))
+      !strpbrk(toolkit.libraries, " :")) {
+    setenv("HEDDLE_PRELOAD_BEFORE", getenv("LD_PRELOAD") ? getenv("LD_PRELOAD") : "", true);
     prepend("LD_PRELOAD", formatted("%s/" RUNTIME, toolkit.libraries));
+  }
   execv(path, argv);
   complain("cannot run %s: %s. Give a program, a .cu file, or a kernel in a .s, .ptx or .elf file",
            argv[0], strerror(errno));
