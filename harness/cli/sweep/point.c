@@ -13,7 +13,7 @@
 #include "harness/cli/cuda/system.h"
 #include "harness/cli/sweep/key.h"
 #include "harness/cli/sweep/sweep.h"
-#include "harness/inspect/report/listing.h"
+#include "harness/inspect/report/quoted_kernel.h"
 #include "harness/runtime/config.h"
 #include "harness/runtime/output.h"
 
