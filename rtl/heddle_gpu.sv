@@ -70,6 +70,11 @@ module heddle_gpu
     sm_rst_q <= rst_i || (command == CommandStart && !busy_o);
   end
 
+  // The retirement port has a clock of its own, which rests while nobody looks, so that its wide
+  // records then cost a simulator nothing.
+  logic record_clk;
+  assign record_clk = clk_i || !observe_q;
+
   // ---- The host, and the launch ----
 
   logic [(Sms > 1 ? $clog2(Sms) : 1)-1:0] shown_sm;
@@ -199,7 +204,7 @@ module heddle_gpu
         .report_o(reports[i]),
         .counter_i(sm_counter),
         .count_o(sm_counts[i]),
-        .observe_i(observe_q),
+        .record_clk_i(record_clk),
         .start_record_o(start_o[i]),
         .pass_record_o(pass_o[i]),
         .issue_record_o(issue_o[i]),
@@ -237,7 +242,7 @@ module heddle_gpu
       .fetched_data_o(fetched_data),
       .counter_i(chip_counter),
       .count_o(memory_count),
-      .observe_i(observe_q),
+      .record_clk_i(record_clk),
       .perform_o,
       .traffic_o,
       .dram_i,

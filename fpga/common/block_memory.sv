@@ -17,7 +17,7 @@ module block_memory
   localparam int Words = DramKib * 256;
 
   wire [$clog2(Words)-1:0] index = address_i[2+:$clog2(Words)];
-  logic [0:0][31:0] word[1];
+  logic [31:0] word;
   logic reading_q;
 
   assign ready_o = 1'b1;
@@ -30,7 +30,7 @@ module block_memory
       .write_address_i(index),
       .write_data_i   (data_i),
       .read_i         (valid_i && !write_i),
-      .read_address_i ('{index}),
+      .read_address_i (index),
       .read_data_o    (word)
   );
 
@@ -38,6 +38,6 @@ module block_memory
   always_ff @(posedge clk_i) begin
     reading_q <= valid_i && !write_i && !rst_i;
     read_valid_o <= reading_q && !rst_i;
-    if (reading_q) read_data_o <= word[0];
+    if (reading_q) read_data_o <= word;
   end
 endmodule

@@ -44,7 +44,7 @@ module frame_receiver
   logic [Bits-1:0] tail_q, head_q, last_q;
   logic [1:0] part_q;
   logic full_q, too_long_q, sound_q, settled_q;
-  logic [3:0][7:0] words[1];
+  logic [31:0] word;
 
   wire restarts = rst_i || closes_q;
 
@@ -66,8 +66,8 @@ module frame_receiver
       .write_address_i(tail_q),
       .write_data_i   ({4{byte_q}}),
       .read_i         (holds_o),
-      .read_address_i ('{head_q}),
-      .read_data_o    (words)
+      .read_address_i (head_q),
+      .read_data_o    (word)
   );
 
   always_ff @(posedge clk_i) begin
@@ -91,7 +91,7 @@ module frame_receiver
     if (!holds_o) head_q <= '0;
     else if (take_i) head_q <= head_q + 1'b1;
     settled_q <= steady;
-    word_o <= words[0];
+    word_o <= word;
     valid_o <= steady && settled_q && head_q != last_q;
     ended_o <= steady && settled_q && head_q == last_q;
   end

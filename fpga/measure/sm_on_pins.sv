@@ -82,7 +82,7 @@ module sm_on_pins
       .report_o(out.report),
       .counter_i(in_q.counter),
       .count_o(out.count),
-      .observe_i(1'b0),
+      .record_clk_i(1'b0),
       .start_record_o(),
       .finish_record_o(),
       .request_record_o(),

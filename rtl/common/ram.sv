@@ -7,24 +7,32 @@ module ram #(
     parameter  int Readers     = 1,
     localparam int AddressBits = $clog2(Depth)
 ) (
-    input  logic                           clk_i,
-    input  logic [Parts-1:0]               write_i,
-    input  logic [AddressBits-1:0]         write_address_i,
-    input  logic [Parts-1:0][PartBits-1:0] write_data_i,
-    input  logic [Readers-1:0]             read_i,
-    input  logic [AddressBits-1:0]         read_address_i [Readers],
-    output logic [Parts-1:0][PartBits-1:0] read_data_o    [Readers]
+    input  logic                                        clk_i,
+    input  logic [Parts-1:0]                            write_i,
+    input  logic [AddressBits-1:0]                      write_address_i,
+    input  logic [Parts-1:0][PartBits-1:0]              write_data_i,
+    input  logic [Readers-1:0]                          read_i,
+    input  logic [Readers-1:0][AddressBits-1:0]         read_address_i,
+    output logic [Readers-1:0][Parts-1:0][PartBits-1:0] read_data_o
 );
-  (* no_rw_check, ram_style = "block" *) logic [Parts-1:0][PartBits-1:0] words[Depth];
+  typedef logic [Parts-1:0][PartBits-1:0] row_t;
 
-  for (genvar part = 0; part < Parts; part++) begin : g_write
-    always_ff @(posedge clk_i)
-      if (write_i[part]) words[write_address_i][part] <= write_data_i[part];
-  end
+  (* no_rw_check, ram_style = "block" *) row_t words[Depth];
+
+  // The other parts get their old values back. Synthesis turns that into write enables, and a
+  // simulator has one write to schedule rather than one for each part.
+  function automatic row_t merged(row_t old, row_t written, logic [Parts-1:0] parts);
+    if (Parts == 1) return written;
+    for (int part = 0; part < Parts; part++) old[part] = parts[part] ? written[part] : old[part];
+    return old;
+  endfunction
+
+  always_ff @(posedge clk_i)
+    if (write_i != '0)
+      words[write_address_i] <= merged(words[write_address_i], write_data_i, write_i);
 
   for (genvar reader = 0; reader < Readers; reader++) begin : g_read
-    logic [Parts-1:0][PartBits-1:0] data_q;
-    always_ff @(posedge clk_i) if (read_i[reader]) data_q <= words[read_address_i[reader]];
-    assign read_data_o[reader] = data_q;
+    always_ff @(posedge clk_i)
+      if (read_i[reader]) read_data_o[reader] <= words[read_address_i[reader]];
   end
 endmodule

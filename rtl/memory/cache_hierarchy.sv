@@ -41,7 +41,7 @@ module cache_hierarchy
     output cache_activity_t l1_activity_o[Sms],
     output cache_activity_t l2_activity_o[DramChannels],
     output cache_activity_t l3_activity_o[DramChannels],
-    input  logic            observe_i,
+    input  logic            record_clk_i,
     output perform_record_t perform_o    [PerformPorts]
 );
   // ---- The SMs' side ----
@@ -184,14 +184,13 @@ module cache_hierarchy
     wire is_reported = line.access != AccessLoad || (line.coherent && !request[channel].ticket.instructions);
 
     for (genvar s = 0; s < LineSectors; s++) begin : g_sector
-      always_ff @(posedge clk_i)
-        if (observe_i)
-          perform_o[channel*LineSectors+s] <= '{
-              valid: 32'(request_arrived[channel] && is_reported && request[channel].sectors[s]),
-              sm: 32'(request[channel].ticket.sm),
-              id: 32'(request[channel].requester.id),
-              address: 32'(line.address) * LineBytes + s * SectorBytes
-          };
+      always_ff @(posedge record_clk_i)
+        perform_o[channel*LineSectors+s] <= '{
+            valid: 32'(request_arrived[channel] && is_reported && request[channel].sectors[s]),
+            sm: 32'(request[channel].ticket.sm),
+            id: 32'(request[channel].requester.id),
+            address: 32'(line.address) * LineBytes + s * SectorBytes
+        };
     end
   end
 endmodule

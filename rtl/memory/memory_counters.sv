@@ -11,7 +11,7 @@ module memory_counters
     input  dram_activity_t  dram_i[DramChannels],
     input  chip_counter_e   counter_i,
     output logic [47:0]     count_o,
-    input  logic            observe_i,
+    input  logic            record_clk_i,
     output traffic_record_t record_o
 );
   // What a counter gains in this cycle.
@@ -85,8 +85,8 @@ module memory_counters
     end
   endtask
 
-  always_ff @(posedge clk_i) begin
-    record_o.valid <= 32'(observe_i && (l1_active || shared_active));
-    if (observe_i && (l1_active || shared_active)) record();
+  always_ff @(posedge record_clk_i) begin
+    record_o.valid <= 32'(l1_active || shared_active);
+    if (l1_active || shared_active) record();
   end
 endmodule

@@ -35,7 +35,7 @@ module memory_system
 
     input  chip_counter_e   counter_i,
     output logic [47:0]     count_o,
-    input  logic            observe_i,
+    input  logic            record_clk_i,
     output perform_record_t perform_o[PerformPorts],
     output traffic_record_t traffic_o,
 
@@ -138,7 +138,7 @@ module memory_system
       .dram_i (dram_activity),
       .counter_i,
       .count_o,
-      .observe_i,
+      .record_clk_i,
       .record_o(traffic_o)
   );
 endmodule

@@ -60,7 +60,7 @@ module partition
     input  warp_t        selected_i,
     output warp_report_t report_o,
 
-    input  logic             observe_i,
+    input  logic             record_clk_i,
     output schedule_record_t schedule_record_o,
     output stack_record_t    stack_record_o,
     output issue_record_t    issue_record_o,
@@ -259,7 +259,7 @@ module partition
       .load_high_i,
       .computed_o(computed),
       .loaded_o(loaded),
-      .observe_i,
+      .record_clk_i,
       .issue_record_o,
       .result_record_o,
       .load_record_o
@@ -302,7 +302,7 @@ module partition
       .diverges_o(diverges),
       .fault_o(control_fault),
       .idle_o(control_idle),
-      .observe_i,
+      .record_clk_i,
       .stack_record_o
   );
 
@@ -395,9 +395,9 @@ module partition
   end
 
   schedule_recorder recorder (
-      .clk_i,
+      .clk_i(record_clk_i),
       .partition_i,
-      .valid_i(observe_i && !halt_i),
+      .valid_i(!halt_i),
       .states_i(states_o),
       .issued_plan_i(issued_step.plan),
       .issued_threads_i(issued_active),

@@ -46,7 +46,7 @@ module sm
     input  sm_counter_e  counter_i,
     output logic [47:0]  count_o,
 
-    input  logic             observe_i,
+    input  logic             record_clk_i,
     output start_record_t    start_record_o,
     output finish_record_t   finish_record_o,
     output request_record_t  request_record_o,
@@ -104,16 +104,16 @@ module sm
       .idle_o(barriers_idle)
   );
 
-  always_ff @(posedge clk_i) begin
-    start_record_o.valid <= 32'(observe_i && starts);
-    if (observe_i && starts) begin
+  always_ff @(posedge record_clk_i) begin
+    start_record_o.valid <= 32'(starts);
+    if (starts) begin
       start_record_o.warp <= 32'(start.slot);
       start_record_o.block_slot <= 32'(start.residence.block_slot);
       start_record_o.index <= 32'(start.residence.index);
       start_record_o.block <= {32'(start.block.z), 32'(start.block.y), start.block.x};
     end
-    finish_record_o.valid <= 32'(observe_i && block_done_o);
-    if (observe_i && block_done_o) finish_record_o.block_slot <= 32'(done_slot);
+    finish_record_o.valid <= 32'(block_done_o);
+    if (block_done_o) finish_record_o.block_slot <= 32'(done_slot);
   end
 
   // ---- The instruction port: one line at a time, for each partition in turn ----
@@ -203,7 +203,7 @@ module sm
         .activity_o(activity[p]),
         .selected_i(warp_of(selected_i)),
         .report_o(reports[p]),
-        .observe_i,
+        .record_clk_i,
         .schedule_record_o(schedule_record_o[p]),
         .stack_record_o(stack_record_o[p]),
         .issue_record_o(issue_record_o[p]),
@@ -244,7 +244,7 @@ module sm
       .reply_valid_i,
       .reply_ready_o,
       .reply_data_i,
-      .observe_i,
+      .record_clk_i,
       .request_record_o,
       .pass_record_o,
       .traffic_o(traffic),

@@ -57,7 +57,7 @@ module barrier_unit
   assign block_start_ready_o = state_q == Idle;
   assign idle_o = state_q == Idle;
 
-  logic [$bits(barrier_t)-1:0] stored[1];
+  barrier_t stored;
   logic [3:0] next_unchecked;
   logic [$bits(block_slot_t)+3:0] read_address;
   barrier_t barrier;
@@ -76,12 +76,12 @@ module barrier_unit
       .write_address_i({event_q.block_slot, event_q.arrival.id}),
       .write_data_i(barrier),
       .read_i(takes || state_q == Recheck),
-      .read_address_i('{read_address}),
+      .read_address_i(read_address),
       .read_data_o(stored)
   );
 
   always_comb begin
-    barrier = block_q.in_use[event_q.arrival.id] ? stored[0] : '0;
+    barrier = block_q.in_use[event_q.arrival.id] ? stored : '0;
     if (!event_q.exits) begin
       barrier.sleepers[event_q.slot] = event_q.arrival.sleeps;
       barrier.asleep += 6'(event_q.arrival.sleeps);

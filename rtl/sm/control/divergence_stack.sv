@@ -44,7 +44,7 @@ module divergence_stack
 
     output logic idle_o,
 
-    input  logic          observe_i,
+    input  logic          record_clk_i,
     input  partition_t    partition_i,
     output stack_record_t record_o
 );
@@ -103,7 +103,6 @@ module divergence_stack
   // ---- The entries ----
 
   entry_t part, entry;
-  logic [$bits(entry_t)-1:0] entry_bits[1];
   thread_mask_t to_walk, runnable;
 
   always_comb begin
@@ -119,7 +118,6 @@ module divergence_stack
 
   assign runnable =
       threads_q.live & ~(threads_q.at_barrier | threads_q.at_sync | threads_q.yielded);
-  assign entry = entry_bits[0];
 
   always_comb
     case (state_q)
@@ -137,8 +135,8 @@ module divergence_stack
       .write_address_i({split_q.warp, lowest_thread(part.threads)}),
       .write_data_i(part),
       .read_i(state_q != Idle && state_q != Park),
-      .read_address_i('{{split_q.warp, lowest_thread(to_walk)}}),
-      .read_data_o(entry_bits)
+      .read_address_i({split_q.warp, lowest_thread(to_walk)}),
+      .read_data_o(entry)
   );
 
   // ---- The walk ----
@@ -263,9 +261,9 @@ module divergence_stack
 
   // ---- The retirement port ----
 
-  always_ff @(posedge clk_i) begin
-    record_o.valid <= 32'(observe_i && state_q != Idle);
-    if (observe_i && state_q != Idle) begin
+  always_ff @(posedge record_clk_i) begin
+    record_o.valid <= 32'(state_q != Idle);
+    if (state_q != Idle) begin
       record_o.warp <= 32'(slot_of(partition_i, warp_o));
       record_o.parks <= state_q == Park ? part.threads : '0;
       record_o.park_pc <= 32'(part.pc);

@@ -47,7 +47,7 @@ module warp_control
     output fault_t fault_o,
     output logic   idle_o,
 
-    input  logic          observe_i,
+    input  logic          record_clk_i,
     output stack_record_t stack_record_o
 );
   thread_mask_t running_masks[PartitionWarps];
@@ -130,7 +130,7 @@ module warp_control
       .sticks_o(sticks),
       .hold_i(event_valid_o && !event_ready_i),
       .idle_o(stack_idle),
-      .observe_i,
+      .record_clk_i,
       .partition_i,
       .record_o(stack_record_o)
   );

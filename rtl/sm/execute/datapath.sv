@@ -49,14 +49,14 @@ module datapath
     output tag_event_t computed_o,
     output tag_event_t loaded_o,
 
-    input  logic          observe_i,
+    input  logic          record_clk_i,
     output issue_record_t issue_record_o,
     output write_record_t result_record_o,
     output write_record_t load_record_o
 );
   logic [2:0] read_even, read_odd;
   physical_t read_register[3];
-  lanes_t even[3], odd[3];
+  lanes_t [2:0] even, odd;
   thread_mask_t guard, ps, pa;
   predicate_t predicate;
   work_t work;
@@ -192,9 +192,9 @@ module datapath
 
   // ---- The retirement port ----
 
-  always_ff @(posedge clk_i) begin
+  always_ff @(posedge record_clk_i) begin
     issue_record_o.valid <= '0;
-    if (observe_i && valid_o && step_o.plan.kind != KindJoin) begin
+    if (valid_o && step_o.plan.kind != KindJoin) begin
       issue_record_o.valid <= 32'd1;
       issue_record_o.warp <= 32'(slot_of(partition_i, step_o.warp));
       issue_record_o.pc <= 32'(step_o.plan.pc);
@@ -217,9 +217,9 @@ module datapath
   end
 
   write_recorder result_recorder (
-      .clk_i,
+      .clk_i(record_clk_i),
       .partition_i,
-      .valid_i(observe_i && result_valid),
+      .valid_i(result_valid),
       .destination_i(result_destination),
       .lanes_i(result_lanes),
       .predicate_i(result_predicate.predicate),
@@ -230,9 +230,9 @@ module datapath
   );
 
   write_recorder load_recorder (
-      .clk_i,
+      .clk_i(record_clk_i),
       .partition_i,
-      .valid_i(observe_i && load_valid_i && load_ready_o),
+      .valid_i(load_valid_i && load_ready_o),
       .destination_i(load_destination_i),
       .lanes_i(load_lanes_i),
       .predicate_i(predicate_t'(Pt)),

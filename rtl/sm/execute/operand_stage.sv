@@ -26,8 +26,8 @@ module operand_stage
     output logic [2:0]   read_even_o,
     output logic [2:0]   read_odd_o,
     output physical_t    read_register_o[3],
-    input  lanes_t       even_i         [3],
-    input  lanes_t       odd_i          [3],
+    input  lanes_t [2:0] even_i,
+    input  lanes_t [2:0] odd_i,
     input  thread_mask_t guard_i,
     input  thread_mask_t ps_i,
     input  thread_mask_t pa_i,
@@ -65,7 +65,7 @@ module operand_stage
   end
 
   logic [10:0] constant_word;
-  logic [1:0][31:0] constants[1];
+  logic [1:0][31:0] constants;
   assign constant_word = field_b(instruction_i);
 
   ram #(
@@ -77,7 +77,7 @@ module operand_stage
       .write_address_i(bank_write_i.word[10:1]),
       .write_data_i({2{bank_write_i.data}}),
       .read_i(valid_i),
-      .read_address_i('{constant_word[10:1]}),
+      .read_address_i(constant_word[10:1]),
       .read_data_o(constants)
   );
 
@@ -178,10 +178,10 @@ module operand_stage
   endtask
 
   task automatic pick(op_e op, form_e form);
-    word_t constant = constants[0][odd_constant_q];
+    word_t constant = constants[odd_constant_q];
     word_t b_low = value_q, b_high = value_q, c_low = '0, c_high = '0;
-    if (form == FormConstant) {b_high, b_low} = {constants[0][1], constant};
-    if (form == FormConstantC) {c_high, c_low} = {constants[0][1], constant};
+    if (form == FormConstant) {b_high, b_low} = {constants[1], constant};
+    if (form == FormConstantC) {c_high, c_low} = {constants[1], constant};
     if (form == FormWide && operands_q.b.span[0]) b_low = '0;
 
     // Some operations are others with a value put in their place. A call's a is zero.

@@ -20,7 +20,7 @@ module predicate_file
     input thread_mask_t     threads_i,
     input thread_mask_t     truth_i
 );
-  thread_mask_t stored[4];
+  thread_mask_t [3:0] stored;
   thread_mask_t merged, merged_q;
   logic [2:0] always_true_q, inverted_q;
 
@@ -35,11 +35,11 @@ module predicate_file
       .write_address_i({write_i.warp, write_i.predicate}),
       .write_data_i(merged),
       .read_i({coming_i.valid && coming_i.first, {3{read_i}}}),
-      .read_address_i('{
-          {warp_i, field_guard(fields_i)},
-          {warp_i, field_ps(fields_i)},
+      .read_address_i({
+          {coming_i.warp, coming_i.predicate},
           {warp_i, field_pa(fields_i)},
-          {coming_i.warp, coming_i.predicate}
+          {warp_i, field_ps(fields_i)},
+          {warp_i, field_guard(fields_i)}
       }),
       .read_data_o(stored)
   );

@@ -9,12 +9,12 @@ module register_file
     input logic clk_i,
 
     // Operands a, b and c.
-    input  logic [2:0] read_even_i,
-    input  logic [2:0] read_odd_i,
-    input  physical_t  read_register_i[3],
-    input  thread_t    read_thread_i,
-    output lanes_t     even_o         [3],
-    output lanes_t     odd_o          [3],
+    input  logic [2:0]   read_even_i,
+    input  logic [2:0]   read_odd_i,
+    input  physical_t    read_register_i[3],
+    input  thread_t      read_thread_i,
+    output lanes_t [2:0] even_o,
+    output lanes_t [2:0] odd_o,
 
     input bank_port_t write_even_i,
     input lanes_t     even_i,
@@ -28,7 +28,7 @@ module register_file
     return row_t'(32'(register) / 2 * Beats + 32'(thread) / Lanes);
   endfunction
 
-  row_t rows[3];
+  row_t [2:0] rows;
   for (genvar operand = 0; operand < 3; operand++) begin : g_rows
     assign rows[operand] = row_of(read_register_i[operand], read_thread_i);
   end

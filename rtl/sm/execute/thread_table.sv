@@ -17,7 +17,6 @@ module thread_table
   lanes_t row_q;
   logic [9:LaneBits] row_number_q;
   logic write_q;
-  lanes_t indices[1];
 
   always_ff @(posedge clk_i) begin
     write_q <= numbering_i.valid;
@@ -36,9 +35,7 @@ module thread_table
       .write_address_i(row_number_q),
       .write_data_i(row_q),
       .read_i,
-      .read_address_i('{thread_i[9:LaneBits]}),
-      .read_data_o(indices)
+      .read_address_i(thread_i[9:LaneBits]),
+      .read_data_o(indices_o)
   );
-
-  assign indices_o = indices[0];
 endmodule

@@ -94,37 +94,55 @@ module decode_stage
     endcase
   endfunction
 
-  instruction_t fields;
-  operation_t operation;
-  op_e op;
-  plan_t plan;
+  function automatic needs_t needs_of(instruction_t fields, operation_t operation,
+                                      predicate_t written);
+    return '{
+        predicates: 8'd1 << field_guard(fields) | 8'd1 << written |
+            8'(operation.has_ps) << field_ps(fields) | 8'(operation.has_pa) << field_pa(fields),
+        drains: field_op(fields) == OpExit,
+        nothing: kind_i != KindInstruction
+    };
+  endfunction
 
-  always_comb begin
-    fields = fields_of(instruction_i);
-    op = field_op(fields);
-    operation = operation_of(op);
-    operands_o = operands_of(fields, operation);
-    needs_o.predicates = 8'd1 << field_guard(fields) | 8'd1 << operands_o.predicate |
-        8'(operation.has_ps) << field_ps(fields) | 8'(operation.has_pa) << field_pa(fields);
-    needs_o.drains = op == OpExit;
-    needs_o.nothing = kind_i != KindInstruction;
-
-    plan.kind = kind_i;
+  function automatic plan_t plan_of(instruction_t fields, operation_t operation,
+                                    operands_t operands);
+    op_e op = field_op(fields);
+    plan_t plan = '{
+        kind: kind_i,
+        unit: operation.unit,
+        stride: stride_of(op, operation.unit, operands),
+        gathers: operation.unit == UnitExchange,
+        quad: operands.c.span[1],
+        tracked: operands.d.used || operands.predicate != predicate_t'(Pt) || op == OpFence,
+        tag: tag_i,
+        pc: pc_i
+    };
     if (kind_i == KindInstruction && !is_legal(fields, operation))
       plan.kind = KindIllegalInstruction;
-    plan.unit = operation.unit;
-    plan.stride = stride_of(op, operation.unit, operands_o);
-    plan.gathers = operation.unit == UnitExchange;
-    plan.quad = operands_o.c.span[1];
-    plan.tracked = operands_o.d.used || operands_o.predicate != predicate_t'(Pt) || op == OpFence;
-    plan.tag = '0;
-    plan.pc = pc_i;
     // A warp that is whole has nobody to wait for, so it need not stop.
     if (op inside {OpWarpsync, OpYield} && !diverged_i[warp_i]) plan.unit = UnitInteger;
     if (plan.kind != KindInstruction) plan.unit = UnitControl;
     if (kind_i != KindInstruction) begin
       plan.stride = StrideWarp;
       {plan.gathers, plan.quad, plan.tracked} = '0;
+    end
+    return plan;
+  endfunction
+
+  instruction_t fields;
+  operation_t operation;
+
+  // Leaving these unknown between instructions costs neither gates nor simulation time.
+  always_comb begin
+    fields = 'x;
+    operation = 'x;
+    operands_o = 'x;
+    needs_o = 'x;
+    if (valid_i) begin
+      fields = fields_of(instruction_i);
+      operation = operation_of(field_op(fields));
+      operands_o = operands_of(fields, operation);
+      needs_o = needs_of(fields, operation, operands_o.predicate);
     end
   end
 
@@ -139,11 +157,10 @@ module decode_stage
   always_ff @(posedge clk_i) begin
     if (issue_i) buffered_o[picked_i] <= 1'b0;
     if (valid_i) begin
-      automatic plan_t tagged_plan = plan;
-      tagged_plan.tag = tag_i;
+      automatic plan_t plan = plan_of(fields, operation, operands_o);
       instructions[warp_i] <= instruction_i;
       operand_lists[warp_i] <= operands_o;
-      plans[warp_i] <= tagged_plan;
+      plans[warp_i] <= plan;
       buffered_o[warp_i] <= 1'b1;
       is_memory_o[warp_i] <= plan.unit == UnitMemory;
       is_control_o[warp_i] <= plan.unit == UnitControl;

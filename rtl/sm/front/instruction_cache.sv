@@ -42,8 +42,8 @@ module instruction_cache
   assign pc = pc_i;
 
   logic clearing_q;
-  logic [$bits(pc.tag):0] tag[1];  // with a valid bit on top
-  line_t line[1];
+  logic [$bits(pc.tag):0] tag;  // with a valid bit on top
+  line_t line;
 
   ram #(
       .Depth(Lines),
@@ -54,7 +54,7 @@ module instruction_cache
       .write_address_i(missing_q.index),
       .write_data_i({!clearing_q, missing_q.tag}),
       .read_i,
-      .read_address_i('{read_pc.index}),
+      .read_address_i(read_pc.index),
       .read_data_o(tag)
   );
 
@@ -67,13 +67,13 @@ module instruction_cache
       .write_address_i(missing_q.index),
       .write_data_i(fetched_data_i),
       .read_i,
-      .read_address_i('{read_pc.index}),
+      .read_address_i(read_pc.index),
       .read_data_o(line)
   );
 
   assign ready_o = !clearing_q && !fetched_i;
-  assign hit_o = tag[0] == {1'b1, pc.tag};
-  assign instruction_o = {line[0][{pc.place, 1'b1}], line[0][{pc.place, 1'b0}]};
+  assign hit_o = tag == {1'b1, pc.tag};
+  assign instruction_o = {line[{pc.place, 1'b1}], line[{pc.place, 1'b0}]};
   assign fetch_address_o =
       line_address_t'(code_base_i >> LineOffsetBits) + line_address_t'({missing_q.tag,
           missing_q.index});

@@ -41,7 +41,7 @@ module load_store_unit
     output logic          reply_ready_o,
     input  line_t         reply_data_i,
 
-    input  logic            observe_i,
+    input  logic            record_clk_i,
     output request_record_t request_record_o,
     output pass_record_t    pass_record_o,
     output traffic_t        traffic_o,
@@ -276,9 +276,11 @@ module load_store_unit
   always_ff @(posedge clk_i) begin
     if (request_valid_o && request_ready_i) id_q <= id_q + 1'b1;
     if (rst_i) id_q <= '0;
+  end
 
-    request_record_o.valid <= 32'(observe_i && opens);
-    if (observe_i && opens) begin
+  always_ff @(posedge record_clk_i) begin
+    request_record_o.valid <= 32'(opens);
+    if (opens) begin
       request_record_o.warp <= 32'(slot_of(opening.partition, opening.destination.warp));
       request_record_o.pc <= 32'(opening.pc);
       request_record_o.to_shared <= 32'(traffic_o.shared_request);
@@ -286,7 +288,7 @@ module load_store_unit
     end
 
     pass_record_o.valid <= '0;
-    if (observe_i && valid && ready && (pass.lanes != '0 || pass.last)) begin
+    if (valid && ready && (pass.lanes != '0 || pass.last)) begin
       pass_record_o.valid <= 32'd1;
       pass_record_o.warp <= 32'(requester_o.warp);
       pass_record_o.pc <= 32'(access.pc);

@@ -27,6 +27,14 @@ module shared_memory
   logic is_store, is_atomic, read, write, updating_q, start_q, updated;
   logic [Banks-1:0] words_q;
   line_t new_words;
+  logic clk;
+
+  // An atomic stays on offer until it is done.
+  clock_gate gate (
+      .clk_i,
+      .enable_i(rst_i || valid_i || valid_o),
+      .clk_o   (clk)
+  );
 
   assign is_store = kind_i.access == AccessStore;
   assign is_atomic = kind_i.access == AccessAtomic;
@@ -36,24 +44,22 @@ module shared_memory
 
   for (genvar bank = 0; bank < Banks; bank++) begin : g_bank
     (* no_rw_check, ram_style = "block" *) logic [3:0][7:0] words[SharedRows];
-    word_t word_q;
     shared_row_t row;
     assign row = shared_row_t'(rows_i[bank]);
 
-    always_ff @(posedge clk_i) if (read) word_q <= words[row];
-    always_ff @(posedge clk_i) begin
+    always_ff @(posedge clk) if (read) line_o[bank] <= words[row];
+    always_ff @(posedge clk) begin
       if (write) begin
         automatic logic [3:0][7:0] data = is_store ? data_i[bank] : new_words[bank];
         for (int b = 0; b < 4; b++) if (bytes_i[bank][b]) words[row][b] <= data[b];
       end
     end
-    assign line_o[bank] = word_q;
   end
 
   atomic_unit #(
       .Words(Banks)
   ) atomics (
-      .clk_i,
+      .clk_i(clk),
       .rst_i,
       .start_i(start_q),
       .atomic_i(kind_i.atomic),
@@ -66,7 +72,7 @@ module shared_memory
       .new_o(new_words)
   );
 
-  always_ff @(posedge clk_i) begin
+  always_ff @(posedge clk) begin
     start_q <= read && is_atomic;
     if (read && is_atomic) begin
       updating_q <= 1'b1;
