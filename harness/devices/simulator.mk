@@ -24,10 +24,18 @@ ifeq ($(WAVES),1)
 VERILATOR_FLAGS += --trace --trace-structs --trace-max-array 32 --trace-max-width 1024
 endif
 
+# Sharing code costs copies of ports, which a chip with one partition is spared.
+ifneq ($(shell grep -cE '_(SMS|SCHEDULERS)=1$$' $(DEFINES)),2)
+SHARING := python3 $(ROOT)/harness/devices/simulator.share.py $(OUT)/objects
+endif
+
+# The code that runs once is compiled as one file, since each costs a second for its headers alone.
 $(OUT)/simulator.so:
-	verilator --cc --exe $(VERILATOR_FLAGS) --Mdir $(OUT)/objects -o $@ \
+	$(SHARING) verilator --cc --exe $(VERILATOR_FLAGS) --Mdir $(OUT)/objects -o $@ \
 	  -CFLAGS "-std=c++17 -w -fPIC -fvisibility=hidden -fno-strict-aliasing" \
 	  -CFLAGS "-I$(ROOT) -I$(GENERATED)/.." -LDFLAGS -shared \
 	  $(RTL_SOURCES) $(OWN_SOURCES) $(TOP_SOURCES)
+	cd $(OUT)/objects && set -- *__Slow.cpp *__Syms.cpp *__ConstPool_*.cpp && cat "$$@" > once.cpp && rm "$$@"
 	$(MAKE) -j$(shell nproc) -C $(OUT)/objects -f V$(TOP).mk CXX=$(COMPILER) LINK=$(COMPILER) \
-	  AR=ar OBJCACHE= OPT_FAST="-O2 $(NATIVE)" OPT_SLOW=-O0 OPT_GLOBAL=-O1
+	  AR=ar OBJCACHE= OPT_FAST="-O2 $(NATIVE)" OPT_SLOW=-O0 OPT_GLOBAL=-O1 \
+	  VM_PARALLEL_BUILDS=1 VM_CLASSES_SLOW=once VM_SUPPORT_SLOW=
