@@ -59,9 +59,12 @@ def sites_in_a_row(kind: str) -> list[tuple[int, str]]:
 
 
 def bit_positions(module: dict[str, Any]) -> dict[int, float]:
-    """How far along its bus each bit lies, from 0 to 1. Of a bit's names, the shortest counts."""
+    """How far along its bus each bit lies, from 0 to 1.
+
+    Of a bit's names, the one that lines_by_bit.v gave it counts, or else the shortest.
+    """
     positions: dict[int, float] = {}
-    for name in sorted(module["netnames"], key=len, reverse=True):
+    for name in sorted(module["netnames"], key=lambda name: (name.endswith(".by_bit"), -len(name))):
         net = module["netnames"][name]
         if not net["hide_name"]:
             positions.update({bit: i / len(net["bits"]) for i, bit in enumerate(net["bits"])})
