@@ -20,6 +20,8 @@ def npy(dtype: str, shape: tuple[int, ...], data: bytes, fortran: bool = False) 
 
 
 class CommandTest(unittest.TestCase):
+    patience = 60  # seconds a command
+
     def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
@@ -45,7 +47,7 @@ class CommandTest(unittest.TestCase):
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=60,
+            timeout=self.patience,
         )
         self.assertEqual(done.returncode, status, done.stderr)
         self.assertIn(says, done.stderr)
