@@ -12,7 +12,8 @@ JOBS ?= $(shell nproc)
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wconversion $(if $(CI),-Werror)
-HOST_FLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD)/generated
+# The model must round each operation, and clang would fuse some where the processor can.
+HOST_FLAGS := -std=c11 -ffp-contract=off -D_GNU_SOURCE -I. -I$(BUILD)/generated
 
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
@@ -27,7 +28,7 @@ include isa/isa.mk
 include $(wildcard rtl/*.mk asm/*.mk asm/*/*.mk harness/*.mk harness/*/*.mk programs/*.mk fpga/*.mk)
 include tests/tests.mk .ci/lint.mk
 
-.PHONY: all demo test lint install clean
+.PHONY: all demo test lint clean
 all: $(ARCHIVE) $(PRODUCTS)
 
 # These install what they need first. A second make does the work, since this one has already read
@@ -50,17 +51,6 @@ $(BUILD)/objects/%.o: %.c | $(GENERATED)/tables.h
 
 $(ARCHIVE): $(call objects,$(LIBRARY_SOURCES))
 	rm -f $@ && $(AR) qcs $@ $^
-
-# Everything finds the rest by a relative path, so the installed tree can be moved.
-INSTALLED = $(DESTDIR)$(PREFIX)
-install: all
-	mkdir -p "$(INSTALLED)"/bin "$(INSTALLED)"/include "$(INSTALLED)"/lib
-	rm -rf "$(INSTALLED)"/lib/heddle "$(INSTALLED)"/share/heddle
-	install $(BUILD)/bin/* "$(INSTALLED)"/bin
-	install -m 644 $(BUILD)/include/heddle.h "$(INSTALLED)"/include
-	cp -RP --remove-destination $(BUILD)/lib/* "$(INSTALLED)"/lib
-	mkdir -p "$(INSTALLED)"/share
-	cp -RL $(SHARE) "$(INSTALLED)"/share
 
 clean:
 	rm -rf $(BUILD)

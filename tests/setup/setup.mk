@@ -1,7 +1,5 @@
-TEST_TARGETS += run-setup-tests run-install-test
+TEST_TARGETS += run-setup-tests
 
-.PHONY: run-setup-tests run-install-test
+.PHONY: run-setup-tests
 run-setup-tests:
 	tests/setup/versions.sh
-run-install-test: all
-	tests/setup/install.sh

@@ -8,6 +8,7 @@
 #include "harness/cli/cuda/host_code.h"
 #include "harness/cli/cuda/system.h"
 #include "harness/cli/cuda/wide_copies.h"
+#include "harness/runtime/hash.h"
 
 struct job {
   const struct options *options;
@@ -82,11 +83,10 @@ static bool compile_for_host_alone(const struct job *job, const char *language) 
 // from another file's.
 static uint64_t file_identity(const struct job *job) {
   char *path = realpath(job->source, NULL);
-  uint64_t hash = 14695981039346656037u;
-  for (const char *c = formatted("%s %s", path ? path : job->source,
-                                 job->options->output ? job->options->output : "");
-       *c; c++)
-    hash = (hash ^ (uint8_t)*c) * 1099511628211u;
+  const char *names = formatted("%s %s", path ? path : job->source,
+                                job->options->output ? job->options->output : "");
+  uint64_t hash = EMPTY_HASH;
+  hash_mix(&hash, names, strlen(names));
   free(path);
   return hash;
 }
