@@ -16,3 +16,11 @@ module wide_mux8 (input A, B, C, D, E, F, G, H, S, T, U, output Y);
     (S => Y) = 1300; (T => Y) = 1100; (U => Y) = 900;
   endspecify
 endmodule
+
+(* abc9_box, lib_whitebox *)
+module chained_mux (input A, B, S, output Y);
+  assign Y = S ? B : A;
+  specify
+    (A => Y) = 1200; (B => Y) = 600; (S => Y) = 1200;
+  endspecify
+endmodule

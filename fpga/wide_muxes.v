@@ -13,3 +13,8 @@ module wide_mux8 (input A, B, C, D, E, F, G, H, S, T, U, output Y);
   wide_mux4 pick_high (.A(E), .B(F), .C(G), .D(H), .S(S), .T(T), .Y(high));
   L6MUX21 pick (.D0(low), .D1(high), .SD(U), .Z(Y));
 endmodule
+
+// A link of a chain that is to stay as it was written.
+module chained_mux (input A, B, S, output Y);
+  LUT4 #(.INIT(16'hcaca)) pick (.A(A), .B(B), .C(S), .D(1'b0), .Z(Y));
+endmodule

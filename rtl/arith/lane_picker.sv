@@ -33,13 +33,14 @@ module lane_picker
     output shuffle_lanes_t exchange_c_o
 );
   if (Narrow) begin : g_narrow
-    // Unlike one multiplexer, this lets neighbouring lanes merge their wires on the way.
+    // A chain that passes each group in turn needs one set of wires. One multiplexer would need all
+    // the lanes' wires in one place.
     function automatic special_lanes_t group_of(lanes_t lanes);
-      special_lanes_t group = '0;
-      for (int first = 0; first < Lanes; first += SpecialLanes)
-        group |= lanes[first+:SpecialLanes] &
-            {$bits(group) {32'(thread_i) % Lanes / SpecialLanes == first / SpecialLanes}};
-      return group;
+      special_lanes_t passed = lanes[Lanes-1-:SpecialLanes];
+      for (int group = Lanes / SpecialLanes - 2; group >= 0; group--)
+        passed = 32'(thread_i) % Lanes / SpecialLanes == group ?
+            lanes[group*SpecialLanes+:SpecialLanes] : passed;
+      return passed;
     endfunction
 
     always_ff @(posedge clk_i) begin
