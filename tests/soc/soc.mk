@@ -1,5 +1,5 @@
-# The AXI top under an independent bus model, in Icarus Verilog: as `make verilog` writes it, and as
-# the ECP5 flow maps it. Each run/ target takes CONFIG, TOP and PARAMETERS, as `make verilog` does.
+# The AXI top as `make verilog` writes it, under an independent bus model, in Icarus Verilog.
+# Each run/ target takes CONFIG, TOP and PARAMETERS, as `make verilog` does.
 VERIFY_TARGETS += verify-axi verify-netlist
 
 SOC_TOOLS := $(BUILD)/tests/soc/tools/bin
@@ -21,7 +21,7 @@ $(RECORD_LAUNCH): $(call objects,tests/soc/record_launch.c) $(ARCHIVE)
 $(FPGA)/launch.txt: $(RECORD_LAUNCH) tests/soc/mirror.s $(FPGA)/defines.f
 	$< $(FPGA_CONFIG) > $@
 
-.PHONY: verify-axi verify-netlist run/axi run/memory-port run/netlist
+.PHONY: verify-axi verify-netlist run/axi run/memory-port
 verify-axi:
 	@$(AGAIN) run/memory-port TOP=axi_memory_port
 	@$(AGAIN) run/memory-port TOP=axi_memory_port PARAMETERS=DataBits=256
@@ -36,21 +36,22 @@ run/axi: verilog $(FPGA)/launch.txt $(SOC_TOOLS)/cocotb-config
 	iverilog -g2005 -t null $(VERILOG)
 	$(SIMULATE) axi_bench $(VERILOG) $(TOP)
 
-verify-netlist:
-	@$(AGAIN) run/netlist CONFIG=fpga/smallest.conf
+# ---- The netlist that the ECP5 flow makes, in Verilator ----
 
-run/netlist: $(FPGA)/netlist.v $(FPGA)/launch.txt $(SOC_TOOLS)/cocotb-config
-	$(SIMULATE) axi_bench $< $(TOP) a_kernel_gives_the_right_result
+verify-netlist: $(FPGA)/netlist/Vnetlist_bench $(FPGA)/launch.txt
+	$< +launch=$(FPGA)/launch.txt
 
-# Yosys's own models of the ECP5's cells follow the netlist, in the same file, less one that is unused
-# and that Icarus 11 cannot read, and with our own flip-flop.
-$(FPGA)/netlist.v: $(FPGA)/defines.f $(RTL_SOURCES) $(SOC_SOURCES) $(wildcard fpga/*.ys fpga/*.v) \
-    tests/soc/netlist.ys tests/soc/trellis_ff.v | $(call own_tool,$(YOSYS))
+$(FPGA)/netlist.v: $(SYNTHESIS_INPUTS) fpga/common/gpu_on_bus.sv tests/soc/netlist.ys tests/soc/lut4.v \
+    | $(call own_tool,$(YOSYS))
 	@echo "Synthesizing $(FPGA_CONFIG); the log is $(@:.v=.log)"
-	@$(YOSYS) -q -l $(@:.v=.log) -p "$(READ_SOC); script tests/soc/netlist.ys; write_verilog -noattr $@; \
-	  write_file -a $@ +/lattice/common_sim.vh; write_file -a $@ +/lattice/ccu2c_sim.vh"
-	@sed -i '/^`include/d; /^module TRELLIS_\(COMB\|FF\)/,/^endmodule/d' $@
-	@cat tests/soc/trellis_ff.v >> $@
+	@$(YOSYS) -q -l $(@:.v=.log) -p "read_slang -j 1 --top gpu_on_bus -f $(FPGA)/defines.f $(RTL_SOURCES) \
+	  $(OWN_POLICIES) fpga/common/gpu_on_bus.sv; script tests/soc/netlist.ys; write_verilog -noattr $@"
+
+# It runs for a few thousand cycles, so nothing repays being optimised.
+$(FPGA)/netlist/Vnetlist_bench: $(FPGA)/netlist.v tests/soc/netlist_bench.sv
+	verilator --binary --top-module netlist_bench --timescale 1ns/1ps -Wno-fatal -Wno-lint -Wno-style \
+	  -fno-dfg --output-split 100000 --output-split-cfuncs 2000 --Mdir $(@D) \
+	  -MAKEFLAGS "--silent OPT_FAST=-O0 OPT_GLOBAL=-O0" $^
 
 # ---- The smallest machine, and the smallest memory ----
 
