@@ -20,8 +20,6 @@ def npy(dtype: str, shape: tuple[int, ...], data: bytes, fortran: bool = False) 
 
 
 class CommandTest(unittest.TestCase):
-    patience = 60  # seconds a command
-
     def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
@@ -47,7 +45,7 @@ class CommandTest(unittest.TestCase):
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=self.patience,
+            timeout=1200,  # it may have a simulator to build
         )
         self.assertEqual(done.returncode, status, done.stderr)
         self.assertIn(says, done.stderr)

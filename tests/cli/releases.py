@@ -49,8 +49,6 @@ class Quick(ReleaseTest):
 
 
 class OnItsOwnSimulator(ReleaseTest):
-    patience = 1200
-
     def test_each_configuration_builds_and_runs(self) -> None:
         for release in RELEASES:
             config = str(release / "every_setting.conf")

@@ -71,12 +71,17 @@ class Results(SweepTest):
         self.assertEqual(self.take_calls(), ["40"])
 
     def test_each_kind_of_failure(self) -> None:
-        self.write("before", "case $1 in 1) exit 0;; 2) fault=trap;; 3) exec sleep 50;; esac")
+        self.write("before", "case $1 in 1) exit 0;; 2) fault=trap;; 3) kill -SEGV $$;; esac")
         suite = "[programs]\np = program {n}\n[parameters]\nn = 1 2 3\nlanes = 32 8"
-        self.sweep(suite, "--timeout", "2", status=SOME_FAILED, says="6 of 6")
-        errors = ["no kernel was measured", "a launch ended early: trap", "over 2 seconds"]
+        self.sweep(suite, status=SOME_FAILED, says="6 of 6")
+        errors = ["no kernel was measured", "a launch ended early: trap", "Segmentation fault"]
         self.assertEqual(self.column("error")[::2], errors)
         self.assertIn("tensor = hardware needs lanes = 32", self.column("error")[1])
+
+    def test_time_limit(self) -> None:
+        self.write("before", "exec sleep 50")
+        self.sweep("[programs]\np = program", "--timeout=1", status=SOME_FAILED)
+        self.assertEqual(self.column("error"), ["over its limit of 1 s"])
 
     def test_only_what_changed_runs_again(self) -> None:
         self.write("before", '[ "$1" != 2 ] || date +%N >"$2"')
@@ -168,6 +173,8 @@ class SuiteFiles(SweepTest):
             ("sms", "l1_kb", "s:8: no program has {l1_kb}, and there is no setting 'l1_kb': did"),
             ("# Two programs", "[configurations]\nbad.conf", "s:2: bad.conf:2: sms cannot be"),
             ("{n}0", f"{{a}}{{b}}\n[parameters]\na={many}\nb={many}", "more than 1000 programs"),
+            ("12", "x " * 2100, "s:3: a command must be under 4096 bytes"),
+            ("12", "x" * 9000, "s:3: a line holds at most 8192 bytes"),
             (SUITE, "", "s has no line under [programs]"),
         ):
             with self.subTest(message):

@@ -11,8 +11,9 @@
 #include "harness/runtime/hash.h"
 
 const char *const point_variables[] = {
-    "HEDDLE_DEVICE",         "HEDDLE_MAX_CYCLES",     "HEDDLE_SEED",           "HEDDLE_CHECK",
-    "HEDDLE_MEASURE_KERNEL", "HEDDLE_MEASURE_LAUNCH", "HEDDLE_MEASURE_BLOCKS", NULL};
+    "HEDDLE_DEVICE",         "HEDDLE_MAX_CYCLES",         "HEDDLE_SEED",
+    "HEDDLE_CHECK",          "HEDDLE_MEASURE_KERNEL",     "HEDDLE_MEASURE_LAUNCH",
+    "HEDDLE_MEASURE_BLOCKS", "HEDDLE_SIMULATOR_MAKEFILE", NULL};
 
 static void mix_text(uint64_t *hash, const char *text) { hash_mix(hash, text, strlen(text) + 1); }
 

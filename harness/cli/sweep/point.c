@@ -47,7 +47,8 @@ static const char *run_quietly(const struct words *command, unsigned time_limit)
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
   if (status == 0) return NULL;
   if (WIFEXITED(status)) return formatted("exit status %d%s", WEXITSTATUS(status), end_of_log(log));
-  if (time_limit && WTERMSIG(status) == SIGALRM) return formatted("over %u seconds", time_limit);
+  if (time_limit && WTERMSIG(status) == SIGALRM)
+    return formatted("over its limit of %u s", time_limit);
   return formatted("%s%s", strsignal(WTERMSIG(status)), end_of_log(log));
 }
 

@@ -13,8 +13,9 @@
 #include "harness/cli/cuda/system.h"
 #include "harness/cli/sweep/suite_file.h"
 #include "harness/runtime/config.h"
+#include "harness/runtime/text.h"
 
-enum { MAX_VARIANTS = 1000, MAX_POINTS = 100000, MAX_PARAMETERS = 64, MAX_WORD_BYTES = 4096 };
+enum { MAX_VARIANTS = 1000, MAX_POINTS = 100000, MAX_PARAMETERS = 64, MAX_COMMAND_BYTES = 4096 };
 
 static const char NAME_LETTERS[] =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
@@ -26,15 +27,17 @@ static uint64_t bit(size_t parameter) { return (uint64_t)1 << parameter; }
 static bool make_variant(struct variant *variant, const char *name,
                          const struct entries *parameters, uint64_t varied, size_t index) {
   const char **values = (const char **)kept(calloc(MAX_PARAMETERS, sizeof *values));
-  const char *label = "";
   for (size_t i = parameters->count; i-- > 0;) {
     if (!(varied & bit(i))) continue;
     const struct entry *parameter = &parameters->at[i];
     values[i] = parameter->words.at[index % parameter->words.count];
     index /= parameter->words.count;
-    label = formatted(" %s=%s%s", parameter->name, values[i], label);
   }
-  *variant = (struct variant){name, values, formatted("%s%s", name, label)};
+  struct diagnostic label; // which cuts a very long one short
+  diagnose(&label, "%s", name);
+  for (size_t i = 0; i < parameters->count; i++)
+    if (values[i]) append(&label, " %s=%s", parameters->at[i].name, values[i]);
+  *variant = (struct variant){name, values, formatted("%s", label.text)};
   return index == 0;
 }
 
@@ -91,10 +94,11 @@ static const char *find_braces(const char *word, size_t *length) {
 
 // The count of parameters, if the braces name none.
 static size_t parameter_in(const struct suite *suite, const char *braces, size_t length) {
-  const char *name = formatted("%.*s", (int)length - 2, braces + 1);
-  size_t i = 0;
-  while (i < suite->parameters.count && strcmp(suite->parameters.at[i], name) != 0) i++;
-  return i;
+  for (size_t i = 0; i < suite->parameters.count; i++) {
+    const char *name = suite->parameters.at[i];
+    if (!strncmp(name, braces + 1, length - 2) && !name[length - 2]) return i;
+  }
+  return suite->parameters.count;
 }
 
 static bool find_named_parameters(const struct suite *suite, const struct entry *entry,
@@ -117,7 +121,7 @@ static bool find_named_parameters(const struct suite *suite, const struct entry 
 
 // NULL if it grows too long.
 static const char *with_values(const struct suite *suite, const char *word, const char **values) {
-  char text[MAX_WORD_BYTES];
+  char text[MAX_COMMAND_BYTES];
   size_t used = 0;
   size_t length;
   for (const char *at; used < sizeof text && (at = find_braces(word, &length)); word = at + length)
@@ -146,10 +150,11 @@ static bool add_workloads(struct suite *suite, const struct entry *entry,
   struct variant variant;
   for (size_t n = 0; make_variant(&variant, entry->name, parameters, named, n); n++) {
     struct workload workload = {.is = variant};
+    size_t bytes = 0;
     for (const char **word = entry->words.at; *word; word++) {
       const char *whole = with_values(suite, *word, variant.values);
-      if (!whole)
-        return complain("%s: a word must be under %d bytes", entry->place, MAX_WORD_BYTES);
+      if (!whole || (bytes += strlen(whole) + 1) > MAX_COMMAND_BYTES)
+        return complain("%s: a command must be under %d bytes", entry->place, MAX_COMMAND_BYTES);
       words_add(&workload.command, whole);
     }
     if (!check_command(&workload.command, entry->place)) return false;

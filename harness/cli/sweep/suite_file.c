@@ -8,7 +8,7 @@
 #include "harness/cli/cuda/system.h"
 #include "harness/runtime/text.h"
 
-enum { MAX_FILE_BYTES = 1 << 20, MAX_ENTRIES = 1000 };
+enum { MAX_FILE_BYTES = 1 << 20, MAX_LINE_BYTES = 8192, MAX_ENTRIES = 1000 };
 
 static const char BLANKS[] = " \t";
 static const char HEADINGS[] = "[programs], [configurations] or [parameters]";
@@ -96,6 +96,8 @@ bool suite_file_read(const char *path, struct entries sections[SECTION_COUNT]) {
     line += strspn(line, BLANKS);
     if (!*line || *line == '#') continue;
     struct entry entry = {.place = formatted("%s:%u", path, number)};
+    if (strlen(line) > MAX_LINE_BYTES)
+      return complain("%s: a line holds at most %d bytes", entry.place, MAX_LINE_BYTES);
     bool is_heading = *line == '[' || section == SECTION_COUNT;
     if (is_heading ? !read_heading(line, entry.place, &section)
                    : !read_entry(line, section, &entry) || !add_entry(&sections[section], entry))

@@ -50,11 +50,18 @@ static const char *absolute(const char *path) {
   return here ? formatted("%s/%s", (char *)kept(here), path) : path;
 }
 
+static bool read_count(const char *option, uint64_t most, uint64_t *count) {
+  return (parse_count(optarg, count) && *count <= most) ||
+         complain("%s takes a whole number up to %s, not '%s'", option, with_commas(most).text,
+                  optarg);
+}
+
 static bool read_option(int option, struct sweep *sweep, struct request *request) {
   uint64_t count = 0;
-  if (strchr("jtm", option) && (!parse_count(optarg, &count) || (option != 'm' && count > INT_MAX)))
-    return complain("expected a whole number for --jobs, --timeout and --max-cycles, not '%s'",
-                    optarg);
+  if ((option == 'j' && !read_count("--jobs", INT_MAX, &count)) ||
+      (option == 't' && !read_count("--timeout", INT_MAX, &count)) ||
+      (option == 'm' && !read_count("--max-cycles", UINT64_MAX, &count)))
+    return false;
   // A point is tried on another computer if its own cannot be reached, or lacks its files.
   if (option == 'S' || option == 'F') words_add(&sweep->parallel_options, "--retries=3");
   switch (option) {
