@@ -11,7 +11,9 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 
 CFLAGS ?= -O2 -g
-WARNINGS := -Wall -Wextra -Wconversion $(if $(CI),-Werror)
+# C names its constants with enums, whose arithmetic clang takes for a conversion.
+WARNINGS := -Wall -Wextra -Wconversion -Wno-enum-enum-conversion -Wno-enum-float-conversion \
+  $(if $(CI),-Werror)
 # The model must round each operation, and clang would fuse some where the processor can.
 HOST_FLAGS := -std=c11 -ffp-contract=off -D_GNU_SOURCE -I. -I$(BUILD)/generated
 
