@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/model/ieee.h"
+
 // With the fewest of the usual digits that give the same number back, and a point in any locale.
 static void add_real(struct bytes *text, double value, bool is_double) {
   char digits[40];
@@ -16,14 +18,6 @@ static void add_real(struct bytes *text, double value, bool is_double) {
   if (comma) *comma = '.';
   bytes_add_text(text, digits);
   if (!strpbrk(digits, ".en")) bytes_add_text(text, ".0");
-}
-
-static double half_value(uint64_t bits) {
-  int exponent = (int)(bits >> 10 & 31);
-  double fraction = (double)(bits & 1023);
-  double magnitude = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
-  if (exponent == 31) magnitude = fraction ? NAN : INFINITY;
-  return bits & 0x8000 ? -magnitude : magnitude;
 }
 
 static void add_signed(struct bytes *text, uint64_t bits, unsigned width) {
@@ -39,7 +33,7 @@ void add_value(struct bytes *text, enum parameter_type type, uint64_t bits) {
   memcpy(&single, &(uint32_t){(uint32_t)bits}, sizeof single);
   memcpy(&twice, &bits, sizeof twice);
   switch (type) {
-  case PARAMETER_F16: add_real(text, half_value(bits), false); break;
+  case PARAMETER_F16: add_real(text, f16_value((uint32_t)bits), false); break;
   case PARAMETER_F32: add_real(text, single, false); break;
   case PARAMETER_F64: add_real(text, twice, true); break;
   case PARAMETER_S8: add_signed(text, bits, 8); break;
