@@ -1,7 +1,12 @@
-.PHONY: test-corners verify-corners
+.PHONY: test-corners verify-arithmetic
 TEST_TARGETS += test-corners
-VERIFY_TARGETS += verify-corners
 test-corners: all
 	python3 -B tests/arithmetic/corners.py $(BUILD)/bin/heddle
-verify-corners: all
-	python3 -B tests/arithmetic/corners.py $(BUILD)/bin/heddle 262144
+
+$(BUILD)/tests/arithmetic/test_hard_operands: $(call objects,tests/routines/operands.c)
+
+# Sets of four operands for FP32 on `default`. The other units' shares follow from it.
+HARD_CASES ?= 27000000
+VERIFY_TARGETS += verify-arithmetic
+verify-arithmetic: $(BUILD)/tests/arithmetic/test_hard_operands all
+	$< $(HARD_CASES)

@@ -1,18 +1,14 @@
 #!/usr/bin/env python3
 """Try the float, double and tensor units where they are most likely to be wrong.
 
-    corners.py HEDDLE [CASES]
+    corners.py HEDDLE
 
 The model and the RTL must both give what an H100 gave in h100_corners.txt.xz: matrix products
 with zeros, subnormals, infinities and NaNs, and ftz results beside the least normal number. There,
 a line '= INSTRUCTION' is followed by a line for each thread: a, b, c and d, in hexadecimal.
-
-Then the RTL must match the model, which uses the host's arithmetic, on CASES sums an instruction
-that cancel, underflow, overflow or only just reach the sticky bit.
 """
 
 import lzma
-import random
 import subprocess
 import sys
 import tempfile
@@ -71,45 +67,13 @@ def matches(
     return True
 
 
-def hard_sum(rng: random.Random, exponent_bits: int, fraction_bits: int) -> Operands:
-    top = (1 << exponent_bits) - 1
-    bias, ones = top // 2, (1 << fraction_bits) - 1
-
-    def fraction() -> int:
-        bits, cut = rng.getrandbits(fraction_bits), rng.randint(0, fraction_bits)
-        return rng.choice([bits, bits >> cut, bits >> cut << cut, ones ^ bits >> cut, 0])
-
-    def number(exponent: int, digits: int) -> int:
-        sign = rng.getrandbits(1) << exponent_bits
-        return (sign | min(max(exponent, 0), top)) << fraction_bits | digits & ones
-
-    window = 2 * fraction_bits + 8
-    product = rng.choice([0, bias, top]) + rng.randint(-fraction_bits - 3, fraction_bits)
-    a = rng.choice([0, bias, rng.randint(0, top)])
-    x, y = fraction(), fraction()
-    c = number(product + rng.randint(-window, window), fraction())
-    if rng.getrandbits(1):  # nearly the product
-        exact = (x + ones + 1) * (y + ones + 1)
-        carry = exact >> (2 * fraction_bits + 1)
-        c = number(product + carry, (exact >> (fraction_bits + carry)) + rng.randint(-1, 1))
-    return number(a, x), number(product - a + bias, y), c
-
-
-def main(heddle: str, count: str = "2048") -> int:
+def main(heddle: str) -> int:
     outcomes = []
     for block in lzma.decompress(RECORDING.read_bytes()).decode().split("= ")[1:]:
         instruction, *lines = block.splitlines()
         rows = [[int(word, 16) for word in line.split()] for line in lines]
         cases, wanted = [(a, b, c) for a, b, c, _ in rows], [row[-1] for row in rows]
         outcomes += [matches(heddle, on, instruction, cases, wanted) for on in ("model", "rtl")]
-
-    rng = random.Random(1)
-    for name, widths in {"ffma": (8, 23), "ffma.ftz": (8, 23), "dfma": (11, 52)}.items():
-        cases = [hard_sum(rng, *widths) for _ in range(int(count) // WARP * WARP)]
-        for mode in ("rn", "rz", "rm", "rp"):
-            instruction = f"{name}.{mode} d, a, b, c"
-            wanted = run(heddle, "model", instruction, cases)
-            outcomes.append(matches(heddle, "rtl", instruction, cases, wanted))
 
     print(f"arithmetic corners: {sum(outcomes)} of {len(outcomes)} sets match")
     return 0 if all(outcomes) else 1

@@ -62,6 +62,91 @@ static uint64_t as_float(struct format format, uint64_t significand, unsigned ex
   return ((bias(format) + exponent - 1) << format.fraction_bits) + significand;
 }
 
+// ---- Products and sums ----
+
+static int exponent_of(struct format format, uint64_t number) {
+  return (int)(number >> format.fraction_bits & ones(format.exponent_bits));
+}
+
+static uint64_t significand_of(struct format format, uint64_t number) {
+  return (number & ones(format.fraction_bits)) | UINT64_C(1) << format.fraction_bits;
+}
+
+static int draw_between(int least, int most) {
+  return least + (int)draw_below((uint64_t)most - (uint64_t)least + 1);
+}
+
+// Of either sign. Below the normal range the significand is shifted, so it keeps its value.
+static uint64_t compose(struct format format, int exponent, uint64_t significand) {
+  int greatest = 2 * (int)bias(format);
+  uint64_t digits = significand_of(format, significand);
+  if (exponent < 1) digits >>= 1 - exponent < 64 ? 1 - exponent : 63;
+  uint64_t field = exponent < 1 ? 0 : (uint64_t)(exponent > greatest ? greatest : exponent);
+  uint64_t sign = draw_below(2) << format.exponent_bits;
+  return (sign | field) << format.fraction_bits | (digits & ones(format.fraction_bits));
+}
+
+void draw_factors(struct format format, uint64_t *a, uint64_t *b) {
+  unsigned bits = format.fraction_bits, cut = (unsigned)draw_below(bits);
+  uint64_t x = draw_integer(bits), y = draw_integer(bits);
+  switch (draw_below(4)) {
+  case 0: // one or two bits too long together, so often a tie
+    x = (draw() | 1) << cut;
+    y = (draw() | 1) << (bits - 1 - cut);
+    break;
+  case 1: // what rounding cuts off is within two units of a half, or of nothing
+    x = draw() | 1;
+    y = inverse(significand_of(format, x)) * ((draw_below(2) << (bits - 1)) + draw_below(5) - 2);
+    break;
+  case 2: // beside a power of two, where rounding carries into the exponent
+    y = (uint64_t)(((wide)2 << 2 * bits) / significand_of(format, x)) + draw_below(3) - 1;
+    break;
+  default: break;
+  }
+
+  int middle = (int)bias(format), top = 2 * middle, reach = (int)bits + 3;
+  int products[] = {draw_between(-reach, 3), draw_between(-1, 1), middle + draw_between(-3, 1),
+                    top + draw_between(-2, 1), draw_between(1, top)};
+  int sum = products[draw_below(sizeof products / sizeof *products)] + middle;
+  int first = draw_between(sum > top ? sum - top : -(int)bits, sum < top ? sum : top);
+  *a = compose(format, first, x);
+  *b = compose(format, sum - first, y);
+}
+
+static uint64_t draw_beside(struct format format, int exponent, uint64_t significand) {
+  int bits = (int)format.fraction_bits;
+  uint64_t other = draw_integer(format.fraction_bits);
+  switch (draw_below(4)) {
+  case 0: return compose(format, exponent, significand + draw_below(3) - 1);
+  case 1: return compose(format, exponent, significand ^ other >> draw_below(format.fraction_bits));
+  case 2: // one term is about half a unit in the other's last place
+    return compose(format, exponent + (draw_below(2) ? 1 : -1) * draw_between(bits, bits + 2),
+                   draw_below(2) ? other : draw_below(3) - 1);
+  default: return compose(format, exponent + draw_between(-2 * bits - 8, 2 * bits + 8), other);
+  }
+}
+
+uint64_t draw_addend(struct format format, uint64_t term) {
+  return draw_beside(format, exponent_of(format, term), term);
+}
+
+uint64_t draw_fused_addend(struct format format, uint64_t a, uint64_t b) {
+  wide product = (wide)significand_of(format, a) * significand_of(format, b);
+  unsigned carry = (unsigned)(product >> (2 * format.fraction_bits + 1));
+  int exponent = exponent_of(format, a) + exponent_of(format, b) - (int)bias(format) + (int)carry;
+  return draw_beside(format, exponent, (uint64_t)(product >> (format.fraction_bits + carry)));
+}
+
+uint64_t draw_convertible(struct format format) {
+  static const int edges[] = {-149, -137, -126, -24, -19, -14, 0, 9, 15, 23, 31, 52, 63, 127};
+  int exponent = edges[draw_below(sizeof edges / sizeof *edges)] + draw_between(-2, 2);
+  uint64_t tie = (draw() | 1) << draw_below(format.fraction_bits);
+  return compose(format, (int)bias(format) + exponent,
+                 draw_below(2) ? tie + draw_below(3) - 1 : draw_integer(format.fraction_bits));
+}
+
+// ---- Quotients and roots ----
+
 // Solves dividend * 2^shift = midpoint * divisor + miss, where a midpoint is odd and one bit longer
 // than a significand. A divisor with trailing zeros leaves the midpoint's top bits free.
 bool hard_dividend(struct format format, uint64_t fraction, int miss, bool below_one,
