@@ -1,0 +1,139 @@
+// The bank arbiter serves each lane once. The coalescer gets any accesses, with any addresses and
+// any stalls. The solver marks one access, and picks a lane of it.
+module coalescer_proof
+  import isa_pkg::*;
+  import heddle_pkg::*;
+  import sm_pkg::*;
+(
+    input logic         clk_i,
+    input lane_t        watched_i,
+    input lane_t        other_i,
+    input logic         mark_i,
+    input logic         valid_i,
+    input logic         ready_i,
+    input access_kind_t kind_i,
+    input lanes_t       addresses_i,
+    input lane_mask_t   executing_i
+);
+  // An access carries this in place of its PC.
+  typedef enum pc_t {
+    Earlier,
+    Marked,
+    Later
+  } order_e;
+
+  // As in the real address map, an address's upper bits tell its space.
+  function automatic space_e space_of(word_t address);
+    if (address[31]) return SpaceGlobal;
+    return !address[30] ? SpaceShared : address[29] ? SpaceLocal : SpaceConstant;
+  endfunction
+
+  function automatic spaces_t spaces_of(lanes_t addresses, lane_mask_t lanes);
+    for (int lane = 0; lane < Lanes; lane++) begin
+      spaces_of.in_shared[lane] = lanes[lane] && space_of(addresses[lane]) == SpaceShared;
+      spaces_of.in_dram[lane] = lanes[lane] && space_of(addresses[lane]) != SpaceShared;
+      spaces_of.in_local[lane] = space_of(addresses[lane]) == SpaceLocal;
+      spaces_of.in_constant[lane] = space_of(addresses[lane]) == SpaceConstant;
+    end
+  endfunction
+
+  logic rst_i, ready_o, valid_o, idle_o, marked_q;
+  access_t access_o;
+  pass_t pass_o;
+  lanes_t offsets_o, rows_o;
+  word_t address_o;
+
+  first_cycle reset (.*);
+  coalescer dut (
+      .access_i('{pc: marked_q ? Later : mark_i ? Marked : Earlier, kind: kind_i, default: '0}),
+      .spaces_i(spaces_of(addresses_i, executing_i)),
+      .opens_o(),
+      .opening_o(),
+      .shared_request_o(),
+      .global_request_o(),
+      .*
+  );
+
+  lane_t lane_q, other_q;
+  word_t address_q;
+  size_e size_q;
+  logic executes_q, conflicted_q;
+  logic [2:0] served_q;
+
+  // Local memory has a line for each of a thread's words, so there a lane is served once a word.
+  wire space_e space = space_of(address_q);
+  wire [2:0] owed = !executes_q ? 0 : space == SpaceLocal ? 3'(span_of(size_q)) + 1'b1 : 1;
+  wire is_marked = valid_o && access_o.pc == Marked;
+  wire serves = is_marked && pass_o.lanes[lane_q];
+  wire is_atomic = access_o.kind.access == AccessAtomic;
+  wire both_in_shared = space == SpaceShared && pass_o.space == SpaceShared;
+  wire shares_bank = pass_o.lanes[lane_q] && pass_o.lanes[other_q] && lane_q != other_q &&
+      bank_of(offsets_o[lane_q]) == bank_of(offsets_o[other_q]);
+  wire has_row = shared_row_t'(rows_o[bank_of(address_q)]) == shared_row_t'(address_q / LineBytes);
+  wire has_line = ((address_o ^ address_q) & (space == SpaceLocal ? -4 : -LineBytes)) == '0;
+  wire [LineOffsetBits-1:0] offset = space == SpaceLocal ? {lane_q, address_q[1:0]} : address_q;
+
+  always_ff @(posedge clk_i) begin
+    conflicted_q <= !rst_i && is_marked && !serves && ready_i && !is_atomic;
+    if (serves && ready_i) served_q <= served_q + 1'b1;
+    if (valid_i && ready_o && mark_i && !marked_q) begin
+      marked_q <= 1'b1;
+      {address_q, executes_q, size_q} <= {addresses_i[lane_q], executing_i[lane_q], kind_i.size};
+    end
+    if (rst_i) {marked_q, served_q} <= '0;
+    if (rst_i) {lane_q, other_q} <= {watched_i, other_i};
+  end
+
+  always_comb
+    if (!rst_i) begin
+      // A lane is never served too often, and its words come in order.
+      if (serves) at_most_once : assert (served_q < owed && 3'(pass_o.word) == served_q);
+
+      // It has been served in full before a later access is, or the coalescer is idle.
+      if (marked_q && (idle_o || valid_o && access_o.pc == Later))
+        at_least_once : assert (served_q == owed);
+
+      // The pass that serves it reads its own row of its own bank, or its own line.
+      if (serves)
+        from_its_address :
+        assert (pass_o.space == space && (space == SpaceShared ? has_row : has_line) &&
+                offsets_o[lane_q][LineOffsetBits-1:0] == offset);
+
+      // In shared memory it waits only for a true conflict: its bank is reading another row.
+      if (is_marked && !is_atomic && served_q < owed && both_in_shared)
+        waits_only_for_conflicts : assert (serves == has_row);
+
+      // No two lanes' atomics meet in one bank.
+      if (valid_o && is_atomic) atomics_go_apart : assert (!shares_bank);
+
+      // Each pass serves a waiting lane, so every access ends.
+      if (dut.candidates != '0 && dut.valid_q) pass_serves_a_lane : assert (dut.served != '0);
+
+      // After a conflict, a broadcast serves the lane and another.
+      its_cover : cover (conflicted_q && serves && both_in_shared && shares_bank);
+    end
+
+  // ---- Lemmas ----
+
+  wire lane_mask_t waiting = dut.waiting_q.in_shared | dut.waiting_q.in_dram;
+  wire holds_marked = dut.valid_q && dut.access_q.pc == Marked;
+  wire is_waiting = holds_marked && waiting[lane_q];
+  wire [3:0] sent = !is_waiting ? 4'(owed) : dut.served[lane_q] ? 4'(dut.word_q) : '0;
+  wire pc_t latest = dut.valid_q ? dut.access_q.pc : marked_q ? Later : Earlier;
+
+  always_comb
+    if (!rst_i) begin
+      lemma_marking : assert (marked_q ? latest inside {Marked, Later} : latest == Earlier);
+      lemma_count : assert (4'(served_q) + 4'(serves) == (marked_q ? sent : '0));
+      if (valid_o) lemma_order : assert (access_o.pc <= latest);
+      if (dut.valid_q) lemma_spaces : assert (dut.waiting_q == spaces_of(dut.addresses_q, waiting));
+      if (is_waiting) lemma_executes : assert (executes_q);
+      if (holds_marked)
+        lemma_access :
+        assert (dut.addresses_q[lane_q] == address_q && dut.access_q.kind.size == size_q);
+      if (dut.word_q != '0)
+        lemma_word :
+        assert (dut.valid_q && dut.space == SpaceLocal &&
+                dut.word_q <= span_of(dut.access_q.kind.size));
+    end
+endmodule

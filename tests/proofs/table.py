@@ -1,0 +1,94 @@
+"""The proofs: the sizes at which each harness is proved, and the flaws that it must catch."""
+
+from dataclasses import dataclass
+
+# Constants of isa_pkg that are not to be as on `ulx3s`, and parameters of the harness.
+Sizes = dict[str, int]
+
+
+@dataclass
+class Flaw:
+    old: str  # text that the module has just once
+    new: str
+    breaks: str  # the label of an assertion
+    module: str = ""  # if not the proof's own
+
+
+@dataclass
+class Proof:
+    module: str  # its harness is MODULE_proof.sv
+    small: Sizes  # at which everything is shown
+    larger: list[Sizes]  # at which the induction is too
+    flaws: list[Flaw]
+
+
+def scheduler(policy: int, flaw: Flaw) -> Proof:
+    small, *larger = [dict(Scheduling=policy, Warps=warps) for warps in (2, 16, 32, 64)]
+    return Proof("warp_scheduler", small, larger, [flaw])
+
+
+PROOFS = {
+    "fifo": Proof(
+        "fifo",
+        dict(Depth=4),
+        [dict(Depth=2), dict(Depth=16), dict(Depth=128)],
+        [
+            Flaw("entries[tail_q[", "entries[head_q[", "entry_comes_out"),
+            Flaw("if (pop_i)", "if (pop_i && !push_i)", "flags_are_right"),
+        ],
+    ),
+    "ring": Proof(
+        "ring",
+        dict(Depth=4, Delay=2),
+        [dict(Depth=2, Delay=0), dict(Depth=16, Delay=0), dict(Depth=16, Delay=4)],
+        [
+            Flaw("pushes_q[Delay-1]", "pushes_q[0]", "entry_comes_out"),
+            Flaw("(IndexBits + 1)'(Depth)", "'1", "place_is_kept"),
+        ],
+    ),
+    "stack": Proof(
+        "divergence_stack",
+        dict(WarpSize=4, Lanes=4, PcBits=2, Warps=2),
+        [dict(WarpSize=8, PcBits=3, Warps=2)],
+        [
+            Flaw("chosen_q <= chosen_q | entry.threads;\n        end", "end", "right_threads_run"),
+            Flaw("awaited_o <= chosen_q != '0", "awaited_o <= 1'b0", "none_is_lost"),
+            Flaw("unchecked_q <= threads_q.at_sync;", "", "sticks_in_deadlock"),
+        ],
+    ),
+    "round-robin": scheduler(0, Flaw("&& ready[turn_q]", "&& eligible[turn_q]", "issue_is_legal")),
+    "greedy-then-oldest": scheduler(1, Flaw("takes_turn ? turn_q :", "", "no_warp_starves")),
+    "cache-aware": scheduler(
+        2, Flaw("ready_i[favourite_q] ?", "1 ?", "issue_is_legal", "greedy_then_oldest_policy")
+    ),
+    "scoreboard": Proof(
+        "scoreboard",
+        dict(Warps=2),
+        [dict(Warps=4, Lanes=32)],
+        [
+            Flaw("overlap(result.d, operands.d) ||", "", "no_hazard"),
+            Flaw(" & ~8'(y.span)", "", "no_hazard"),
+            Flaw(" | (decode_i ? warp_bit(warp_i) : '0)", "", "no_hazard"),
+            Flaw(" | 8'(operation.has_pa) << field_pa(fields)", "", "no_hazard", "decode_stage"),
+        ],
+    ),
+    "barrier": Proof(
+        "barrier_unit",
+        dict(Warps=4, Blocks=2, Schedulers=2),
+        [dict(Warps=16, Blocks=4, Schedulers=4)],
+        [
+            Flaw("barrier.arrived >= ", "barrier.arrived + 1'b1 >= ", "not_early"),
+            Flaw("unchecked_q <= row.in_use", "unchecked_q <= '0", "not_late"),
+        ],
+    ),
+    "banks": Proof(
+        "coalescer",
+        dict(WarpSize=8, Lanes=4),
+        [dict(Lanes=8), dict(WarpSize=8, Lanes=8)],
+        [
+            Flaw("served = candidates & allowed", "served = allowed", "at_most_once"),
+            Flaw("served == candidates &&", "served != '0 &&", "at_least_once"),
+            Flaw("seen |= bank", "seen = bank", "atomics_go_apart"),
+        ],
+    ),
+}
