@@ -21,6 +21,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from replay import write_trace
 from table import PROOFS, Flaw, Proof, Sizes
 
 HERE = Path("tests/proofs")
@@ -53,12 +54,10 @@ def breaking(label: str) -> Goal:
 SCRIPT = (
     "logger -nowarn undriven; read_slang -j 1 {sources}; async2sync; chformal -lower; {goal}; "
     "opt_expr t:$div t:$mod; opt_clean; memory_map; opt -keepdc -fast; dffunmap; "
-    "setundef -undriven -anyseq; write_rtlil {stem}.il; "
-    "aigmap; techmap; aigmap; setundef -anyseq; "
-    "write_aiger -zinit -no-startoffset -map {stem}.aim -ywmap {stem}.json {stem}.aig"
+    "setundef -undriven -anyseq; aigmap; techmap; aigmap; setundef -anyseq; "
+    "write_aiger -zinit -no-startoffset -vmap {stem}.aim -ywmap {stem}.json {stem}.aig"
 )
 SOLVE = "read {stem}.aig; fold; bmc3 -g -F {cycles}; write_cex -a {stem}.aiw"
-REPLAY = "read_rtlil {stem}.il; sim -q -clock clk_i -r {stem}.aiw -map {stem}.aim -vcd {stem}.vcd"
 
 
 class Failure(Exception):
@@ -126,12 +125,8 @@ class Prover:
         found = re.search(r"Output (\d+) .* was asserted in frame (\d+)", said)
         if not found:
             raise Failure(f"{self.abc} gave no verdict on {stem}.aig:\n{said}")
-        # ABC drops flip-flops that it has no use for, so its numbers for them are not Yosys's.
-        names = stem.with_suffix(".aim")
-        names.write_text(re.sub(r"(?m)^(inv)?latch .*\n", "", names.read_text()))
-        run(self.yosys, "-q", "-p", REPLAY.format(stem=stem))
         label = re.split(r"[.\\]", assertions[int(found[1])][-1])[-1]
-        return f"{label} in cycle {found[2]}: {stem}.vcd"
+        return f"{label} in cycle {found[2]}: {write_trace(stem)}"
 
     def induct(self, sizes: Sizes) -> None:
         words = ", ".join(f"{name} {size}" for name, size in sizes.items())
