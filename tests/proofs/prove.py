@@ -74,13 +74,12 @@ def run(*command: str) -> str:
     return done.stdout
 
 
-def edited_copy(original: Path, folder: Path, edits: dict[str, str]) -> Path:
-    text = original.read_text()
+def edited_copy(originals: list[Path], copy: Path, edits: dict[str, str]) -> Path:
+    text = "".join(original.read_text() for original in originals)
     for pattern, new in edits.items():
         text, count = re.subn(pattern, new, text)
         if count != 1:
-            raise Failure(f"table.py expects one '{pattern}' in {original}, which has {count}")
-    copy = folder / original.name
+            raise Failure(f"table.py expects one '{pattern}' for {copy}, and finds {count}")
     copy.write_text(text)
     return copy
 
@@ -96,18 +95,19 @@ class Prover:
     def sources(self, sizes: Sizes, flaw: Flaw | None) -> str:
         """What read_slang is to read: the RTL as it is, but for the sizes and any flaw."""
         top = f"{self.proof.module}_proof"
-        harness, package = HERE / f"{top}.sv", self.generated / "isa_pkg.sv"
+        harness, packages = HERE / f"{top}.sv", [self.generated / "isa_pkg.sv", *PACKAGES]
         parameters = re.findall(r"\bparameter int (\w+)", harness.read_text())
         constants = {
             f"int {name} = [^;]*": f"int {name} = {size}"
             for name, size in sizes.items()
             if name not in parameters
         }
-        files = [edited_copy(package, self.folder, constants), *PACKAGES, harness]
+        files = [edited_copy(packages, self.folder / "packages.sv", constants), harness]
         modules = {file.stem: file for file in Path("rtl").rglob("*.sv")}
         if flaw:
             module = modules[flaw.module or self.proof.module]
-            files.append(edited_copy(module, self.folder, {re.escape(flaw.old): flaw.new}))
+            edit = {re.escape(flaw.old): flaw.new}
+            files.append(edited_copy([module], self.folder / module.name, edit))
         folders = sorted({HERE, *(file.parent for file in modules.values())})
         words = [f"--top {top} -f {self.generated}/ulx3s.f", *map(str, files)]
         words += [f"-y {folder}" for folder in folders]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-# Constants of isa_pkg that are not to be as on `ulx3s`, and parameters of the harness.
+# Constants of the packages that are not to be as on `ulx3s`, and parameters of the harness.
 Sizes = dict[str, int]
 
 
@@ -46,10 +46,16 @@ PROOFS = {
             Flaw("(IndexBits + 1)'(Depth)", "'1", "place_is_kept"),
         ],
     ),
+    "access-queue": Proof(
+        "access_queue",
+        dict(Lanes=32, QueueDepth=8),
+        [dict(Lanes=8), dict(Lanes=16), dict(Lanes=32)],
+        [Flaw("Margin = 2 * Beats + 3", "Margin = 2 * Beats + 2", "data_has_room")],
+    ),
     "stack": Proof(
         "divergence_stack",
         dict(WarpSize=4, Lanes=4, PcBits=2, Warps=2),
-        [dict(WarpSize=8, PcBits=3, Warps=2)],
+        [dict(WarpSize=4, Lanes=4, PcBits=6, Warps=4)],
         [
             Flaw("chosen_q <= chosen_q | entry.threads;\n        end", "end", "right_threads_run"),
             Flaw("awaited_o <= chosen_q != '0", "awaited_o <= 1'b0", "none_is_lost"),
