@@ -40,7 +40,8 @@ def passes(heddle: str, source: Path, name: str) -> bool:
     device, config = way.target.split(":")
     settings = {"HEDDLE_DEVICE": device, "HEDDLE_CONFIG": config, "HEDDLE_MAX_CYCLES": "50000000"}
     if way.clang_level:
-        settings["CCC_OVERRIDE_OPTIONS"] = f"# {way.clang_level}"
+        # ccache does not know this variable, and would hand back another level's code.
+        settings |= {"CCC_OVERRIDE_OPTIONS": f"# {way.clang_level}", "CCACHE_DISABLE": "1"}
     environment = {**os.environ, **settings}
     build = [heddle, "cc", "-w", f"-I{Path(__file__).parent}", *way.options.split()]
     subprocess.run([*build, str(source), "-o", str(binary)], env=environment, check=True)
