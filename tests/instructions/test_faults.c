@@ -96,9 +96,12 @@ static void a_thread_may_not_leave_the_code(void **state) {
 static void illegal_instructions_fault(void **state) {
   struct rig *rig = *state;
   const struct rig_launch small = {.block = {32}, .registers = 8};
-  const char *const bodies[] = {"nop\n .word 0\n exit", "nop\n .word 127\n exit",
-                                "nop\n mov r8, 1\n exit", "nop\n @!pt iadd r0, r0, r8\n exit",
-                                "nop\n st.global.b128 [data], r8\n exit"};
+  const char *const bodies[] = {"nop\n .word 0\n exit",
+                                "nop\n .word 127\n exit",
+                                "nop\n mov r8, 1\n exit",
+                                "nop\n @!pt iadd r0, r0, r8\n exit",
+                                "nop\n st.global.b128 [data], r8\n exit",
+                                "nop\n .word 0x467 ; a guarded yield\n exit"};
   for (size_t i = 0; i < sizeof bodies / sizeof *bodies; i++) {
     assert_int_equal(run_body(rig, small, bodies[i]), ISA_FAULT_ILLEGAL_INSTRUCTION);
     expect_place(rig, 0, 0, 1);

@@ -137,9 +137,10 @@ static void emit_synchronised(struct generator *g, struct scope scope) {
 
 static void emit_fault(struct generator *g) {
   emit_late_condition(g);
-  switch (random_below(g, 3)) {
+  switch (random_below(g, 4)) {
   case 0: emit_if(g, ISA_OP_TRAP, ISA_RZ)->b = random_register(g, 1); break;
-  case 1:
+  case 1: emit_if(g, one_in(g, 2) ? ISA_OP_DADD : ISA_OP_MMA_F32, ISA_RZ); break; // perhaps absent
+  case 2:
     set_target(g, emit_if(g, ISA_OP_BRA, ISA_RZ), RANDOM_PROGRAM_LIMIT << random_below(g, 18));
     break;
   default:
@@ -169,6 +170,13 @@ static void emit_gap(struct generator *g) {
   while (length--) emit_immediate(g, ISA_OP_TRAP, ISA_RZ, ISA_RZ, ISA_TRAP_ABORT);
 }
 
+// Often more loads than the scoreboard has tags for.
+static void emit_burst(struct generator *g) {
+  emit_immediate(g, ISA_OP_MOV, BASE, ISA_RZ, ISA_GLOBAL_WINDOW + RIG_DATA);
+  for (uint32_t i = random_below(g, 4 * HOT_GROUPS); i < 4 * HOT_GROUPS; i++)
+    emit(g, ISA_OP_LD_GLOBAL, g->hot_groups[i / 4] + i % 4, THREAD, BASE)->scale = 2 + i % 2;
+}
+
 static void emit_statement(struct generator *g, struct scope scope) {
   bool may_nest = scope.nesting < NESTING && g->length - g->padding < SOFT_LENGTH;
   uint32_t choice = random_below(g, 40);
@@ -191,6 +199,8 @@ static void emit_statement(struct generator *g, struct scope scope) {
     emit_reckless_wait(g);
   } else if (choice == 12 && !g->is_dense && one_in(g, 4)) {
     emit_gap(g);
+  } else if (choice == 13 && one_in(g, g->is_dense ? 8 : 2)) {
+    emit_burst(g);
   } else {
     for (uint32_t count = g->is_dense ? 1 + random_below(g, 16) : 1; count; count--)
       emit_random_instruction(g);

@@ -103,11 +103,17 @@ void rig_start(struct rig *rig, struct rig_launch launch) {
   rig_write(rig, ISA_HOST_COMMAND, ISA_COMMAND_START);
 }
 
-bool rig_try(struct rig *rig, struct rig_launch launch) {
-  rig_start(rig, launch);
+static bool finishes(struct rig *rig) {
   for (bool busy = true; busy;)
     if (!rig->device->run(rig->device, &busy, &rig->diagnostic)) return false;
   return true;
+}
+
+void rig_wait(struct rig *rig) { require(rig, finishes(rig)); }
+
+bool rig_try(struct rig *rig, struct rig_launch launch) {
+  rig_start(rig, launch);
+  return finishes(rig);
 }
 
 enum isa_fault rig_run(struct rig *rig, struct rig_launch launch) {

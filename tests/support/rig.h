@@ -46,5 +46,6 @@ bool rig_try(struct rig *, struct rig_launch);
 enum isa_fault rig_run(struct rig *, struct rig_launch);
 
 void rig_start(struct rig *, struct rig_launch);
+void rig_wait(struct rig *);
 uint32_t rig_read(struct rig *, uint32_t number);
 void rig_write(struct rig *, uint32_t number, uint32_t value);
