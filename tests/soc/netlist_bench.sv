@@ -62,7 +62,8 @@ module netlist_bench;
   initial begin
     string path, verb, digits;
     logic [31:0] where;
-    int file = $value$plusargs("launch=%s", path) ? $fopen(path, "r") : 0;
+    int file = 0;
+    if ($value$plusargs("launch=%s", path)) file = $fopen(path, "r");
     if (file == 0) $fatal(1, "+launch= must name a file that can be read");
     tick(8);
     rst_i = 1'b0;

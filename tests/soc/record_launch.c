@@ -16,9 +16,11 @@ enum { BLOCKS = 2, BLOCK = 37, THREADS = BLOCKS * BLOCK };
 static struct device model;
 
 static void print_bytes(const char *verb, uint32_t address, const uint8_t *bytes, size_t size) {
-  printf("%s %x ", verb, address);
-  for (size_t i = 0; i < size; i++) printf("%02x", bytes[i]);
-  printf("\n");
+  enum { LINE_BYTES = 256 }; // Verilator's $fscanf overflows on long words
+  for (size_t i = 0; i < size; i++) {
+    if (i % LINE_BYTES == 0) printf("%s %zx ", verb, address + i);
+    printf("%02x%s", bytes[i], (i + 1) % LINE_BYTES == 0 || i + 1 == size ? "\n" : "");
+  }
 }
 
 static bool write_registers(struct device *device, uint32_t first, const uint32_t *values,
