@@ -35,7 +35,8 @@ $(OUT)/simulator.so:
 	  -CFLAGS "-std=c++17 -w -fPIC -fvisibility=hidden -fno-strict-aliasing" \
 	  -CFLAGS "-I$(ROOT) -I$(GENERATED)/.." -LDFLAGS -shared \
 	  $(RTL_SOURCES) $(OWN_SOURCES) $(TOP_SOURCES)
-	cd $(OUT)/objects && set -- *__Slow.cpp *__Syms.cpp *__ConstPool_*.cpp && cat "$$@" > once.cpp && rm "$$@"
+	cd $(OUT)/objects && set -- $$(ls | grep -E '__(Slow|Syms|ConstPool_[0-9]+)\.cpp$$') && \
+	  cat "$$@" > once.cpp && rm "$$@"
 	$(MAKE) -j$(shell nproc) -C $(OUT)/objects -f V$(TOP).mk CXX=$(COMPILER) LINK=$(COMPILER) \
 	  AR=ar OBJCACHE= OPT_FAST="-O2 $(NATIVE)" OPT_SLOW=-O0 OPT_GLOBAL=-O1 \
 	  VM_PARALLEL_BUILDS=1 VM_CLASSES_SLOW=once VM_SUPPORT_SLOW=
