@@ -4,7 +4,7 @@
 
 #include "harness/cli/commands.h"
 #include "harness/inspect/report/document.h"
-#include "harness/inspect/report/quoted_kernel.h"
+#include "harness/runtime/json.h"
 #include "harness/runtime/output.h"
 #include "harness/runtime/text.h"
 

@@ -1,6 +1,7 @@
-// How the runtime's and the checkers' messages speak of an instruction.
+// How the runtime's and the checkers' messages speak of an instruction and a thread.
 #pragma once
 #include "asm/module.h"
+#include "harness/runtime/heddle.h"
 #include "harness/runtime/text.h"
 #include "isa/isa.h"
 
@@ -11,3 +12,8 @@ void append_place(struct diagnostic *, const struct kernel *, uint32_t pc);
 void append_instruction(struct diagnostic *, const struct kernel *, uint32_t pc);
 
 struct phrase access_in_words(const struct isa_instruction *); // wrote 4 bytes
+
+// The threadIdx of a block's thread of that number.
+static inline heddle_dim3 thread_place(heddle_dim3 block, uint32_t thread) {
+  return (heddle_dim3){thread % block.x, thread / block.x % block.y, thread / block.x / block.y};
+}

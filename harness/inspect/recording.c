@@ -1,5 +1,7 @@
 #include "harness/inspect/recording.h"
 
+#include "harness/runtime/output.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
@@ -61,11 +63,7 @@ void bytes_clear(struct bytes *self) {
 // ---- The file ----
 
 bool recording_init(struct recording *self, const char *path, const char *what) {
-  *self = (struct recording){.what = what, .path = strdup(path)};
-  char *folder = path[0] == '/' ? NULL : getcwd(NULL, 0); // the program may leave it
-  if (asprintf(&self->full_path, "%s%s%s", folder ? folder : "", folder ? "/" : "", path) < 0)
-    self->full_path = NULL;
-  free(folder);
+  *self = (struct recording){.what = what, .path = strdup(path), .full_path = absolute_path(path)};
   return self->path && self->full_path;
 }
 

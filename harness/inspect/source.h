@@ -1,10 +1,7 @@
-// The user's text, made fit to quote: source files by the line, and names in any encoding.
+// The user's source files, by the line, and fit to quote.
 #pragma once
 #include <stddef.h>
 #include <stdint.h>
-
-// A copy for the caller to free, or NULL. A byte that is not UTF-8 is read as Latin-1.
-char *valid_utf8(const char *text);
 
 struct source {
   char *text;

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/inspect/records.h"
+
 struct warp_tracker *warp_tracker_create(const struct isa_config *config) {
   struct warp_tracker *self = calloc(1, sizeof *self);
   if (!self) return NULL;
@@ -59,9 +61,9 @@ static void follow_stack(struct warp_tracker *self, uint32_t sm,
                          const struct isa_stack_record *stack) {
   struct tracked_warp *warp = tracked_warp(self, sm, stack->warp);
   warp->is_splitting |= stack->splits != 0;
-  for (uint32_t left = stack->parks; left; left &= left - 1) {
-    warp->parked_pc[lowest(left)] = stack->park_pc;
-    warp->parked_with[lowest(left)] = stack->parks;
+  EACH_BIT(t, stack->parks) {
+    warp->parked_pc[t] = stack->park_pc;
+    warp->parked_with[t] = stack->parks;
   }
   if (!stack->settles) return;
   warp->event = event_of(warp, stack);
@@ -82,8 +84,8 @@ static const char *wait_of(const struct tracked_warp *warp, uint32_t thread) {
 
 size_t warp_stack(const struct tracked_warp *warp, struct stack_entry entries[ISA_WARP_SIZE]) {
   size_t count = 0;
-  for (uint32_t left = warp->live & ~warp->running; left; left &= left - 1) {
-    struct stack_entry own = {warp->parked_pc[lowest(left)], 0, wait_of(warp, lowest(left))};
+  EACH_BIT(t, warp->live & ~warp->running) {
+    struct stack_entry own = {warp->parked_pc[t], 0, wait_of(warp, t)};
     size_t i = 0;
     while (i < count &&
            (entries[i].pc < own.pc || (entries[i].pc == own.pc && entries[i].waits != own.waits)))
@@ -92,7 +94,7 @@ size_t warp_stack(const struct tracked_warp *warp, struct stack_entry entries[IS
       memmove(&entries[i + 1], &entries[i], (count++ - i) * sizeof *entries);
       entries[i] = own;
     }
-    entries[i].threads |= 1U << lowest(left);
+    entries[i].threads |= 1U << t;
   }
   return count;
 }
@@ -129,8 +131,7 @@ static void follow_schedule(struct warp_tracker *self, uint32_t sm, uint32_t sch
   uint64_t were_live = 0;
   uint64_t are_live = 0;
   for (size_t state = ISA_WARP_STATE_ISSUING; state < ISA_WARP_STATE_COUNT; state++) {
-    const uint32_t *words = &schedule->states[2 * (state - ISA_WARP_STATE_ISSUING)];
-    uint64_t mask = (uint64_t)words[1] << 32 | words[0];
+    uint64_t mask = warps_in_state(schedule, state);
     for (uint64_t fresh = mask & ~masks[state] & ~are_live; fresh; fresh &= fresh - 1)
       take_stance(self, first + (size_t)lowest(fresh) * self->schedulers,
                   (enum isa_warp_state)state, schedule, cycle);

@@ -2,11 +2,6 @@
 
 #include "harness/model/ieee.h"
 
-static const uint32_t windows[ISA_SPACE_COUNT] = {[ISA_SPACE_GLOBAL] = ISA_GLOBAL_WINDOW,
-                                                  [ISA_SPACE_SHARED] = ISA_SHARED_WINDOW,
-                                                  [ISA_SPACE_LOCAL] = ISA_LOCAL_WINDOW,
-                                                  [ISA_SPACE_CONSTANT] = ISA_CONSTANT_WINDOW};
-
 ALWAYS_INLINE bool allows(enum isa_space space, const struct decoded *decoded) {
   if (decoded->space != ISA_SPACE_GENERIC) return space == decoded->space;
   if (space == ISA_SPACE_CONSTANT) return decoded->access == ACCESS_LOAD;
@@ -20,15 +15,14 @@ static uint32_t sort_into_spaces(const struct model *model, const struct decoded
                                  uint32_t *restrict addresses) {
   const uint32_t *index = operands->a, *base = operands->b;
   const uint32_t scale = decoded->in.scale, low_bits = decoded->access_bytes - 1;
-  uint32_t offset = (uint32_t)decoded->in.offset;
-  if (decoded->space != ISA_SPACE_GLOBAL) offset += windows[decoded->space];
+  const uint32_t offset = as_generic(decoded->space, (uint32_t)decoded->in.offset);
   EACH_THREAD(t) addresses[t] = base[t] + (index[t] << scale) + offset;
 
   uint32_t left = operands->executing;
   for (enum isa_space space = ISA_SPACE_GLOBAL; left && space < ISA_SPACE_COUNT; space++) {
     if (!allows(space, decoded)) continue;
     uint32_t offsets[ISA_WARP_SIZE], inside = 0;
-    const uint32_t window = windows[space], size = model->space_bytes[space];
+    const uint32_t window = space_windows[space], size = model->space_bytes[space];
     EACH_THREAD(t) offsets[t] = addresses[t] - window;
     EACH_THREAD(t) inside |= thread_if((offsets[t] < size) & !(offsets[t] & low_bits), t);
     copy_threads(access->offsets, offsets, left == operands->executing ? ALL_THREADS : inside);

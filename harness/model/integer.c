@@ -31,10 +31,6 @@ ALWAYS_INLINE uint64_t product(uint32_t a, uint32_t b, bool is_signed) {
   return is_signed ? (uint64_t)((int64_t)(int32_t)a * (int32_t)b) : (uint64_t)a * b;
 }
 
-ALWAYS_INLINE uint32_t at_most(uint32_t value, uint32_t limit) {
-  return value < limit ? value : limit;
-}
-
 ALWAYS_INLINE uint32_t funnel_shift(uint32_t b, bool wrap) {
   return wrap ? b % 32 : at_most(b, 32);
 }

@@ -59,8 +59,6 @@ void model_destroy(struct model *model) {
   free(model);
 }
 
-static uint32_t at_most(uint32_t value, uint32_t limit) { return value < limit ? value : limit; }
-
 static bool make_room_for_code(struct model *model) {
   model->code_length = at_most(model->host[ISA_HOST_CODE_LENGTH], 1U << ISA_PC_BITS);
   if (model->code_length <= model->code_capacity) return true;

@@ -180,7 +180,7 @@ heddle_status seed_memory(heddle_gpu *, uint32_t address, uint32_t size, bool ho
 heddle_status seed_shared_memory(heddle_gpu *, const struct launch *);
 heddle_status seed_launch(heddle_gpu *, const struct launch *);
 
-// ---- The end of a launch: print_buffer.c, statistics.c, summary.c and report.c ----
+// ---- The end of a launch: print_buffer.c, statistics.c, summary.c and fault.c ----
 
 heddle_status print_buffer_prepare(heddle_gpu *);
 heddle_status print_buffer_drain(heddle_gpu *);

@@ -24,6 +24,15 @@ bool make_folders(const char *path) {
   return made;
 }
 
+char *absolute_path(const char *path) {
+  char *folder = *path == '/' || !strcmp(path, "-") ? NULL : getcwd(NULL, 0);
+  char *absolute = NULL;
+  if (!folder) return strdup(path);
+  if (asprintf(&absolute, "%s/%s", folder, path) < 0) absolute = NULL;
+  free(folder);
+  return absolute;
+}
+
 static bool is_standard_output(const char *path) {
   return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
 }

@@ -1,11 +1,11 @@
 // Reads the counters after a launch, and makes its line of JSON.
 #include <errno.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "harness/runtime/config.h"
 #include "harness/runtime/gpu.h"
+#include "harness/runtime/json.h"
 #include "isa/occupancy.h"
 
 // Losing the statistics is no reason to lose the program's results, so this only warns.
@@ -50,10 +50,6 @@ static heddle_status read_counters(heddle_gpu *gpu, struct counters *counters) {
     TRY(add_counters(gpu, ISA_HOST_SM_COUNTERS, counters->sm, ISA_SM_COUNTER_COUNT));
   }
   return gpu_read_registers(gpu, ISA_HOST_RESIDENT_BLOCKS, &counters->resident_blocks, 1);
-}
-
-static void set_count(json_t *object, const char *name, uint64_t count) {
-  json_object_set_new(object, name, json_integer((json_int_t)count));
 }
 
 static json_t *describe_size(heddle_dim3 size) {

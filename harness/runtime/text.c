@@ -96,6 +96,39 @@ size_t byte_order_mark_length(const char *text, size_t size) {
   return size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0;
 }
 
+// The length of the character that starts here, or 0 if none does.
+static size_t character_length(const uint8_t *bytes) {
+  static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+  if (*bytes < 0x80) return 1;
+  if (*bytes < 0xc0 || *bytes >= 0xf8) return 0;
+  size_t length = 2U + (*bytes >= 0xe0) + (*bytes >= 0xf0);
+  uint32_t code = *bytes & 0x7fU >> length;
+  for (size_t i = 1; i < length; i++) {
+    if ((bytes[i] & 0xc0) != 0x80) return 0;
+    code = code << 6 | (bytes[i] & 0x3fU);
+  }
+  bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
+  return code < least[length] || code > 0x10ffff || is_surrogate ? 0 : length;
+}
+
+char *valid_utf8(const char *text) {
+  char *copy = malloc(2 * strlen(text) + 1);
+  if (!copy) return NULL;
+  char *out = copy;
+  for (const uint8_t *in = (const uint8_t *)text; *in;) {
+    size_t length = character_length(in);
+    if (length) {
+      out = mempcpy(out, in, length);
+      in += length;
+    } else {
+      *out++ = (char)(0xc0 | *in >> 6);
+      *out++ = (char)(0x80 | (*in++ & 0x3f));
+    }
+  }
+  *out = '\0';
+  return copy;
+}
+
 size_t utf8_cut(const char *text, size_t most) {
   size_t length = strnlen(text, most);
   while (length && (text[length] & 0xc0) == 0x80) length--;

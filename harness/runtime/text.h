@@ -27,6 +27,9 @@ bool parse_count(const char *text, uint64_t *count);
 size_t edit_distance(const char *a, const char *b);
 size_t byte_order_mark_length(const char *text, size_t size);
 
+// A copy for the caller to free, or NULL. A byte that is not UTF-8 is read as Latin-1.
+char *valid_utf8(const char *text);
+
 // The length of as much of the text as fits in `most` bytes, without part of a character.
 size_t utf8_cut(const char *text, size_t most);
 

@@ -13,8 +13,8 @@
 #include "harness/cli/cuda/system.h"
 #include "harness/cli/sweep/key.h"
 #include "harness/cli/sweep/sweep.h"
-#include "harness/inspect/report/quoted_kernel.h"
 #include "harness/runtime/config.h"
+#include "harness/runtime/json.h"
 #include "harness/runtime/output.h"
 
 enum { LOG_TAIL_BYTES = 1000 };

@@ -84,11 +84,11 @@ struct diagnostic *alarm_raise_leak(struct checkers *self, const struct region *
 void append_actor(struct diagnostic *text, const struct event *event, struct actor actor) {
   const struct observed_launch *launch = event->checkers->launch;
   const uint32_t *block = event->warp->block->place;
-  heddle_dim3 size = launch->block;
+  heddle_dim3 thread = thread_place(launch->block, actor.thread);
   append(text, "at ");
   append_place(text, launch->code, actor.pc);
-  append(text, ", block (%u,%u,%u), thread (%u,%u,%u)", block[0], block[1], block[2],
-         actor.thread % size.x, actor.thread / size.x % size.y, actor.thread / size.x / size.y);
+  append(text, ", block (%u,%u,%u), thread (%u,%u,%u)", block[0], block[1], block[2], thread.x,
+         thread.y, thread.z);
 }
 
 void append_when(struct diagnostic *text, const struct event *event) {

@@ -2,8 +2,6 @@
 // fewest that could do, and how long loads take.
 #include "harness/inspect/report/collector.h"
 
-enum { WORDS_A_SECTOR = ISA_SECTOR_BYTES / 4 };
-
 static bool is_store(enum isa_op op) { return op >= ISA_OP_ST && op <= ISA_OP_ST_LOCAL; }
 
 void accesses_issue(struct collector *collector, struct access_queue *queue,
@@ -18,8 +16,7 @@ void accesses_issue(struct collector *collector, struct access_queue *queue,
   if (issue->upper) return;
   uint32_t *addresses = queue->accesses[(queue->tail - 1) % MAX_QUEUED].addresses;
   for (uint32_t lane = 0; lane < collector->config->lanes; lane++)
-    addresses[issue->first_thread + lane] =
-        issue->b[lane] + (issue->a[lane] << instruction->scale) + (uint32_t)instruction->offset;
+    addresses[issue->first_thread + lane] = step_address(issue, instruction, lane);
 }
 
 void accesses_loaded(struct collector *collector, struct followed_warp *warp,
@@ -31,19 +28,9 @@ void accesses_loaded(struct collector *collector, struct followed_warp *warp,
   warp->last_loaded_pc = load->pc;
 }
 
-static uint32_t count_sectors(const struct isa_pass_record *pass, uint32_t banks) {
-  uint32_t sectors = 0;
-  for (uint32_t first = 0; first < banks; first += WORDS_A_SECTOR) {
-    uint32_t bytes = 0;
-    for (uint32_t i = 0; i < WORDS_A_SECTOR; i++) bytes |= pass->bytes[first + i];
-    sectors += bytes != 0;
-  }
-  return sectors;
-}
-
 // How much more a request took than if its threads' bytes had lain side by side.
 static uint32_t excess_of(const struct access_sample *request, uint32_t size, uint32_t unit_bytes) {
-  uint32_t least = (count_threads(request->threads) * size + unit_bytes - 1) / unit_bytes;
+  uint32_t least = (count_bits(request->threads) * size + unit_bytes - 1) / unit_bytes;
   return request->cost > least ? request->cost - least : 0;
 }
 
@@ -70,13 +57,10 @@ static void close_request(struct collector *collector, struct followed_unit *uni
   request->threads = request->cost = unit->passes = 0;
 }
 
-static uint32_t lowest_thread(uint32_t threads) { return (uint32_t)__builtin_ctz(threads); }
-
 // A request is what one beat asks of shared memory, or of the other spaces.
 static bool continues(const struct access_sample *request, const struct isa_pass_record *pass,
                       uint32_t lanes) {
-  return request->threads &&
-         lowest_thread(request->threads) / lanes == lowest_thread(pass->threads) / lanes &&
+  return request->threads && share_a_beat(request->threads, pass->threads, lanes) &&
          (request->space == ISA_SPACE_SHARED) == (pass->space == ISA_SPACE_SHARED);
 }
 
@@ -86,9 +70,8 @@ static void add_pass(struct collector *collector, struct followed_unit *unit,
   bool is_shared = pass->space == ISA_SPACE_SHARED;
   request->space = pass->space;
   request->threads |= pass->threads;
-  request->cost += is_shared ? 1 : count_sectors(pass, collector->config->lanes);
-  for (uint32_t threads = pass->threads; threads; threads &= threads - 1) {
-    uint32_t thread = lowest_thread(threads);
+  request->cost += is_shared ? 1 : pass_sectors(pass, collector->config->lanes);
+  EACH_BIT(thread, pass->threads) {
     request->passes[thread] = (uint8_t)unit->passes;
     request->addresses[thread] = access->addresses[thread];
     if (is_shared) request->addresses[thread] %= ISA_WINDOW_BYTES; // it may be generic

@@ -41,7 +41,7 @@ static void charge_issue(struct collector *collector, struct followed_warp *warp
   warp->waited = 0;
   uint64_t *figures = figures_at(collector, warp->pc);
   figures[FIGURE_ISSUES]++;
-  figures[FIGURE_THREADS] += count_threads(warp->threads);
+  figures[FIGURE_THREADS] += count_bits(warp->threads);
   splits_charge_issue(collector, warp);
 }
 
@@ -72,7 +72,7 @@ static uint32_t follow_change(struct collector *collector, const struct tracked_
   collector->warps_in[tracked->now.state]++;
   if (tracked->now.state != ISA_WARP_STATE_ISSUING) return 0;
   charge_issue(collector, warp, &tracked->now);
-  return count_threads(warp->threads);
+  return count_bits(warp->threads);
 }
 
 // ---- Steps ----
@@ -87,12 +87,12 @@ static void follow_step(struct collector *collector, struct access_queue *queue,
   if (unit == ISA_UNIT_MEMORY) accesses_issue(collector, queue, warp, issue);
   if (!issue->first) return;
 
-  figures[FIGURE_GUARD_HELD] += count_threads(issue->executing);
+  figures[FIGURE_GUARD_HELD] += count_bits(issue->executing);
   if (!issue->executing || issue->executing == issue->active) return;
   figures[FIGURE_GUARD_MIXED]++;
   if (op == ISA_OP_EXIT) splits_push(warp);
   if (unit == ISA_UNIT_CONTROL) return;
-  uint32_t idle = count_threads(issue->active & ~issue->executing);
+  uint32_t idle = count_bits(issue->active & ~issue->executing);
   figures[FIGURE_IDLED_LANES] += idle;
   figures[FIGURE_IDLED_LANE_CYCLES] += idle * warp->own_cycles;
 }

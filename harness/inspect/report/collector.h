@@ -1,5 +1,6 @@
 // Follows the retirement port through one launch, and fills its profile.
 #pragma once
+#include "harness/inspect/records.h"
 #include "harness/inspect/report/profile.h"
 #include "harness/inspect/warps.h"
 

@@ -2,16 +2,13 @@
 #include <stdlib.h>
 
 #include "harness/inspect/report/analysis.h"
+#include "harness/runtime/json.h"
 
 static const char *const figure_keys[] = {
 #define FIGURE(name, key) key,
 #include "harness/inspect/report/figures.def"
 #undef FIGURE
 };
-
-static void set_count(json_t *object, const char *key, uint64_t count) {
-  json_object_set_new_nocheck(object, key, json_integer((json_int_t)count));
-}
 
 static json_t *with_figures(json_t *object, const struct figures *figures, bool with_zeros) {
   set_count(object, "warp_cycles", figures_warp_cycles(figures));

@@ -58,5 +58,3 @@ uint32_t shape_threads(const struct shape *);
 uint32_t shape_warps(const struct shape *);
 uint64_t shape_blocks(const struct shape *);
 struct isa_occupancy shape_occupancy(const struct shape *, const struct isa_config *);
-
-static inline uint32_t count_threads(uint32_t mask) { return (uint32_t)__builtin_popcount(mask); }

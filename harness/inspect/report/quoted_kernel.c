@@ -4,16 +4,10 @@
 #include <string.h>
 
 #include "harness/inspect/code_text.h"
+#include "harness/runtime/json.h"
 #include "harness/runtime/text.h"
 
 enum { LINES_BEFORE = 5, LINES_AFTER = 1, MAX_LINE_BYTES = 400, CONDITION_REACH = 200 };
-
-json_t *json_text(const char *text) {
-  char *valid = valid_utf8(text);
-  json_t *json = valid ? json_string(valid) : NULL;
-  free(valid);
-  return json;
-}
 
 // ---- Lines ----
 

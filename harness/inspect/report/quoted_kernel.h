@@ -20,5 +20,3 @@ struct quoted_kernel {
 // Reads the source files now. False if memory runs out; it must be cleared either way.
 bool quoted_kernel_make(struct quoted_kernel *, const struct kernel *);
 void quoted_kernel_clear(struct quoted_kernel *);
-
-json_t *json_text(const char *text); // in any encoding

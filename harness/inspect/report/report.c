@@ -11,6 +11,7 @@
 #include "harness/inspect/report/collector.h"
 #include "harness/inspect/report/document.h"
 #include "harness/inspect/selection.h"
+#include "harness/runtime/json.h"
 #include "harness/runtime/output.h"
 
 // A program that is killed keeps what was last written.
@@ -163,15 +164,6 @@ static void close_report(struct observer *observer) {
   else
     write_report(self, true);
   release(self);
-}
-
-static char *absolute_path(const char *path) {
-  char *folder = *path == '/' || !strcmp(path, "-") ? NULL : getcwd(NULL, 0);
-  char *absolute = NULL;
-  if (!folder) return strdup(path);
-  if (asprintf(&absolute, "%s/%s", folder, path) < 0) absolute = NULL;
-  free(folder);
-  return absolute;
 }
 
 struct observer *report_open(const struct observed_gpu *gpu, const char *path,

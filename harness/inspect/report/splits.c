@@ -5,8 +5,7 @@
 void splits_push(struct followed_warp *warp) {
   bool loops = warp->depth && warp->splits[warp->depth - 1].pc == warp->pc;
   if (loops || warp->depth == ISA_WARP_SIZE) return;
-  warp->splits[warp->depth++] =
-      (struct split){warp->pc, warp->threads, count_threads(warp->threads)};
+  warp->splits[warp->depth++] = (struct split){warp->pc, warp->threads, count_bits(warp->threads)};
 }
 
 static bool runs_within(const struct split *split, uint32_t threads) {
@@ -15,7 +14,7 @@ static bool runs_within(const struct split *split, uint32_t threads) {
 
 void splits_charge_issue(struct collector *collector, struct followed_warp *warp) {
   while (warp->depth && !runs_within(&warp->splits[warp->depth - 1], warp->threads)) warp->depth--;
-  uint32_t inner = count_threads(warp->threads);
+  uint32_t inner = count_bits(warp->threads);
   for (uint32_t level = warp->depth; level-- > 0;) {
     const struct split *split = &warp->splits[level];
     uint64_t *figures = figures_at(collector, split->pc);

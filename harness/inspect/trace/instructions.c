@@ -9,14 +9,14 @@
 #include "harness/inspect/selection.h"
 #include "harness/inspect/trace/trace.h"
 #include "harness/inspect/trace/values.h"
+#include "harness/model/access_kind.h"
+#include "harness/model/lanes.h"
 #include "harness/runtime/text.h"
-
-enum { MOST_WORDS = 4 };
 
 // Consecutive registers, in every thread.
 struct operand {
   uint32_t first, words; // no words, where it is not a register
-  uint32_t values[MOST_WORDS][ISA_WARP_SIZE];
+  uint32_t values[MAX_OPERAND_WORDS][ISA_WARP_SIZE];
 };
 
 struct traced_warp {
@@ -32,7 +32,7 @@ struct traced {
   uint64_t cycle;
   uint32_t pc, tag, active, executing;
   uint32_t taken[2]; // threads whose operands are known: all but c's upper pair, and that pair
-  uint32_t owed[MOST_WORDS], owed_truth, truth;
+  uint32_t owed[MAX_OPERAND_WORDS], owed_truth, truth;
   bool is_issued;
   struct operand a, b, c, d;
   uint32_t addresses[ISA_WARP_SIZE];
@@ -51,10 +51,6 @@ struct instructions {
 
 static bool has(const struct isa_instruction *instruction, enum isa_operand_kind kind) {
   return isa_find_operand(instruction->op, kind) != NULL;
-}
-
-static bool has_address(const struct isa_instruction *instruction) {
-  return has(instruction, ISA_OPERAND_ADDRESS) || has(instruction, ISA_OPERAND_INDEX);
 }
 
 static uint32_t predicate_of(const struct isa_instruction *instruction) {
@@ -125,7 +121,7 @@ static void add_values(struct bytes *text, const struct traced *traced,
   const struct operand *sources[] = {&traced->a, &traced->b, &traced->c};
   for (size_t i = 0; i < 3; i++)
     add_operand(text, sources[i], type_of(instruction, false), threads, NULL);
-  if (!has_address(instruction)) return;
+  if (!access_kind_of(instruction->op)) return;
   bytes_add_text(text, " at");
   add_lanes(text, PARAMETER_BYTES, threads, traced->addresses, NULL);
 }
@@ -146,7 +142,7 @@ static void write_line(struct instructions *self, const struct traced *traced) {
 
 static bool is_complete(const struct traced *traced) {
   uint32_t owed = traced->owed_truth;
-  for (size_t word = 0; word < MOST_WORDS; word++) owed |= traced->owed[word];
+  for (size_t word = 0; word < MAX_OPERAND_WORDS; word++) owed |= traced->owed[word];
   return traced->is_issued && !owed;
 }
 
@@ -212,7 +208,7 @@ static void take_step(struct instructions *self, struct traced *traced,
   const struct isa_instruction *instruction =
       &code_text_at(&self->code_text, step->pc)->instruction;
   bool is_upper = step->upper && traced->c.words > 2;
-  bool is_access = has_address(instruction);
+  bool is_access = access_kind_of(instruction->op);
   for (uint32_t lane = 0; lane < self->gpu->config->lanes; lane++) {
     uint32_t t = step->first_thread + lane;
     if (!((traced->executing & ~traced->taken[is_upper]) >> t & 1)) continue;
@@ -248,8 +244,7 @@ static void follow_write(struct instructions *self, const struct traced_warp *wa
     uint32_t word = write->destination + i - traced->d.first;
     if (word >= traced->d.words) continue;
     traced->owed[word] &= ~write->threads;
-    for (uint32_t left = write->threads; left; left &= left - 1) {
-      uint32_t t = (uint32_t)__builtin_ctz(left);
+    EACH_BIT(t, write->threads) {
       traced->d.values[word][t] = (i ? write->high : write->low)[t - write->first_thread];
     }
   }

@@ -1,14 +1,14 @@
 // Writes the Trace Event Format that Perfetto reads: a process for the host, one for each SM, with
 // a thread for each of its block slots, and one for memory. Its microsecond is 1,000 cycles.
 #include <inttypes.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "harness/inspect/recording.h"
+#include "harness/inspect/records.h"
 #include "harness/inspect/selection.h"
-#include "harness/inspect/source.h"
 #include "harness/inspect/trace/trace.h"
+#include "harness/runtime/json.h"
 #include "harness/runtime/text.h"
 
 enum { HOST = 1, MEMORY = 2, FIRST_SM = 3 };                          // processes
@@ -93,13 +93,6 @@ static void add_json(struct timeline *self, const char *name, json_t *value) {
   json_decref(value);
 }
 
-static json_t *json_text(const char *text) {
-  char *valid = valid_utf8(text);
-  json_t *string = json_string(valid);
-  free(valid);
-  return string;
-}
-
 static void add_counter(struct timeline *self, uint32_t process, const char *group,
                         const char *name, double value) {
   recording_pause(&self->file);
@@ -150,8 +143,7 @@ static void end_window(struct timeline *self, uint64_t cycle) {
 
 static void count_warps(struct sm_timeline *sm, const struct isa_schedule_record *schedule) {
   for (size_t state = ISA_WARP_STATE_ISSUING; state < ISA_WARP_STATE_COUNT; state++) {
-    const uint32_t *words = &schedule->states[2 * (state - ISA_WARP_STATE_ISSUING)];
-    uint64_t mask = (uint64_t)words[1] << 32 | words[0];
+    uint64_t mask = warps_in_state(schedule, state);
     if (!mask) continue;
     size_t counted_as = state == ISA_WARP_STATE_STUCK ? ISA_WARP_STATE_BARRIER : state;
     if (state == ISA_WARP_STATE_ISSUING && schedule->joins) counted_as = ISA_WARP_STATE_BRANCH;
@@ -238,7 +230,7 @@ static void launch_ends(struct observer *observer, const struct observed_launch 
   if (self->last_cycle) end_cycles(self);
   json_t *figures = ending->statistics ? json_copy(ending->statistics) : json_object();
   json_object_del(figures, "config");
-  json_object_set_new(figures, "launch", json_integer((json_int_t)launch->number));
+  set_count(figures, "launch", launch->number);
   if (ending->message) json_object_set_new(figures, "message", json_text(ending->message));
   begin_span(self, HOST, LAUNCHES, launch->start_cycle,
              ending->statistics ? ending->cycles : self->last_cycle);

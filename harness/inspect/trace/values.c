@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/inspect/records.h"
+#include "harness/model/access_kind.h"
 #include "harness/model/ieee.h"
 
 // With the fewest of the usual digits that give the same number back, and a point in any locale.
@@ -28,14 +30,10 @@ static void add_signed(struct bytes *text, uint64_t bits, unsigned width) {
 
 void add_value(struct bytes *text, enum parameter_type type, uint64_t bits) {
   enum { SMALL = 1 << 24 };
-  float single;
-  double twice;
-  memcpy(&single, &(uint32_t){(uint32_t)bits}, sizeof single);
-  memcpy(&twice, &bits, sizeof twice);
   switch (type) {
   case PARAMETER_F16: add_real(text, f16_value((uint32_t)bits), false); break;
-  case PARAMETER_F32: add_real(text, single, false); break;
-  case PARAMETER_F64: add_real(text, twice, true); break;
+  case PARAMETER_F32: add_real(text, f32_value((uint32_t)bits), false); break;
+  case PARAMETER_F64: add_real(text, f64_value(bits), true); break;
   case PARAMETER_S8: add_signed(text, bits, 8); break;
   case PARAMETER_S16: add_signed(text, bits, 16); break;
   case PARAMETER_S32: add_signed(text, bits, 32); break;
@@ -52,11 +50,5 @@ void add_value(struct bytes *text, enum parameter_type type, uint64_t bits) {
 
 uint32_t address_in(const struct isa_issue_record *step, const struct isa_instruction *instruction,
                     uint32_t lane) {
-  static const uint32_t windows[ISA_SPACE_COUNT] = {[ISA_SPACE_SHARED] = ISA_SHARED_WINDOW,
-                                                    [ISA_SPACE_LOCAL] = ISA_LOCAL_WINDOW,
-                                                    [ISA_SPACE_CONSTANT] = ISA_CONSTANT_WINDOW};
-  bool has_base = instruction->form != ISA_FORM_REGISTER || instruction->b != ISA_RZ;
-  uint32_t index = instruction->a != ISA_RZ ? step->a[lane] << instruction->scale : 0;
-  return windows[isa_operations[instruction->op].space] + (has_base ? step->b[lane] : 0) + index +
-         (uint32_t)instruction->offset;
+  return as_generic(isa_operations[instruction->op].space, step_address(step, instruction, lane));
 }

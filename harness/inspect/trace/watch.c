@@ -7,10 +7,12 @@
 #include <string.h>
 
 #include "asm/array.h"
+#include "harness/inspect/mentions.h"
 #include "harness/inspect/selection.h"
 #include "harness/inspect/trace/buffers.h"
 #include "harness/inspect/trace/trace.h"
 #include "harness/inspect/trace/values.h"
+#include "harness/model/access_kind.h"
 #include "harness/runtime/text.h"
 
 // As the user wrote it: NAME[INDEX]:TYPE.
@@ -67,7 +69,7 @@ static void add_deed(struct bytes *text, const struct store *store, const struct
   uint32_t skipped = watched->address > store->address ? watched->address - store->address : 0;
   bool covers = store->address <= watched->address && skipped + size <= store->size;
   enum parameter_type type = covers ? watched->element->type : PARAMETER_BYTES;
-  bool is_atomic = isa_find_operand(instruction->op, ISA_OPERAND_INDEX);
+  bool is_atomic = access_kind_of(instruction->op) == ACCESS_ATOMIC;
   if (is_atomic)
     bytes_print(text, " gets an atomic %s of ", isa_atomic_names[instruction->atomic]);
   else if (covers)
@@ -85,9 +87,9 @@ static void add_deed(struct bytes *text, const struct store *store, const struct
 static void tell_store(struct watch *self, const struct store *store,
                        const struct watched *watched) {
   struct bytes *text = &self->message;
-  heddle_dim3 size = self->launch->block;
   const uint32_t *block = store->warp->start.block;
-  uint32_t thread = store->warp->start.index * ISA_WARP_SIZE + store->thread;
+  heddle_dim3 thread =
+      thread_place(self->launch->block, store->warp->start.index * ISA_WARP_SIZE + store->thread);
   watched->wish->stores++;
   text->size = 0;
   bytes_print(text, "heddle: %s", watched->wish->label);
@@ -98,8 +100,8 @@ static void tell_store(struct watch *self, const struct store *store,
   else
     bytes_print(text, "instruction %u", store->pc);
   bytes_print(text, ", block (%u,%u,%u), thread (%u,%u,%u), launch %" PRIu64 ", cycle %s\n",
-              block[0], block[1], block[2], thread % size.x, thread / size.x % size.y,
-              thread / size.x / size.y, self->launch->number, with_commas(store->cycle).text);
+              block[0], block[1], block[2], thread.x, thread.y, thread.z, self->launch->number,
+              with_commas(store->cycle).text);
   (void)fwrite(text->at, 1, text->size, stderr);
 }
 
@@ -108,8 +110,8 @@ static void follow_issue(struct watch *self, struct watched_warp *warp,
                          const struct isa_issue_record *step, uint64_t cycle) {
   const struct listed *listed = code_text_at(&self->code_text, step->pc);
   const struct isa_instruction *instruction = &listed->instruction;
-  bool is_atomic = isa_find_operand(instruction->op, ISA_OPERAND_INDEX);
-  if (!is_atomic && !isa_find_operand(instruction->op, ISA_OPERAND_DATA)) return;
+  bool is_atomic = access_kind_of(instruction->op) == ACCESS_ATOMIC;
+  if (!is_atomic && access_kind_of(instruction->op) != ACCESS_STORE) return;
   uint32_t size = isa_size_bytes(instruction->size);
   bool is_wide_cas = is_atomic && instruction->atomic == ISA_ATOMIC_CAS && size == 8;
   for (uint32_t lane = 0; lane < self->gpu->config->lanes; lane++) {

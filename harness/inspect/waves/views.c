@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/inspect/records.h"
 #include "harness/runtime/text.h"
 
 const struct view_row view_rows[] = {
@@ -242,31 +243,15 @@ static void show_pipeline(struct views *self, const struct warp_tracker *tracker
 
 // ---- Memory ----
 
-static uint32_t banks_used(const struct views *self, const struct isa_pass_record *pass) {
-  uint32_t banks = 0;
-  for (uint32_t bank = 0; bank < self->config->lanes; bank++)
-    banks |= (uint32_t)(pass->bytes[bank] != 0) << bank;
-  return banks;
-}
-
 // A beat's passes serve each of its threads once, so a thread seen before or one of another beat
 // starts the count again.
 static uint32_t count_pass(const struct views *self, struct sm_view *view,
                            const struct isa_pass_record *pass) {
-  uint32_t lanes = self->config->lanes;
   if (view->served == 0 || view->served & pass->threads ||
-      (uint32_t)__builtin_ctz(view->served) / lanes !=
-          (uint32_t)__builtin_ctz(pass->threads) / lanes)
+      !share_a_beat(view->served, pass->threads, self->config->lanes))
     view->passes = view->served = 0;
   view->served |= pass->threads;
   return ++view->passes;
-}
-
-static uint32_t sectors_in(uint32_t banks) {
-  enum { BANKS_A_SECTOR = ISA_SECTOR_BYTES / 4 };
-  uint32_t sectors = 0;
-  for (; banks; banks >>= BANKS_A_SECTOR) sectors += banks % (1 << BANKS_A_SECTOR) != 0;
-  return sectors;
 }
 
 // A pass takes one cycle, which is too narrow to read. So all but its count stays on show.
@@ -278,7 +263,7 @@ static void show_pass(struct views *self, const struct isa_pass_record *pass, ui
   if (is_shared) {
     show_access(self, view->banks + BANKS_access, pass);
     show_number(self, view->banks + BANKS_threads, pass->threads);
-    show_number(self, view->banks + BANKS_banks, banks_used(self, pass));
+    show_number(self, view->banks + BANKS_banks, pass_banks(pass, self->config->lanes));
   }
   if (leaves) {
     show_access(self, view->memory + MEMORY_access, pass);
@@ -286,7 +271,8 @@ static void show_pass(struct views *self, const struct isa_pass_record *pass, ui
     show_number(self, view->memory + MEMORY_threads, pass->threads);
   }
   show_number(self, view->banks + BANKS_pass, is_shared ? count_pass(self, view, pass) : 0);
-  show_number(self, view->memory + MEMORY_sectors, leaves ? sectors_in(banks_used(self, pass)) : 0);
+  show_number(self, view->memory + MEMORY_sectors,
+              leaves ? pass_sectors(pass, self->config->lanes) : 0);
   if (pass->valid && pass->last) view->served = 0;
 }
 

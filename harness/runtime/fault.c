@@ -6,6 +6,7 @@
 #include "asm/array.h"
 #include "harness/inspect/mentions.h"
 #include "harness/inspect/rerun.h"
+#include "harness/model/access_kind.h"
 #include "harness/runtime/gpu.h"
 
 // These two mirror runs of host registers.
@@ -42,16 +43,13 @@ static bool near_window(uint32_t address, uint32_t window, int64_t *offset) {
 
 static enum isa_space space_of(const struct isa_instruction *instruction, uint32_t address,
                                int64_t *offset) {
-  static const uint32_t windows[] = {[ISA_SPACE_SHARED] = ISA_SHARED_WINDOW,
-                                     [ISA_SPACE_LOCAL] = ISA_LOCAL_WINDOW,
-                                     [ISA_SPACE_CONSTANT] = ISA_CONSTANT_WINDOW};
   enum isa_space space = isa_operations[instruction->op].space;
   if (space == ISA_SPACE_GENERIC) {
     for (space = ISA_SPACE_SHARED; space <= ISA_SPACE_CONSTANT; space++)
-      if (near_window(address, windows[space], offset)) return space;
+      if (near_window(address, space_windows[space], offset)) return space;
     return ISA_SPACE_GLOBAL;
   }
-  *offset = (int32_t)(address - windows[space]);
+  *offset = (int32_t)(address - space_windows[space]);
   return space;
 }
 
@@ -134,12 +132,10 @@ static heddle_status report_thread(heddle_gpu *gpu, const struct fault *fault,
   const struct launch *launch = &gpu->launch;
   struct warp warp;
   TRY(read_warp(gpu, fault->warp, &warp));
-  uint32_t thread = warp.index * ISA_WARP_SIZE + fault->lane;
-  heddle_dim3 size = launch->block;
   heddle_fault *at = &gpu->fault;
   at->kind = append_cause(text, gpu, fault);
   at->block = warp.block;
-  at->thread = (heddle_dim3){thread % size.x, thread / size.x % size.y, thread / size.x / size.y};
+  at->thread = thread_place(launch->block, warp.index * ISA_WARP_SIZE + fault->lane);
 
   append(text, "\n  at ");
   append_place(text, launch->code, fault->pc);

@@ -1,0 +1,38 @@
+// Readings of the retirement port's records that several observers need.
+#pragma once
+#include "harness/devices/retirement.h"
+#include "harness/model/lanes.h"
+
+// A bit for each of the scheduler's warps that is in that state.
+static inline uint64_t warps_in_state(const struct isa_schedule_record *schedule, size_t state) {
+  const uint32_t *words = &schedule->states[2 * (state - ISA_WARP_STATE_ISSUING)];
+  return (uint64_t)words[1] << 32 | words[0];
+}
+
+// The address that a lane of a memory instruction's step names, within the instruction's space.
+static inline uint32_t step_address(const struct isa_issue_record *step,
+                                    const struct isa_instruction *access, uint32_t lane) {
+  bool has_base = access->form != ISA_FORM_REGISTER || access->b != ISA_RZ;
+  uint32_t index = access->a != ISA_RZ ? step->a[lane] << access->scale : 0;
+  return (has_base ? step->b[lane] : 0) + index + (uint32_t)access->offset;
+}
+
+// A bit for each bank that the pass uses. There are as many banks as lanes.
+static inline uint32_t pass_banks(const struct isa_pass_record *pass, uint32_t lanes) {
+  uint32_t banks = 0;
+  for (uint32_t bank = 0; bank < lanes; bank++) banks |= thread_if(pass->bytes[bank] != 0, bank);
+  return banks;
+}
+
+static inline uint32_t pass_sectors(const struct isa_pass_record *pass, uint32_t lanes) {
+  enum { BANKS_A_SECTOR = ISA_SECTOR_BYTES / 4 };
+  uint32_t sectors = 0;
+  for (uint32_t banks = pass_banks(pass, lanes); banks; banks >>= BANKS_A_SECTOR)
+    sectors += banks % (1 << BANKS_A_SECTOR) != 0;
+  return sectors;
+}
+
+// Whether the lowest threads of two masks run in one beat.
+static inline bool share_a_beat(uint32_t threads, uint32_t others, uint32_t lanes) {
+  return lowest_bit(threads) / lanes == lowest_bit(others) / lanes;
+}
