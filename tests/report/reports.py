@@ -10,6 +10,7 @@ from typing import Any
 
 TOP = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BUILD", TOP / "build")).resolve()
+CONFIG = os.environ.get("REPORT_CONFIG", "default")
 LIMITERS = TOP / "tests/report/limiters.cu"
 SCRATCH = tempfile.TemporaryDirectory()
 FOLDER = Path(SCRATCH.name)
@@ -43,7 +44,7 @@ def report(name: str, *words: str | Path, status: int = 0) -> Path:
     return FOLDER / name
 
 
-def limiters(config: str = "default") -> Path:
+def limiters(config: str = CONFIG) -> Path:
     return report(f"{config}.html", "--config", config, BUILD / "tests/report/limiters")
 
 

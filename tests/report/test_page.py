@@ -6,6 +6,7 @@ from browser import CHROMIUM, Browser
 from reports import (
     AWKWARD_LINE,
     BUILD,
+    CONFIG,
     FOLDER,
     LIMITERS,
     awkward,
@@ -100,6 +101,13 @@ class Page(unittest.TestCase):
         self.page.evaluate("view.timeline.centreOn(view.timeline.shownSplit + 1, 24)")
         self.page.point_at("#lanes")
         self.assertRegex(self.page.text("#tip"), "threads 0x(55555555|aaaaaaaa)")
+
+    @unittest.skipUnless(CONFIG == "large", "make verify-report-large runs it")
+    def test_each_sm_shows_a_warp_of_its_own(self) -> None:
+        self.show("two_arms")
+        for sm in ["1", "0"]:
+            self.page.choose("#sm", sm)
+            self.assertRegex(self.page.text("#warp"), f"on SM {sm}, scheduler [0-3]")
 
     def test_comparing(self) -> None:
         before, after = (

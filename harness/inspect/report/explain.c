@@ -146,8 +146,8 @@ static void tell_bound(struct diagnostic *text, const struct analysis *analysis,
     break;
   case LIMITER_FEW_WARPS:
     append(text,
-           "On average %.2g of an SM's %u warp slots are in use, so in %.0f%% of the cycles no "
-           "warp is ready. ",
+           "On average %.2g of an SM's %u warp slots are in use, so in %.0f%% of the cycles a "
+           "scheduler has no warp ready. ",
            analysis->occupancy * analysis->config->warps, analysis->config->warps, percent);
     tell_why_few(text, analysis);
     break;

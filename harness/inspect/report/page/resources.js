@@ -13,6 +13,7 @@ function drawOccupancy({ profile, run: { config } }) {
     [`a grid of ${counted(blocks, "block")}`, inGrid],
   ].filter(Boolean);
   const least = Math.min(resident, inGrid);
+  const possible = (Math.min(resident, blocks / config.sms) * warps) / config.warps; // some SMs may get fewer
   const limiter = limits.find(([, most]) => most === least);
   const scale = Math.min(Math.max(...limits.map(([, most]) => most)), 2 * config.blocks);
   return section("occupancy", "Occupancy",
@@ -21,7 +22,7 @@ function drawOccupancy({ profile, run: { config } }) {
     note(`Grid (${profile.grid}), block (${profile.block})`,
       profile.launches > 1 ? ", in the longest launch." : "."),
     meters([
-      ["Possible", (least * warps) / config.warps, percent((least * warps) / config.warps)],
+      ["Possible", possible, percent(possible)],
       ["Achieved", achieved, percent(achieved)],
     ]),
     html("h3", {}, "Blocks an SM that each allows"),

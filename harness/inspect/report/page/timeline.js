@@ -1,6 +1,6 @@
 // Warps over time: the whole launch, then each warp slot of an SM, then each lane of one warp.
 
-const GUTTER = 58;
+const GUTTER = 70;
 const LANE_HEIGHT = 5;
 const MARKS_HEIGHT = 14;
 const FEWEST_CYCLES = 24;
@@ -38,6 +38,8 @@ function drawAxis(pen, width, y, from, to) {
   }
 }
 
+const mostTelling = (warps) => largest(warps, ({ changes }) => Math.min(changes.length, 40));
+
 class Timeline {
   constructor(view, profile) {
     this.kernel = view.kernel;
@@ -47,8 +49,8 @@ class Timeline {
     this.tracks = this.history.tracks.map((text) => readTrack(text, this.history.end_cycle));
     this.warps = [...new Set(this.tracks.flat().map(({ warp }) => warp))];
     this.tracks.forEach((spans, slot) => spans.forEach(({ warp }) => (warp.slot = slot)));
-    this.warp = largest(this.warps, ({ changes }) => Math.min(changes.length, 40));
-    this.sm = Math.floor((this.warp?.slot ?? 0) / this.config.warps);
+    this.warp = mostTelling(this.warps);
+    this.sm = this.warp ? this.smOf(this.warp) : 0;
     [this.from, this.to] = [this.history.first_cycle, this.history.end_cycle];
     [this.overview, this.slots, this.lanes] =
       ["overview", "slots", "lanes"].map((id) => html("canvas", { id, role: "img", "aria-label": id }));
@@ -57,7 +59,25 @@ class Timeline {
     if (this.warp) this.showWarp();
   }
 
+  smOf({ slot }) {
+    return Math.floor(slot / this.config.warps);
+  }
+
+  // An SM's slots are dealt out to its schedulers in turn.
+  nameOf(warp) {
+    const { sms, schedulers, warps } = this.config;
+    const where = [sms > 1 && `SM ${this.smOf(warp)}`,
+      schedulers > 1 && `scheduler ${(warp.slot % warps) % schedulers}`].filter(Boolean);
+    return `warp ${warp.index} of block (${warp.block})${where.length ? `, on ${where.join(", ")}` : ""}`;
+  }
+
   // ---- What is in view ----
+
+  showSm(sm) {
+    this.sm = sm;
+    this.warp = mostTelling(this.warps.filter((warp) => this.smOf(warp) === sm)) ?? this.warp;
+    this.draw();
+  }
 
   setRange(from, to) {
     const { first_cycle: first, end_cycle: end } = this.history;
@@ -199,11 +219,11 @@ class Timeline {
   }
 
   describeWarp() {
-    const { spans, block, index } = this.warp;
+    const { spans } = this.warp;
     const figures = {};
     for (const { from, to, state } of spans) figures[state.key] = (figures[state.key] ?? 0) + to - from;
     refill(this.caption,
-      html("h3", {}, `The lanes of warp ${index} of block (${block}), coloured by source line: `,
+      html("h3", {}, `The lanes of ${this.nameOf(this.warp)}, coloured by source line: `,
         html("span", { class: "bad" }, "▼"), " a split, ", html("span", { class: "good" }, "▲"), " a join"),
       html("div", { class: "row" },
         html("span", { class: "note" }, `Its ${count(spans.at(-1).to - spans[0].from)} recorded cycles:`),
@@ -217,7 +237,7 @@ class Timeline {
     const { warp, state, pc, threads, from, to } = span;
     const at = this.kernel.code[pc] && placeOf(this.kernel, pc);
     return [
-      `warp ${warp.index} of block (${warp.block})`,
+      this.nameOf(warp),
       `${state.label} for ${counted(to - from, "cycle")} from ${count(from)}`,
       at && `${state === STATES[0] ? "at" : "after"} ${pc}: ${this.kernel.code[pc].text}`,
       at && `threads ${hex(threads)}`,
@@ -275,10 +295,7 @@ class Timeline {
         button("zoom-all", "All", () => this.setRange(0, Infinity)),
         this.warps.some(({ changes }) => changes.length) &&
           button("next-split", "Next split", () => this.showNextSplit()),
-        this.config.sms > 1 && menu("sm", "SM", range(this.config.sms), this.sm, (sm) => {
-          this.sm = sm;
-          this.draw();
-        }),
+        this.config.sms > 1 && menu("sm", "SM", range(this.config.sms), this.sm, (sm) => this.showSm(sm)),
         html("span", { class: "note" }, "Click a warp to see its lanes; then scroll to zoom, and drag to move.")),
       this.slots, this.caption, this.lanes, this.key,
     ];
