@@ -1,0 +1,5 @@
+VERIFY_TARGETS += verify-extending
+
+.PHONY: verify-extending
+verify-extending:
+	tests/extending/follow_guide.sh
