@@ -27,7 +27,7 @@ struct interest {
 };
 
 struct heard_warp {
-  bool is_followed;                 // every instruction is told
+  bool is_followed;                 // every instruction is told, even if no guard holds
   uint32_t access_pc, access_lanes; // the last under HEED_STRAYS, though it was not told
 };
 
@@ -63,9 +63,8 @@ ALWAYS_INLINE bool has_non_finite(const struct interest *interest, const struct 
 ALWAYS_INLINE void listener_offer(struct listener *listener, struct issue issue) {
   const struct interest *interest = &listener->interests[issue.pc];
   struct heard_warp *warp = &listener->warps[issue.warp];
-  if (!issue.executing) return;
-  if (interest->heed != HEED_ALWAYS && !warp->is_followed) {
-    if (interest->heed == HEED_NEVER) return;
+  if (!warp->is_followed) {
+    if (interest->heed == HEED_NEVER || !issue.executing) return;
     if (interest->heed == HEED_NON_FINITE && !has_non_finite(interest, &issue)) return;
     if (interest->heed == HEED_STRAYS && !has_stray(interest, &issue)) {
       warp->access_pc = issue.pc;

@@ -4,7 +4,9 @@
 #include "harness/model/listener.h"
 #include "harness/runtime/gpu.h"
 
-static uint32_t blocks[64], block_warps; // the first by slot, in the one SM
+enum { MOST_WARPS = 64 };
+
+static uint32_t blocks[MOST_WARPS], block_warps; // the first by slot, in the one SM
 
 static void block_starts(struct listener *listener, uint32_t sm, uint32_t slot,
                          const uint32_t place[3]) {
@@ -20,9 +22,10 @@ static void issues(struct listener *listener, const struct issue *issue) {
 }
 
 static heddle_status run(heddle_gpu *gpu, const char *path, uint32_t grid, uint32_t block) {
-  static bool wanted[1024];
-  static struct listener listener = {wanted, block_starts, issues};
-  for (size_t pc = 0; pc < sizeof wanted; pc++) wanted[pc] = true;
+  static struct interest interests[1024];
+  static struct heard_warp warps[MOST_WARPS];
+  static struct listener listener = {interests, warps, block_starts, issues};
+  for (size_t i = 0; i < MOST_WARPS; i++) warps[i].is_followed = true;
   gpu->inspection.tap.listener = &listener;
   block_warps = (block + ISA_WARP_SIZE - 1) / ISA_WARP_SIZE;
   heddle_module *module;

@@ -73,12 +73,12 @@ static void issues(struct listener *listener, const struct issue *issue) {
   event.issue = issue;
   event.site = &self->survey->sites[issue->pc];
   event.warp = &self->warps[issue->warp];
-  if (!event.warp->block) return;
+  if (!issue->executing || !event.warp->block) return;
 
   enum isa_op op = event.site->in->op;
-  bool may_have_nan =
-      event.warp->heard->is_followed || (!event.site->access && event.site->d_words);
-  bool holds_nan = self->on.nan && may_have_nan && nan_check(&event);
+  bool computes = !event.site->access && event.site->d_words; // so it could make the first NaN
+  bool holds_nan =
+      self->on.nan && (computes || event.warp->heard->is_followed) && nan_check(&event);
   if (event.site->access) {
     access_issues(&event);
   } else if (op == ISA_OP_CALL && !event.site->in_library) {

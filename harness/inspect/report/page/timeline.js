@@ -179,7 +179,7 @@ class Timeline {
       const y = row * rowHeight;
       if (this.sm * this.config.warps + row === this.warp.slot)
         write(pen, "▶", 2, y + rowHeight / 2, "left", "accent");
-      if (rowHeight > 11 || row % 4 === 0) write(pen, `slot ${row}`, GUTTER - 6, y + rowHeight / 2 + 1);
+      if (rowHeight > 11 || row % 4 === 0) write(pen, `slot ${row}`, GUTTER - 6, Math.max(6, y + rowHeight / 2 + 1));
       this.eachRun(spans, width, (span, x, length) => {
         pen.fillStyle = colours.get(span.state);
         pen.fillRect(x, y, length, rowHeight - 1);
