@@ -1,6 +1,7 @@
 // Reads one instruction: a guard, an operation with its modifiers, and operands.
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "asm/array.h"
 #include "asm/assembler.h"
@@ -18,7 +19,7 @@ uint32_t operation_named(const char *mnemonic, size_t mnemonic_length) {
     size_t length = name ? strlen(name) : 0;
     if (length <= best_length || length > mnemonic_length) continue;
     if (length < mnemonic_length && mnemonic[length] != '.') continue;
-    if (memcmp(mnemonic, name, length) != 0) continue;
+    if (strncasecmp(mnemonic, name, length) != 0) continue;
     best = op;
     best_length = length;
   }
