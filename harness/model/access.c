@@ -168,8 +168,9 @@ static void perform_at_once(const struct decoded *decoded, unsigned t, uint8_t *
 
 static bool could_tear(const struct model *model, const struct decoded *decoded,
                        enum isa_space space) {
-  return model->next_block && space == ISA_SPACE_GLOBAL &&
-         (decoded->access == ACCESS_ATOMIC || decoded->access_bytes > sizeof(uint32_t));
+  if (!model->next_block || space != ISA_SPACE_GLOBAL) return false;
+  if (decoded->access_bytes != sizeof(uint32_t)) return decoded->access_bytes > sizeof(uint32_t);
+  return decoded->access == ACCESS_ATOMIC || decoded->in.coherent;
 }
 
 // ---- A whole access ----

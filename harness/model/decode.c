@@ -19,8 +19,9 @@ static bool moves_rows(const struct model *model, const struct decoded *decoded)
   if (decoded->access != ACCESS_LOAD && decoded->access != ACCESS_STORE) return false;
   if (decoded->access_bytes < sizeof(uint32_t)) return false;
   if (decoded->space != ISA_SPACE_GLOBAL) return decoded->space == ISA_SPACE_SHARED;
-  return !model->next_block || decoded->access_bytes == sizeof(uint32_t) ||
-         (decoded->access == ACCESS_LOAD && !decoded->in.coherent);
+  if (!model->next_block) return true;
+  return decoded->access == ACCESS_LOAD ? !decoded->in.coherent
+                                        : decoded->access_bytes == sizeof(uint32_t);
 }
 
 static uint64_t uniform_value(const struct model *model, const struct decoded *decoded) {

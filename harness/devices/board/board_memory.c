@@ -79,7 +79,8 @@ static bool fetch(struct link *link, uint32_t address, uint8_t *bytes, size_t si
 
 // Cuts *size down to what lies in one place. Returns the host's bytes, or NULL for the board's.
 static uint8_t *first_piece(const struct board_memory *self, uint32_t address, size_t *size) {
-  for (const struct view *view = self->views; view < self->views + self->view_count; view++) {
+  for (size_t i = 0; i < self->view_count; i++) {
+    const struct view *view = &self->views[i];
     if (view->address > address) {
       *size = MIN(*size, view->address - address);
     } else if (address - view->address < view->size) {
@@ -171,7 +172,8 @@ bool board_memory_send_views(struct board_memory *self, struct diagnostic *why) 
 }
 
 bool board_memory_fetch_views(struct board_memory *self, struct diagnostic *why) {
-  for (struct view *view = self->views; view < self->views + self->view_count; view++) {
+  for (size_t i = 0; i < self->view_count; i++) {
+    struct view *view = &self->views[i];
     view->is_known = fetch(self->link, view->address, view->on_board, view->size, why);
     if (!view->is_known) return false;
     memcpy(view->host, view->on_board, view->size);

@@ -1,0 +1,10 @@
+#!/bin/sh
+# Takes a sanitized build through what uses threads: the model, and a program that calls libcudart
+# from several. The kernels have no races, which would be the host's too. Usage: thread.sh BUILD
+set -eu
+export HEDDLE_DEVICE=model HEDDLE_THREADS=4 HEDDLE_MAX_CYCLES=5000000
+
+"$1/sanitized/histogram" 20000
+"$1/sanitized/matmul" 48
+"$1/sanitized/features" >/dev/null
+HEDDLE_DEVICE=rtl HEDDLE_CHECK=memory HEDDLE_REPORT="$1/sanitized/report.html" "$1/sanitized/features" >/dev/null
