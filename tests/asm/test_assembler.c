@@ -94,6 +94,9 @@ static void mistakes_in_macros_are_placed(void **state) {
       {".macro m a\n.endmacro\n.kernel k\nm\n.end", "needs an argument for 'a'"},
       {".macro m a\n.endmacro\n.kernel k\nm 1, 2\n.end", "no more arguments"},
       {".macro m\nm\n.endmacro\n.kernel k\nm\n.end", "nests too deeply"},
+      {".macro m\n.func f\n.endmacro\n.kernel k\ncall r0, f\nexit\n.end",
+       "a .func starts its line"},
+      {".macro m a\nmov a, 0\n.endmacro\n.kernel k\nm r255[1]\n.end", "expected a number"},
       {".macro m\n.repeat i, 2\n.endmacro\n.kernel k\nm\n.end", "no .endrepeat"},
       {".macro m a\nmov a, 1\n.endmacro\n.kernel k\nm 7\n.end", "macro that line 5 uses"},
   };

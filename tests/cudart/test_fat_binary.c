@@ -93,11 +93,20 @@ static void sizes_that_disagree_are_refused(void **state) {
   }
 }
 
+static void a_container_ends_within_its_program(void **state) {
+  (void)state;
+  add_image(PTX, 75, PLAIN, ".version");
+  put(8, UINT64_C(1) << 41, 8);
+  put(CONTAINER_BYTES + 8, UINT64_C(1) << 40, 8);
+  expect(false, "damaged");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_setup(the_nearest_architecture_is_chosen, empty_container),
       cmocka_unit_test_setup(a_register_limit_becomes_the_first_line, empty_container),
       cmocka_unit_test(sizes_that_disagree_are_refused),
+      cmocka_unit_test_setup(a_container_ends_within_its_program, empty_container),
   };
   return cmocka_run_group_tests_name("fat binaries", tests, NULL, NULL);
 }

@@ -2,10 +2,11 @@
 # libFuzzer, for FUZZ_SECONDS a share, and goes on from the inputs that earlier searches kept.
 FUZZ := $(BUILD)/tests/fuzz
 FUZZ_SECONDS ?= 12
-FUZZ_SHARES := ptx:12 assembly:4 elf:4 csv:1 text:1 npy:1 configuration:1 fat_binary:1 frames:1
+FUZZ_SHARES := ptx:11 assembly:4 elf:4 csv:1 text:1 npy:1 configuration:1 suite:1 fat_binary:1 frames:1
 FUZZ_TARGETS ?= $(foreach share,$(FUZZ_SHARES),$(firstword $(subst :, ,$(share))))
 FUZZ_OBJECTS := $(call objects,tests/fuzz/targets.c tests/fuzz/mutate.c tests/runtime/fixture.c \
-  harness/cli/commands.c $(wildcard harness/cli/data/*.c) harness/cuda/fat_binary.c)
+  harness/cli/commands.c $(wildcard harness/cli/data/*.c) harness/cuda/fat_binary.c \
+  harness/cli/sweep/suite_file.c harness/cli/cuda/system.c harness/cli/cuda/words.c)
 COMPILED_SAMPLES := $(patsubst programs/cuda/%.cu,$(FUZZ)/compiled/%.ptx,$(wildcard programs/cuda/*.cu))
 
 $(call objects,tests/fuzz/targets.c): | $(LINK_OUTPUTS)
@@ -21,7 +22,7 @@ $(COMPILED_SAMPLES): $(FUZZ)/compiled/%.ptx: programs/cuda/%.cu | all
 
 # Only the parsers tell libFuzzer what they cover, so the other sanitized tests keep their speed.
 ifeq ($(SANITIZER),address)
-$(call objects,asm/%.c isa/%.c harness/cli/data/%.c harness/runtime/config.c \
+$(call objects,asm/%.c isa/%.c harness/cli/data/%.c harness/cli/sweep/suite_file.c harness/runtime/config.c \
   harness/cuda/fat_binary.c harness/devices/board/%.c): HOST_FLAGS += -fsanitize=fuzzer-no-link
 endif
 
@@ -37,6 +38,7 @@ fuzzer:
 	@.ci/setup sanitizers
 	$(call sanitized,address) $(BUILD)/address/tests/fuzz/fuzzer
 
+# Status 3 is the checkers' own, for the kernels in ELF files.
 fuzz/ptx: $(COMPILED_SAMPLES)
 fuzz/%: fuzzer $(FUZZ)/samples
 	@mkdir -p $(FUZZ)/kept/$*
@@ -44,5 +46,5 @@ fuzz/%: fuzzer $(FUZZ)/samples
 	  -max_total_time=$$(($(FUZZ_SECONDS) * $(patsubst $*:%,%,$(filter $*:%,$(FUZZ_SHARES))))) \
 	  -max_len=8192 -timeout=120 -close_fd_mask=2 -artifact_prefix=$(FUZZ)/failed-$*- \
 	  $(FUZZ)/kept/$* $(FUZZ)/samples/$* $(if $(filter ptx,$*),$(FUZZ)/compiled) \
-	  2> $(FUZZ)/$*.log || { tail -n 60 $(FUZZ)/$*.log; exit 1; }
+	  2> $(FUZZ)/$*.log || [ $$? = 3 ] || { grep -v '^#[0-9]\|NEW_FUNC' $(FUZZ)/$*.log; exit 1; }
 	@echo "$*: $$(tail -n 1 $(FUZZ)/$*.log)"

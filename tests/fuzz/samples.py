@@ -89,6 +89,7 @@ def main(heddle: str, folder: Path) -> None:
         "elf": elf_files(heddle),
         "fat_binary": fat_binaries(),
         "configuration": contents("fpga/**/*.conf", "programs/**/*.conf", "tests/**/*.conf"),
+        "suite": contents("programs/**/*.suite"),
         "npy": npy_files(),
         "text": tables,
         "csv": [*tables, TABLES[1].encode("utf-16")],

@@ -5,12 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+// The chain keeps each block reachable, so that leak checkers stay useful.
+static struct link {
+  struct link *next;
+  void *memory;
+} *chain;
+
 void *kept(void *memory) {
-  // The chain keeps each block reachable, so that leak checkers stay useful.
-  static struct link {
-    struct link *next;
-    void *memory;
-  } *chain;
   struct link *link = malloc(sizeof *link);
   if (!memory || !link) {
     fputs("heddle: out of memory\n", stderr);
@@ -19,6 +20,13 @@ void *kept(void *memory) {
   *link = (struct link){chain, memory};
   chain = link;
   return memory;
+}
+
+void release_kept(void) {
+  for (struct link *link; (link = chain); free(link)) {
+    chain = link->next;
+    free(link->memory);
+  }
 }
 
 char *formatted(const char *format, ...) {

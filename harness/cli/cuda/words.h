@@ -24,6 +24,7 @@ __attribute__((format(printf, 1, 2))) char *formatted(const char *format, ...);
 
 // `memory`, which must not be NULL, now lasts until the process ends.
 void *kept(void *memory);
+void release_kept(void); // frees it all, for a caller that goes on
 
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
