@@ -10,3 +10,13 @@ test-limits: all
 # It shows the CPU time and the memory that each refusal took.
 verify-limits: all
 	$(LIMIT_TESTS) --verbose test_limits
+
+HOST_MEMORY_TEST := $(BUILD)/tests/limits/test_host_memory
+$(HOST_MEMORY_TEST): $(call objects,tests/runtime/fixture.c)
+
+.PHONY: verify-host-memory
+VERIFY_TARGETS += verify-host-memory
+verify-host-memory: all $(HOST_MEMORY_TEST)
+	$(HOST_MEMORY_TEST) lockstep default
+	$(HOST_MEMORY_TEST) rtl ulx3s
+	$(HOST_MEMORY_TEST) board:sim ulx3s
