@@ -110,7 +110,8 @@ json_t *history_describe(const struct history *history) {
   for (size_t state = ISA_WARP_STATE_ISSUING; state < ISA_WARP_STATE_COUNT; state++)
     json_object_set_new(states, isa_warp_state_names[state], describe_series(history, state));
   json_t *tracks = json_array();
-  for (const struct track *t = history->tracks; t < history->tracks + history->track_count; t++)
+  for (const struct track *t = history->tracks; t && t < history->tracks + history->track_count;
+       t++)
     json_array_append_new(tracks, json_stringn_nocheck(t->text ? t->text : "", t->length));
   return json_pack("{sI so so sI sI so}", "period", (json_int_t)1 << history->period_bits, "states",
                    states, "threads", describe_series(history, ISA_WARP_STATE_ABSENT),

@@ -133,7 +133,8 @@ static void follow_issue(struct watch *self, struct watched_warp *warp,
     }
     if (is_wide_cas) store.data = warp->compared[lane], store.swap = pair;
     if (step->upper && !is_atomic) store.address += 8;
-    for (const struct watched *w = self->elements; w < self->elements + self->element_count; w++)
+    for (const struct watched *w = self->elements; w && w < self->elements + self->element_count;
+         w++)
       if (store.address - w->address < w->element->size || w->address - store.address < store.size)
         tell_store(self, &store, w);
   }
