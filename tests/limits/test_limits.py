@@ -5,7 +5,7 @@ import resource
 import struct
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from command import BAD_KERNEL, DOES_NOT_FIT, OK, WRONG_CALL, CommandTest, npy
 
@@ -87,13 +87,14 @@ class Quick(LimitTest):
             head = ".reg .pred p; .reg .b32 r; ld.volatile.u32 r, [8]; setp.eq.u32 p, r, 0;\n"
             return head + numbered("l{i}: st.u32 [8], r;\n", depth) + "".join(ends)
 
-        for name, whole, limit, make in [
+        cases: list[tuple[str, str, int, Callable[[int], str]]] = [
             ("k.s", ".kernel k\n%s\n.end", 64, lambda n: "mov r0, " + "-" * (n - 1) + "1"),
             ("k.s", ".kernel k\n%s\n.end", 64, repeats),
             ("k.ptx", PTX + ".entry k() {} .const .u32 c = %s;", 64, lambda n: "-" * (n - 1) + "1"),
             ("k.ptx", PTX + ".entry k() %s", 256, lambda n: "{" * n + "}" * n),
             ("k.ptx", PTX + ".entry k() {%s}", 256, loops),
-        ]:
+        ]
+        for name, whole, limit, make in cases:
             self.accepted(name, whole % make(limit))
             for depth in limit + 1, 20000:
                 self.refused(name, whole % make(depth), f"too deeply: the limit is {limit}")
