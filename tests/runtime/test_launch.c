@@ -189,7 +189,7 @@ static void an_interrupt_says_where_each_warp_stands_and_ends_the_program(void *
                  &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGINT}, &timer);
     dup2(creat(messages, 0666), STDERR_FILENO);
     timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 200000000}, NULL);
-    _exit(run_kernel(kernel, gpu, 1, 32, NULL));
+    _exit((int)run_kernel(kernel, gpu, 1, 32, NULL));
   }
   int status;
   waitpid(child, &status, 0);
