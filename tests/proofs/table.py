@@ -55,7 +55,7 @@ PROOFS = {
     "stack": Proof(
         "divergence_stack",
         dict(WarpSize=4, Lanes=4, PcBits=2, Warps=2),
-        [dict(WarpSize=4, Lanes=4, PcBits=6, Warps=4)],
+        [dict(WarpSize=4, Lanes=4, PcBits=6, Warps=4), dict(WarpSize=8, PcBits=3, Warps=2)],
         [
             Flaw("chosen_q <= chosen_q | entry.threads;\n        end", "end", "right_threads_run"),
             Flaw("awaited_o <= chosen_q != '0", "awaited_o <= 1'b0", "none_is_lost"),
