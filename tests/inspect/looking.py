@@ -15,10 +15,11 @@ HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ["BUILD"])
 HEDDLE = str(BUILD / "bin/heddle")
 PATHS = str(HERE / "paths.s")
+KEPT = {"HEDDLE_CACHE", "HEDDLE_SIMULATOR_MAKEFILE"}
 ENVIRONMENT = {
     name: value
     for name, value in os.environ.items()
-    if name == "HEDDLE_CACHE" or not (name.startswith("HEDDLE_") or name.endswith("DISPLAY"))
+    if name in KEPT or not (name.startswith("HEDDLE_") or name.endswith("DISPLAY"))
 }
 SOURCE = "é 'a' \"b\" <i>.cu"
 

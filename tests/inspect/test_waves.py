@@ -66,18 +66,22 @@ class Warps(LookingTest):
             counted = [n for n in figures if n.startswith("stall_") or n == "warp_instructions"]
             self.assertEqual(totals, +Counter({name: figures[name] for name in counted}), config)
 
-    def test_the_stack_and_the_banks(self) -> None:
-        waves = self.record("--block", "8", PATHS)
-        self.assertEqual(
-            waves.values("sm0.warp0.stack")[:4],
-            ["12:000000AA", "10:00000044, 12:000000AA", "12:000000AA", "11:00000055 (sync)"],
-        )
-        self.assertEqual(
-            waves.values("sm0.warp0.divergence")[:4], ["split", "split", "join", "switch"]
-        )
-        self.assertEqual(
-            waves.values("sm0.warp0.instruction")[:2], ["s2r r0, %tid.x", "shl r3, r0, 4"]
-        )
+    def test_the_stack(self) -> None:
+        for config in CONFIGS:
+            waves = self.record("--config", config, "--block", "8", PATHS)
+            [(scope, *_)] = waves.warps()
+            self.assertEqual(
+                waves.values(f"{scope}.stack")[:4],
+                ["12:000000AA", "10:00000044, 12:000000AA", "12:000000AA", "11:00000055 (sync)"],
+            )
+            self.assertEqual(
+                waves.values(f"{scope}.divergence")[:4], ["split", "split", "join", "switch"]
+            )
+            self.assertEqual(
+                waves.values(f"{scope}.instruction")[:2], ["s2r r0, %tid.x", "shl r3, r0, 4"]
+            )
+
+    def test_the_banks(self) -> None:
         waves = self.record("--block", "32", PATHS)
         self.assertEqual(waves.values("sm0.banks.pass"), [1, 2, 3, 4] * 2)
         self.assertEqual(waves.values("sm0.banks.threads")[:2], [0xFF, 0xFF00])

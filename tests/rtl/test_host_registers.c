@@ -21,6 +21,16 @@ static void a_launch_can_be_stopped_before_its_first_block(void **state) {
   assert_int_equal(rig_read(rig, ISA_HOST_BLOCKS_DONE), 0);
 }
 
+static void the_clock_counts_cycles(void **state) {
+  struct rig *rig = *state;
+  run_body(rig, (struct rig_launch){0},
+           "s2r r0, %clock\n mov r2, 200\n"
+           "again: iadd r2, r2, -1\n isetp.ne p0, r2, 0\n @p0 bra again\n"
+           "s2r r1, %clock\n isub r0, r1, r0\n st.global [data], r0\n exit");
+  uint32_t cycles = rig_read(rig, ISA_HOST_CHIP_COUNTERS + 2 * ISA_CHIP_COUNTER_CYCLES);
+  assert_in_range(rig->data[0], cycles * 2 / 3, cycles);
+}
+
 // In the grid's last block, warp 0 spins, and the odd threads of warp 1 wait for it.
 static void each_warp_says_where_it_stands(void **state) {
   struct rig *rig = *state;
@@ -52,6 +62,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_launch_is_busy_until_every_block_is_done),
       cmocka_unit_test(a_launch_can_be_stopped_before_its_first_block),
+      cmocka_unit_test(the_clock_counts_cycles),
       cmocka_unit_test(each_warp_says_where_it_stands),
   };
   return RUN_ON_EVERY_TARGET(tests);

@@ -34,7 +34,7 @@ SUBSET = [
     "build/tests/instructions/test_blocks",
     "build/tests/instructions/test_divergence",
     "python3 -B tests/instructions/recorded.py build/bin/heddle lockstep:ulx3s",
-    "python3 -B -m unittest test_waves.Warps",
+    "python3 -B -m unittest test_waves.Warps -k test_pcs -k test_issues -k test_the_stack",
     f"{RANDOM_PROGRAMS} --seed 1000 --cycles 50000 ulx3s=200000",
 ]
 SETTINGS = {
