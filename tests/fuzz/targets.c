@@ -102,9 +102,20 @@ static void run_first_kernel(const char *image, size_t size) {
   heddle_close(gpu);
 }
 
+// A file may list them in any order, and a disassembly has them in the code's.
+static void sort_labels(struct kernel *kernel) {
+  for (size_t i = 1; i < kernel->label_count; i++)
+    for (struct label *at = &kernel->labels[i]; at > kernel->labels && at[-1].pc > at->pc; at--) {
+      struct label later = at[-1];
+      at[-1] = *at;
+      *at = later;
+    }
+}
+
 static void read_elf(const char *bytes, size_t size) {
   struct module module;
   if (!ACCEPTS(elf_read_module("fuzz.elf", bytes, size, &module, &why))) return;
+  for (size_t i = 0; i < module.kernel_count; i++) sort_labels(&module.kernels[i]);
   check_round_trips(&module);
   run_first_kernel(bytes, size);
 }
