@@ -17,19 +17,40 @@ enum manner {
 
 struct touch {
   uint32_t time; // 0 for none
-  uint32_t pc;
-  uint16_t thread, manner;
+  uint32_t who;  // the PC, the manner and the thread
 };
 
-// A word of shared memory; or less, for a kernel that has narrower accesses.
-struct cell {
-  struct touch write;
-  struct touch reads[2]; // the latest, and one by another thread: of another warp, if any
-  uint32_t value;
+enum { MANNER_SHIFT = 10, PC_SHIFT = 12 };
+
+ALWAYS_INLINE uint32_t thread_of(uint32_t who) { return who % (1U << MANNER_SHIFT); }
+ALWAYS_INLINE uint32_t warp_of(uint32_t who) { return thread_of(who) / ISA_WARP_SIZE; }
+ALWAYS_INLINE enum manner manner_of(uint32_t who) { return who % (1U << PC_SHIFT) >> MANNER_SHIFT; }
+
+// A cell is a word of shared memory; or less, for a kernel that has narrower accesses. Each of its
+// words lies in a plane of its own, so that a warp's neighbouring cells make a vector.
+enum plane {
+  WRITE = 0,      // a touch takes two planes
+  READ = 2,       // the latest
+  OTHER_READ = 4, // one by another thread: of another warp, if any
+  VALUE = 6,
+  PLANES
 };
+
+// Each SM has its own planes. The spare words allow for a row's idle lanes, and keep the planes in
+// different sets of the host's cache.
+enum { MOST_SHARED_BYTES = 1 << 18, SPARE = 80, PLANE = MOST_SHARED_BYTES + SPARE };
+
+ALWAYS_INLINE struct touch get(const uint32_t *cell, size_t plane) {
+  return (struct touch){cell[plane * PLANE], cell[(plane + 1) * PLANE]};
+}
+
+ALWAYS_INLINE void put(uint32_t *cell, size_t plane, struct touch touch) {
+  cell[plane * PLANE] = touch.time;
+  cell[(plane + 1) * PLANE] = touch.who;
+}
 
 struct block_horizons {
-  struct cell *cells;
+  uint32_t *cells;
   uint32_t everyone;
   uint32_t barriers[ISA_BARRIERS][MOST_BLOCK_WARPS]; // what the warps that have come there bring
 };
@@ -43,8 +64,8 @@ struct warp_horizons {
 struct races {
   uint32_t now;
   uint32_t cell_shift;
-  size_t cell_count, block_count, warp_count;
-  struct cell *cells;
+  size_t word_count, block_count, warp_count;
+  uint32_t *cells;
   struct block_horizons *blocks;
   struct warp_horizons *warps;
 };
@@ -52,10 +73,10 @@ struct races {
 struct races *races_create(const struct isa_config *config) {
   struct races *races = calloc(1, sizeof *races);
   if (!races) return NULL;
-  races->cell_count = (size_t)config->sms * config->shared_kib * 1024;
+  races->word_count = (size_t)config->sms * PLANES * PLANE + SPARE;
   races->block_count = (size_t)config->sms * config->blocks;
   races->warp_count = (size_t)config->sms * config->warps;
-  races->cells = calloc(races->cell_count, sizeof *races->cells);
+  races->cells = calloc(races->word_count, sizeof *races->cells);
   races->blocks = calloc(races->block_count, sizeof *races->blocks);
   races->warps = calloc(races->warp_count, sizeof *races->warps);
   if (races->cells && races->blocks && races->warps) return races;
@@ -76,7 +97,7 @@ void races_destroy(struct races *races) {
 // When the clock runs out, all that has happened is forgotten.
 static uint32_t tick(struct races *races) {
   if (++races->now) return races->now;
-  memset(races->cells, 0, races->cell_count * sizeof *races->cells);
+  memset(races->cells, 0, races->word_count * sizeof *races->cells);
   memset(races->warps, 0, races->warp_count * sizeof *races->warps);
   for (size_t i = 0; i < races->block_count; i++)
     races->blocks[i] = (struct block_horizons){.cells = races->blocks[i].cells, .everyone = 1};
@@ -92,7 +113,7 @@ void race_start_block(struct checkers *self, const struct watched_block *block, 
   struct races *races = self->races;
   races->cell_shift = lowest_bit(self->survey->least_shared_bytes);
   races->blocks[block->number].cells =
-      &races->cells[(sm * self->gpu->config->shared_kib * 1024) +
+      &races->cells[SPARE + (size_t)sm * PLANES * PLANE +
                     (slot * self->launch->shared_bytes >> races->cell_shift)];
   races->blocks[block->number].everyone = tick(races);
 }
@@ -140,34 +161,34 @@ void race_acquire(const struct event *event) {
   races->warps[event->warp->number].acquired = races->now;
 }
 
-// ---- Accesses ----
+// ---- Any access, lane by lane ----
 
 static bool has_happened(const struct event *event, struct touch earlier, uint32_t thread) {
   const struct races *races = event->checkers->races;
   const struct watched_warp *warp = event->warp;
   const struct warp_horizons *own = &races->warps[warp->number];
-  uint32_t index = earlier.thread / ISA_WARP_SIZE;
-  if (earlier.thread == thread || earlier.time < own->warps[index]) return true;
+  uint32_t index = warp_of(earlier.who);
+  if (thread_of(earlier.who) == thread || earlier.time < own->warps[index]) return true;
   if (index == warp->index &&
-      earlier.time < own->lanes[thread % ISA_WARP_SIZE][earlier.thread % ISA_WARP_SIZE])
+      earlier.time < own->lanes[thread % ISA_WARP_SIZE][earlier.who % ISA_WARP_SIZE])
     return true;
   const struct warp_horizons *other = own - warp->index + index;
   return earlier.time < other->released && earlier.time < own->acquired;
 }
 
 static void report(const struct event *event, struct touch earlier, bool was_write, unsigned lane) {
-  struct actor actor = actor_of(event, lane);
-  struct diagnostic *text = alarm_raise(event, FAULT_RACE, actor.pc, earlier.pc, 1);
+  struct actor other = {earlier.who >> PC_SHIFT, thread_of(earlier.who)};
+  struct diagnostic *text = alarm_raise(event, FAULT_RACE, actor_of(event, lane).pc, other.pc, 1);
   if (!text) return;
   append(text, "has a race: it %s at offset %s of shared memory, which another thread %s",
          access_in_words(event->site->in).text, with_commas(event->offsets[lane]).text,
          was_write ? "wrote" : "read");
   append_here(text, event, lane);
   append(text, "\n  the other %s ", was_write ? "wrote" : "read");
-  append_actor(text, event, (struct actor){earlier.pc, earlier.thread});
+  append_actor(text, event, other);
   append(text, "\n  to mend it: put %s between them",
-         earlier.thread / ISA_WARP_SIZE == event->warp->index ? "__syncwarp() or __syncthreads()"
-                                                              : "__syncthreads()");
+         warp_of(earlier.who) == event->warp->index ? "__syncwarp() or __syncthreads()"
+                                                    : "__syncthreads()");
 }
 
 // `earlier` is since the block's last barrier. Returns whether it races with `touch`.
@@ -176,53 +197,62 @@ static bool conflicts(const struct event *event, struct touch earlier, struct to
   struct races *races = event->checkers->races;
   struct warp_horizons *own = &races->warps[event->warp->number];
   if (site->polls) { // it sees the flag, and so all that its writer did before
-    uint32_t *horizon = &own->warps[earlier.thread / ISA_WARP_SIZE];
+    uint32_t *horizon = &own->warps[warp_of(earlier.who)];
     if (*horizon <= earlier.time) *horizon = earlier.time + 1;
     if (earlier.time == races->now) tick(races);
     return false;
   }
-  if (site->access == ACCESS_STORE && earlier.manner == SIGNAL) {
-    touch->manner = SIGNAL;
+  if (site->access == ACCESS_STORE && manner_of(earlier.who) == SIGNAL) {
+    touch->who |= SIGNAL << MANNER_SHIFT;
     race_release(event);
   }
-  return (earlier.manner == PLAIN || touch->manner == PLAIN) &&
-         !has_happened(event, earlier, touch->thread);
+  return (manner_of(earlier.who) == PLAIN || manner_of(touch->who) == PLAIN) &&
+         !has_happened(event, earlier, thread_of(touch->who));
 }
 
-ALWAYS_INLINE void note_read(struct cell *cell, struct touch touch, uint32_t everyone) {
-  struct touch *reads = cell->reads;
-  if (reads[0].time >= everyone && reads[0].thread != touch.thread) {
-    uint32_t index = touch.thread / ISA_WARP_SIZE;
-    bool keeps_other_warp = reads[0].thread / ISA_WARP_SIZE == index && reads[1].time >= everyone &&
-                            reads[1].thread / ISA_WARP_SIZE != index;
-    if (!keeps_other_warp) reads[1] = reads[0];
-  }
-  reads[0] = touch;
+// Conditions here are words of all ones or none, so that a loop over a row's cells becomes vectors.
+ALWAYS_INLINE uint32_t is_since(struct touch touch, uint32_t time) {
+  return ones_if(touch.time >= time);
+}
+
+ALWAYS_INLINE void put_if(uint32_t condition, uint32_t *cell, size_t plane, struct touch touch) {
+  const struct touch old = get(cell, plane);
+  put(cell, plane,
+      (struct touch){old.time ^ ((old.time ^ touch.time) & condition),
+                     old.who ^ ((old.who ^ touch.who) & condition)});
+}
+
+ALWAYS_INLINE void note_read_if(uint32_t condition, uint32_t *cell, struct touch touch,
+                                uint32_t everyone) {
+  const struct touch latest = get(cell, READ), other = get(cell, OTHER_READ);
+  uint32_t is_anothers = is_since(latest, everyone) & ones_if(thread_of(latest.who ^ touch.who));
+  uint32_t keeps_other_warp = ones_if(!warp_of(latest.who ^ touch.who)) &
+                              is_since(other, everyone) & ones_if(warp_of(other.who ^ touch.who));
+  put_if(condition & is_anothers & ~keeps_other_warp, cell, OTHER_READ, latest);
+  put_if(condition, cell, READ, touch);
 }
 
 // Threads that store the same value do not race with each other.
-static bool visit_cell(const struct event *event, struct cell *cell, struct touch touch,
+static bool visit_cell(const struct event *event, uint32_t *cell, struct touch touch,
                        uint32_t value, uint32_t everyone) {
-  enum access_kind access = event->site->access;
-  unsigned lane = touch.thread % ISA_WARP_SIZE;
-  bool races = false;
-  if (cell->write.time >= everyone &&
-      (access != ACCESS_STORE || cell->write.manner != PLAIN || cell->value != value) &&
-      conflicts(event, cell->write, &touch)) {
-    report(event, cell->write, true, lane);
-    races = true;
-  }
+  const enum access_kind access = event->site->access;
+  const unsigned lane = touch.who % ISA_WARP_SIZE;
+  const struct touch write = get(cell, WRITE);
+  bool repeats =
+      access == ACCESS_STORE && manner_of(write.who) == PLAIN && cell[VALUE * PLANE] == value;
+  bool races = write.time >= everyone && !repeats && conflicts(event, write, &touch);
+  if (races) report(event, write, true, lane);
   if (access == ACCESS_LOAD) {
-    note_read(cell, touch, everyone);
+    note_read_if(UINT32_MAX, cell, touch, everyone);
     return races;
   }
-  for (int i = 0; i < 2 && !races; i++)
-    if (cell->reads[i].time >= everyone && conflicts(event, cell->reads[i], &touch)) {
-      report(event, cell->reads[i], false, lane);
-      races = true;
-    }
-  cell->write = touch;
-  cell->value = value;
+  for (size_t plane = READ; plane <= OTHER_READ && !races; plane += 2) {
+    const struct touch read = get(cell, plane);
+    races = read.time >= everyone && conflicts(event, read, &touch);
+    if (races) report(event, read, false, lane);
+  }
+  put(cell, WRITE, touch);
+  cell[VALUE * PLANE] = value;
   return races;
 }
 
@@ -230,81 +260,105 @@ ALWAYS_INLINE struct touch touch_of(const struct event *event, unsigned lane) {
   const struct site *site = event->site;
   struct actor actor = actor_of(event, lane);
   bool is_atomic = site->access == ACCESS_ATOMIC;
-  enum manner manner = is_atomic ? ATOMIC : PLAIN;
+  uint32_t manner = is_atomic ? ATOMIC : PLAIN;
   if (site->polls || site->swaps || (is_atomic && site->in->atomic == ISA_ATOMIC_EXCH))
     manner = SIGNAL;
-  return (struct touch){event->checkers->races->now, actor.pc, (uint16_t)actor.thread,
-                        (uint16_t)manner};
+  return (struct touch){event->checkers->races->now,
+                        actor.pc << PC_SHIFT | manner << MANNER_SHIFT | actor.thread};
 }
 
 // What a store puts in the cell that holds that byte of it.
-ALWAYS_INLINE uint32_t cell_value(const uint32_t *data, unsigned lane, uint32_t byte,
+ALWAYS_INLINE uint32_t cell_value(const struct event *event, unsigned lane, uint32_t byte,
                                   uint32_t shift) {
-  return data[row(byte / 4) + lane] >> 8 * (byte % 4) & UINT32_MAX >> (32 - (8U << shift));
+  uint32_t word = event->site->access == ACCESS_STORE ? event->issue->c[row(byte / 4) + lane] : 0;
+  return word >> 8 * (byte % 4) & UINT32_MAX >> (32 - (8U << shift));
 }
 
 static void visit_lanes(const struct event *event, const struct block_horizons *block,
                         uint32_t lanes) {
-  const struct site *site = event->site;
   const uint32_t shift = event->checkers->races->cell_shift;
   EACH_BIT(lane, lanes) {
     struct touch touch = touch_of(event, lane);
-    struct cell *cell = &block->cells[event->offsets[lane] >> shift];
-    for (uint32_t byte = 0; byte < site->bytes; byte += 1U << shift, cell++) {
-      uint32_t value =
-          site->access == ACCESS_STORE ? cell_value(event->issue->c, lane, byte, shift) : 0;
-      if (visit_cell(event, cell, touch, value, block->everyone)) break;
-    }
+    uint32_t *cell = &block->cells[event->offsets[lane] >> shift];
+    for (uint32_t byte = 0; byte < event->site->bytes; byte += 1U << shift, cell++)
+      if (visit_cell(event, cell, touch, cell_value(event, lane, byte, shift), block->everyone))
+        break;
   }
 }
 
-// Whether it is before the barrier, or the thread's own, or one of two atomics.
-ALWAYS_INLINE bool is_harmless(const struct touch *earlier, struct touch touch, uint32_t everyone) {
-  return earlier->time < everyone || (earlier->manner == touch.manner &&
-                                      (touch.manner == ATOMIC || earlier->thread == touch.thread));
+// ---- The common cases, made quick: cells that hold only what is harmless ----
+
+// Zero if all that has touched the cell since the barrier is this thread in the same manner; or,
+// for an atomic, any atomic. Reads matter only to one that `writes`.
+ALWAYS_INLINE uint32_t doubts(const uint32_t *cell, uint32_t writes, uint32_t who,
+                              uint32_t compared, uint32_t everyone) {
+  const struct touch write = get(cell, WRITE), read = get(cell, READ);
+  uint32_t of_reads =
+      (is_since(read, everyone) & (read.who ^ who)) | is_since(get(cell, OTHER_READ), everyone);
+  return ((is_since(write, everyone) & (write.who ^ who)) | (of_reads & writes)) & compared;
 }
 
-// The common case, made quick: each lane's `count` cells hold only what is harmless. Returns the
-// lanes from the first for which that is not so.
-ALWAYS_INLINE uint32_t visit_harmless(const struct event *event, const struct block_horizons *block,
-                                      uint32_t lanes, enum access_kind access, uint32_t count) {
-  struct touch touch = touch_of(event, 0);
-  if (touch.manner == SIGNAL || event->site->in_library) return lanes;
-  const uint32_t first_thread = touch.thread, shift = event->checkers->races->cell_shift;
-  const uint32_t everyone = block->everyone, *data = event->issue->c;
-  struct cell *cells = block->cells;
+enum { ALL_BUT_PC = (1 << PC_SHIFT) - 1, JUST_MANNER = ALL_BUT_PC >> MANNER_SHIFT << MANNER_SHIFT };
+
+// For lanes that each have the word after that of the lane before. Returns false, having done
+// nothing, if they do not, or if there is a doubt.
+ALSO_FOR("avx2")
+static bool visit_row(const struct event *event, const struct block_horizons *block, uint32_t lanes,
+                      struct touch first) {
+  const uint32_t start = event->offsets[lowest_bit(lanes)] - 4 * lowest_bit(lanes);
+  const uint32_t everyone = block->everyone, writes = ones_if(event->site->access != ACCESS_LOAD);
+  uint32_t *cells = block->cells + (int32_t)start / 4, unfit = 0;
+  EACH_THREAD(t) {
+    uint32_t doubt = doubts(cells + t, writes, first.who + t, ALL_BUT_PC, everyone);
+    unfit |= (doubt | (event->offsets[t] ^ (start + 4 * t))) & ones_if(has_thread(lanes, t));
+  }
+  if (unfit) return false;
+  if (writes) {
+    EACH_THREAD(t)
+    put_if(ones_if(has_thread(lanes, t)), cells + t, WRITE,
+           (struct touch){first.time, first.who + t});
+    copy_threads(cells + VALUE * PLANE, event->issue->c, lanes);
+  } else {
+    EACH_THREAD(t)
+    note_read_if(ones_if(has_thread(lanes, t)), cells + t,
+                 (struct touch){first.time, first.who + t}, everyone);
+  }
+  return true;
+}
+
+// Returns the lanes from the first about which there is a doubt.
+static uint32_t visit_scattered(const struct event *event, const struct block_horizons *block,
+                                uint32_t lanes, struct touch first) {
+  const uint32_t shift = event->checkers->races->cell_shift, count = event->site->bytes >> shift;
+  const uint32_t everyone = block->everyone;
+  const uint32_t writes = ones_if(event->site->access != ACCESS_LOAD);
+  const uint32_t compared = manner_of(first.who) == ATOMIC ? JUST_MANNER : ALL_BUT_PC;
   for (; lanes; lanes &= lanes - 1) {
     const unsigned lane = lowest_bit(lanes);
-    struct cell *cell = &cells[event->offsets[lane] >> shift];
-    touch.thread = (uint16_t)(first_thread + lane);
+    const struct touch touch = {first.time, first.who + lane};
+    uint32_t *cell = &block->cells[event->offsets[lane] >> shift];
     for (uint32_t i = 0; i < count; i++, cell++) {
-      if (!is_harmless(&cell->write, touch, everyone)) return lanes;
-      if (access == ACCESS_LOAD) {
-        note_read(cell, touch, everyone);
-        continue;
+      if (doubts(cell, writes, touch.who, compared, everyone)) return lanes;
+      if (writes) {
+        put(cell, WRITE, touch);
+        cell[VALUE * PLANE] = cell_value(event, lane, i << shift, shift);
+      } else {
+        note_read_if(UINT32_MAX, cell, touch, everyone);
       }
-      const struct touch *reads = cell->reads;
-      if (reads[0].time >= everyone &&
-          (!is_harmless(reads, touch, everyone) || reads[1].time >= everyone))
-        return lanes;
-      cell->write = touch;
-      cell->value = access == ACCESS_STORE ? cell_value(data, lane, i << shift, shift) : 0;
     }
   }
   return 0;
 }
 
-// The calls with constants each become a tight loop.
 void race_check(const struct event *event, uint32_t lanes) {
   const struct races *races = event->checkers->races;
   const struct block_horizons *block = &races->blocks[event->warp->block->number];
-  const enum access_kind access = event->site->access;
-  const uint32_t count = event->site->bytes >> races->cell_shift;
-  if (count == 1 && access == ACCESS_LOAD)
-    lanes = visit_harmless(event, block, lanes, ACCESS_LOAD, 1);
-  else if (count == 1 && access == ACCESS_STORE)
-    lanes = visit_harmless(event, block, lanes, ACCESS_STORE, 1);
-  else
-    lanes = visit_harmless(event, block, lanes, access, count);
+  const struct site *site = event->site;
+  const struct touch first = touch_of(event, 0);
+  if (manner_of(first.who) != SIGNAL && !site->in_library) {
+    bool moves_words = site->bytes == 4 && races->cell_shift == 2 && site->access != ACCESS_ATOMIC;
+    if (moves_words && visit_row(event, block, lanes, first)) return;
+    lanes = visit_scattered(event, block, lanes, first);
+  }
   visit_lanes(event, block, lanes);
 }
