@@ -126,8 +126,8 @@ def main() -> None:
     plan, source, target = map(Path, sys.argv[1:])
     design = json.loads(source.read_text())
     top = next(module for module in design["modules"].values() if "top" in module["attributes"])
-    for name in pin(top, read_rules(plan)):
-        print(f"{plan} has no rule for {name}, so nextpnr will place it", file=sys.stderr)
+    if left := pin(top, read_rules(plan)):
+        print(f"nextpnr will place the {len(left)} blocks that have no rule, such as {left[0]}")
     target.write_text(json.dumps(design))
 
 
