@@ -90,7 +90,7 @@ PROOFS = {
     "banks": Proof(
         "coalescer",
         dict(WarpSize=8, Lanes=4),
-        [dict(Lanes=8), dict(WarpSize=8, Lanes=8)],
+        [dict(Lanes=8), dict(Lanes=16), dict(WarpSize=8, Lanes=8)],
         [
             Flaw("served = candidates & allowed", "served = allowed", "at_most_once"),
             Flaw("served == candidates &&", "served != '0 &&", "at_least_once"),
