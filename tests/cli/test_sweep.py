@@ -182,4 +182,4 @@ class SuiteFiles(SweepTest):
 
     def test_the_shipped_suite(self) -> None:
         points = self.heddle("sweep", "--list", str(TOP / "programs/cuda/suite/caches.suite"))
-        self.assertIn("bfs on default l1_kib=8\n", points)
+        self.assertIn("bfs on default l2_kib=64\n", points)

@@ -4,7 +4,7 @@
 
 #include "../common.h"
 
-constexpr int QUERIES = 4096, LARGEST = 1 << 30;
+constexpr int QUERIES = 16384, LARGEST = 1 << 30;
 
 __global__ void search(const int *table, int n, const int *queries, int *places) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
