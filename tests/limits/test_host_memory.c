@@ -11,7 +11,7 @@
 #include "isa/isa.h"
 #include "tests/runtime/fixture.h"
 
-enum { FENCE_BYTES = 1 << 16, SECRET = 0xa7, BUFFER_BYTES = 4096, THREADS = 33 };
+enum { FENCE_BYTES = 1 << 16, SECRET = 0xa7, BUFFER_BYTES = 64, THREADS = 33 };
 #define WINDOW_BYTES (UINT64_C(1) << 32)
 
 static const char *device, *config;

@@ -30,6 +30,7 @@ verify-sanitizers: verify-sanitizer-address verify-sanitizer-thread
 verify-sanitizer-address verify-sanitizer-thread: verify-sanitizer-%:
 	@.ci/setup sanitizers
 	@rm -rf $(BUILD)/$*/logs && mkdir -p $(BUILD)/$*/logs
+	@mkdir -p build/tests/lockstep # where the random programs leave their files, in any build
 	ASAN_OPTIONS=$(SANITIZER_LOG) TSAN_OPTIONS=$(SANITIZER_LOG) $(call sanitized,$*) --keep-going under-$*; \
 	  status=$$?; ! grep -r '' $(BUILD)/$*/logs --no-filename && exit $$status
 SANITIZER_LOG = log_path=$(abspath $(BUILD))/$*/logs/log
