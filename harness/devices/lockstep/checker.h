@@ -38,6 +38,7 @@ struct flight {
 // What lockstep knows of a warp beyond the model's state. The masks are of threads.
 struct warp_watch {
   struct flight *flights; // oldest first
+  struct flight **end;    // the youngest one's link, if there are any
   struct flight *issuing; // between its first step and its last
   bool started;
   uint32_t defined[MODEL_REGISTER_ROWS], defined_predicates[ISA_PT + 1];

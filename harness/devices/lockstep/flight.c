@@ -12,9 +12,10 @@ struct flight *flight_begin(struct checker *checker, struct warp *warp) {
   if (!flight) return NULL;
 
   flight->is = (struct progress){.warp = warp};
-  struct flight **end = &watch_of(checker, warp)->flights;
-  while (*end) end = &(*end)->is.next;
-  return *end = flight;
+  struct warp_watch *watch = watch_of(checker, warp);
+  *(watch->flights ? watch->end : &watch->flights) = flight;
+  watch->end = &flight->is.next;
+  return flight;
 }
 
 static void recycle(struct checker *checker, struct flight **link) {
@@ -32,8 +33,10 @@ void flight_end_if_done(struct checker *checker, struct flight *flight) {
   for (unsigned word = 0; word < MAX_OPERAND_WORDS; word++)
     if (is->unwritten[word]) return;
 
-  struct flight **link = &watch_of(checker, is->warp)->flights;
+  struct warp_watch *watch = watch_of(checker, is->warp);
+  struct flight **link = &watch->flights;
   while (*link != flight) link = &(*link)->is.next;
+  if (!is->next) watch->end = link;
   recycle(checker, link);
 }
 

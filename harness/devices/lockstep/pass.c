@@ -14,6 +14,14 @@ ALWAYS_INLINE uint32_t address_of(const struct checker *checker, const struct pa
   return access_address(checker->model, &pass->flight->access, pass->space, t, pass->first_word);
 }
 
+// The same for all the pass's threads, in `room` if need be.
+static const uint32_t *addresses_of(const struct checker *checker, const struct pass *pass,
+                                    uint32_t room[ISA_WARP_SIZE]) {
+  if (pass->space <= ISA_SPACE_SHARED) return pass->flight->access.offsets;
+  EACH_THREAD(t) room[t] = has_thread(pass->threads, t) ? address_of(checker, pass, t) : 0;
+  return room;
+}
+
 static uint32_t bytes_a_thread(const struct pass *pass) {
   uint32_t bytes = pass->flight->is.decoded->access_bytes;
   return bytes < 4 * pass->words ? bytes : 4 * pass->words;
@@ -61,7 +69,7 @@ static void perform_shared(struct checker *checker, const struct pass *pass) {
 }
 
 static void perform_plain_load(struct checker *checker, const struct pass *pass,
-                               const uint8_t *in_dram) {
+                               const uint32_t *addresses, const uint8_t *in_dram) {
   const struct sm_watch *sm = &checker->sms[pass->flight->is.load.sm];
   uint8_t line[LINE_BYTES];
   uint32_t unused[OPERAND_ROWS(MAX_OPERAND_WORDS)];
@@ -73,23 +81,27 @@ static void perform_plain_load(struct checker *checker, const struct pass *pass,
       perform_thread(earlier, t, &line[address_of(checker, earlier, t) % LINE_BYTES], unused);
     }
   }
-  EACH_BIT(t, pass->threads) {
-    perform_thread(pass, t, &line[address_of(checker, pass, t) % LINE_BYTES], pass->flight->d);
-  }
+  uint32_t *loaded = pass->flight->d;
+  if (pass->flight->is.decoded->in.size == ISA_SIZE_B32 && pass->threads == ALL_THREADS)
+    EACH_THREAD(t) memcpy(&loaded[t], &line[addresses[t] % LINE_BYTES], sizeof *loaded);
+  else
+    EACH_BIT(t, pass->threads) perform_thread(pass, t, &line[addresses[t] % LINE_BYTES], loaded);
   mark_words(pass->flight->is.performed, pass, pass->threads);
 }
 
 static bool leave_sm(struct checker *checker, struct pass pass) {
   struct progress *is = &pass.flight->is;
-  pass.line = address_of(checker, &pass, lowest_bit(pass.threads)) / LINE_BYTES * LINE_BYTES;
-  EACH_BIT(t, pass.threads) {
-    if (address_of(checker, &pass, t) - pass.line >= LINE_BYTES)
-      return differ_at(checker, is->warp, is->pc, "lane %u is served with another line's lanes", t);
-  }
+  uint32_t room[ISA_WARP_SIZE], outside = 0;
+  const uint32_t *addresses = addresses_of(checker, &pass, room);
+  pass.line = addresses[lowest_bit(pass.threads)] / LINE_BYTES * LINE_BYTES;
+  EACH_THREAD(t) outside |= thread_if(addresses[t] - pass.line >= LINE_BYTES, t);
+  if (outside & pass.threads)
+    return differ_at(checker, is->warp, is->pc, "lane %u is served with another line's lanes",
+                     lowest_bit(outside & pass.threads));
   const uint8_t *line = shadow_sector(checker->shadow, pass.line);
   if (!line) return out_of_memory(checker);
   if (is_plain_load(is->decoded, pass.space)) {
-    perform_plain_load(checker, &pass, line);
+    perform_plain_load(checker, &pass, addresses, line);
     return true;
   }
 
@@ -138,9 +150,11 @@ static uint32_t bits_of_bytes(uint32_t bytes) {
 static bool check_load_banks(struct checker *checker, const struct pass *pass,
                              const struct isa_pass_record *record) {
   const uint32_t last_bank = checker->model->config.lanes - 1;
-  EACH_BIT(t, pass->threads) {
-    uint32_t word = address_of(checker, pass, t) / 4, in_rtl = record->address[word & last_bank];
-    if (in_rtl != 4 * word)
+  uint32_t room[ISA_WARP_SIZE];
+  const uint32_t *addresses = addresses_of(checker, pass, room);
+  EACH_THREAD(t) {
+    uint32_t word = addresses[t] / 4, in_rtl = record->address[word & last_bank];
+    if (in_rtl != 4 * word && has_thread(pass->threads, t))
       return differ_in_value(checker, pass->flight, t, in_rtl, 4 * word, "address");
   }
   return true;
