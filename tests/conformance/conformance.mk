@@ -3,7 +3,8 @@ CONFORMANCE := tests/conformance
 RECORDED_PROGRAMS := python3 -B $(CONFORMANCE)/recorded_programs.py $(BUILD)/bin/heddle
 CUDA_COMMANDS := HEDDLE=$(BUILD)/bin/heddle python3 -B $(CONFORMANCE)/commands.py -v
 conformance_sources = $(wildcard $(1:%=$(CONFORMANCE)/*/%.cu))
-ALL_RECORDED := $(patsubst %.out,%.cu,$(wildcard $(CONFORMANCE)/*/*.out))
+# effects.cu prints times, which verify-effects checks.
+ALL_RECORDED := $(filter-out %/effects.cu,$(patsubst %.out,%.cu,$(wildcard $(CONFORMANCE)/*/*.out)))
 
 .PHONY: test-cuda verify-cuda verify-cuda-large
 TEST_TARGETS += test-cuda
