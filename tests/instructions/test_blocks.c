@@ -24,6 +24,16 @@ static void every_thread_of_a_3d_grid_runs_once(void **state) {
   assert_int_equal(rig_read(*state, ISA_HOST_BLOCKS_DONE), 24);
 }
 
+// On the second trip the code is cached, and p1 changes just before it is read.
+static void a_lone_warp_waits_for_a_predicate_operand(void **state) {
+  const uint32_t *out = run(state, (struct rig_launch){.block = {32}},
+                            "s2r r0, %tid.x\n mov r1, 0\n"
+                            "again: iadd r1, r1, 1\n isetp.eq p1, r1, 2\n plop.and p2, p1, pt\n"
+                            "@!p1 bra again\n"
+                            "sel r1, r0, 99, p2\n st.global [data + r0 * 4], r1\n exit");
+  for (unsigned i = 0; i < 32; i++) assert_int_equal(out[i], i);
+}
+
 // The later a warp, the longer it takes to get here.
 #define DAWDLE "imul r7, r0, 2\n dawdle: iadd r7, r7, -1\n isetp.gt p6, r7, 0\n @p6 bra dawdle\n"
 
@@ -157,6 +167,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(barrier_count_may_be_read_before_it_has_a_value),
       cmocka_unit_test(every_thread_of_a_3d_grid_runs_once),
+      cmocka_unit_test(a_lone_warp_waits_for_a_predicate_operand),
       cmocka_unit_test(a_barrier_orders_shared_memory),
       cmocka_unit_test(a_barrier_counts_threads_in_both_arms_but_no_exited_ones),
       cmocka_unit_test(a_plain_barrier_keeps_the_count_that_a_warp_had),
