@@ -21,7 +21,7 @@ objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
 # Fragments append to these. The library's sources also form an archive, for tests and tools.
 LIBRARY_SOURCES := $(GENERATED)/tables.c $(wildcard isa/*.c asm/*.c asm/ptx/*.c \
-  $(addprefix harness/,runtime/*.c devices/*.c devices/lockstep/*.c model/*.c))
+  $(addprefix harness/,common/*.c runtime/*.c devices/*.c devices/lockstep/*.c model/*.c))
 LIBRARY_LIBS := -lelf -lm -ldl -lpthread
 ARCHIVE := $(BUILD)/objects/libheddle.a
 PRODUCTS :=
@@ -30,7 +30,7 @@ include isa/isa.mk
 include $(wildcard rtl/*.mk asm/*.mk asm/*/*.mk harness/*.mk harness/*/*.mk programs/*.mk fpga/*.mk)
 include tests/tests.mk .ci/lint.mk
 
-.PHONY: all demo test lint clean
+.PHONY: all demo test lint verify clean
 all: $(ARCHIVE) $(PRODUCTS)
 
 # These install what they need first. A second make does the work, since this one has already read
@@ -43,7 +43,7 @@ demo test:
 	@$(AGAIN) --silent $(PARALLEL) all
 	@$(AGAIN) run-$@
 
-lint:
+lint verify:
 	@.ci/setup $@
 	@$(AGAIN) $(PARALLEL) --output-sync --keep-going run-$@
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "harness/cli/commands.h"
-#include "harness/runtime/text.h"
+#include "harness/common/text.h"
 
 _Static_assert((int)HEDDLE_F64 == (int)PARAMETER_F64, "the two lists of types are in one order");
 

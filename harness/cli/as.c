@@ -8,9 +8,9 @@
 #include "asm/limits.h"
 #include "asm/ptx/ptx.h"
 #include "harness/cli/commands.h"
-#include "harness/runtime/config.h"
-#include "harness/runtime/output.h"
-#include "harness/runtime/text.h"
+#include "harness/common/config.h"
+#include "harness/common/output.h"
+#include "harness/common/text.h"
 
 #define PTX_OPTIONS_HELP                                                                           \
   "For PTX:\n"                                                                                     \

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "harness/cli/commands.h"
+#include "harness/common/json.h"
+#include "harness/common/output.h"
+#include "harness/common/text.h"
 #include "harness/inspect/report/document.h"
-#include "harness/runtime/json.h"
-#include "harness/runtime/output.h"
-#include "harness/runtime/text.h"
 
 static const char help[] =
     "Usage: heddle compare BEFORE AFTER [-o BOTH.html]\n\n"

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "harness/cli/commands.h"
+#include "harness/common/config.h"
 #include "harness/devices/simulator_cache.h"
-#include "harness/runtime/config.h"
-#include "harness/runtime/heddle.h"
+#include "harness/heddle.h"
 
 static const char HELP[] =
     "Usage: heddle info [--config NAME|FILE] [--defines | --portable-simulator]\n\n"

@@ -5,7 +5,7 @@
 #include "asm/array.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/cuda_commands.h"
-#include "harness/runtime/heddle.h"
+#include "harness/heddle.h"
 
 static const struct {
   const char *name, *summary;

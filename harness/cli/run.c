@@ -12,7 +12,7 @@
 #include "asm/elf.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/cuda_commands.h"
-#include "harness/runtime/text.h"
+#include "harness/common/text.h"
 
 static const char HELP[] =
     "Usage: heddle run [OPTIONS] PROGRAM|FILE.cu [ARGUMENTS]\n"

@@ -1,7 +1,7 @@
 // What `heddle run` was asked to do with one kernel.
 #pragma once
 #include "harness/cli/data/buffer.h"
-#include "harness/runtime/heddle.h"
+#include "harness/heddle.h"
 
 // --out NAME=FILE, or --expect NAME=FILE.
 struct result_option {

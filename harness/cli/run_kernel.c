@@ -6,8 +6,8 @@
 
 #include "harness/cli/arguments.h"
 #include "harness/cli/commands.h"
-#include "harness/runtime/output.h"
-#include "harness/runtime/text.h"
+#include "harness/common/output.h"
+#include "harness/common/text.h"
 
 // A buffer to write, or to compare.
 struct result {

@@ -7,9 +7,9 @@
 #include "harness/cli/commands.h"
 #include "harness/cli/cuda/system.h"
 #include "harness/cli/cuda/toolkit.h"
+#include "harness/common/output.h"
 #include "harness/inspect/rerun.h"
 #include "harness/inspect/waves/layout.h"
-#include "harness/runtime/output.h"
 
 static const char HELP[] =
     "Usage: heddle waves FILE\n\n"

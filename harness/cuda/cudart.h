@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #include "harness/cuda/include/cuda_runtime_api.h"
-#include "harness/runtime/heddle.h"
+#include "harness/heddle.h"
 
 enum { CUDA_SHARED_BYTES = 48 << 10 }; // what a block may have on any GPU, without opting in
 

@@ -1,6 +1,6 @@
 // What a kernel needs, what a program may set on it, and how many of its blocks fit an SM.
+#include "harness/common/text.h"
 #include "harness/cuda/cudart.h"
-#include "harness/runtime/text.h"
 
 static size_t sm_shared_bytes(void) { return gpu_property("shared_kib") * 1024; }
 

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "asm/array.h"
+#include "harness/common/text.h"
 #include "harness/cuda/compiler_interface.h"
 #include "harness/cuda/cudart.h"
-#include "harness/runtime/text.h"
 
 enum { MAX_PARAMETERS = 4096 };
 

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "asm/array.h"
-#include "harness/runtime/output.h"
+#include "harness/common/output.h"
 
 // A simulator is kept for a month after its last use, or for a day if newer ones fill the cache.
 enum { HOUR = 60 * 60, DAY = 24 * HOUR, MONTH = 30 * DAY, FULL_BYTES = 1 << 30 };

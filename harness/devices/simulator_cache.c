@@ -17,11 +17,11 @@
 #include <unistd.h>
 
 #include "asm/array.h"
+#include "harness/common/config.h"
+#include "harness/common/hash.h"
+#include "harness/common/progress.h"
+#include "harness/common/text.h"
 #include "harness/devices/cache_folder.h"
-#include "harness/runtime/config.h"
-#include "harness/runtime/hash.h"
-#include "harness/runtime/progress.h"
-#include "harness/runtime/text.h"
 
 enum { MAX_FILE_BYTES = 64 << 20, LOG_TAIL_BYTES = 1200 };
 

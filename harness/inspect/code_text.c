@@ -6,8 +6,8 @@
 
 #include "asm/array.h"
 #include "asm/disassembler.h"
+#include "harness/common/text.h"
 #include "harness/inspect/declarations.h"
-#include "harness/runtime/text.h"
 
 struct listed_file {
   char *path;

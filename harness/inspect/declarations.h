@@ -1,8 +1,8 @@
 // Reads just enough C++ to give a kernel's parameters their names, which PTX drops. It does not
 // preprocess, so a kernel that a macro defines keeps its numbers.
 #pragma once
+#include "harness/common/text.h"
 #include "harness/inspect/source.h"
-#include "harness/runtime/text.h"
 
 const char *find_word(const char *text, const char *word); // or NULL
 struct phrase bare_name(const char *symbol);               // scale, for image::scale<float>

@@ -1,8 +1,8 @@
 // How the runtime's and the checkers' messages speak of an instruction and a thread.
 #pragma once
 #include "asm/module.h"
-#include "harness/runtime/heddle.h"
-#include "harness/runtime/text.h"
+#include "harness/common/text.h"
+#include "harness/heddle.h"
 #include "isa/isa.h"
 
 // scale.cu:12; or "instruction 7", where the code has no line.

@@ -5,9 +5,9 @@
 #include <stdint.h>
 
 #include "asm/module.h"
+#include "harness/common/allocator.h"
 #include "harness/devices/retirement.h"
-#include "harness/runtime/allocator.h"
-#include "harness/runtime/heddle.h"
+#include "harness/heddle.h"
 
 // It lasts until its observers are closed.
 struct observed_gpu {

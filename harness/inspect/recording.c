@@ -1,6 +1,6 @@
 #include "harness/inspect/recording.h"
 
-#include "harness/runtime/output.h"
+#include "harness/common/output.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "asm/array.h"
-#include "harness/runtime/text.h"
+#include "harness/common/text.h"
 
 void append_word(struct diagnostic *text, const char *word) {
   const char *c = word;

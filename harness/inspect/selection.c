@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "harness/common/text.h"
 #include "harness/inspect/inspection.h"
-#include "harness/runtime/text.h"
 
 // ---- Reading ----
 

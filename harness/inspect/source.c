@@ -6,7 +6,7 @@
 
 #include "asm/array.h"
 #include "asm/text.h"
-#include "harness/runtime/text.h"
+#include "harness/common/text.h"
 
 enum { MAX_SOURCE_BYTES = 64 << 20 };
 

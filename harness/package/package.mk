@@ -1,16 +1,16 @@
 # Installation, the archive and the Debian package, and what other builds find Heddle by.
 # Everything finds the rest by a relative path, so an installed tree can be moved.
-VERSION := $(shell sed -n 's/.*define HEDDLE_VERSION "\(.*\)"/\1/p' harness/runtime/heddle.h)
+VERSION := $(shell sed -n 's/.*define HEDDLE_VERSION "\(.*\)"/\1/p' harness/heddle.h)
 MANUAL_PAGE := $(BUILD)/share/man/man1/heddle.1
 PRODUCTS += $(MANUAL_PAGE) $(BUILD)/lib/pkgconfig/heddle.pc \
   $(addprefix $(BUILD)/lib/cmake/heddle/heddle-config,.cmake -version.cmake)
 
 with_version = mkdir -p $(@D) && sed 's/@VERSION@/$(VERSION)/' $< > $@
 
-$(BUILD)/lib/pkgconfig/%: harness/package/%.in harness/runtime/heddle.h
+$(BUILD)/lib/pkgconfig/%: harness/package/%.in harness/heddle.h
 	$(with_version)
 
-$(BUILD)/lib/cmake/heddle/%: harness/package/%.in harness/runtime/heddle.h
+$(BUILD)/lib/cmake/heddle/%: harness/package/%.in harness/heddle.h
 	$(with_version)
 
 $(MANUAL_PAGE): harness/package/manual.sh $(BUILD)/bin/heddle

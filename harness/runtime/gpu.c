@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "asm/array.h"
+#include "harness/common/config.h"
 #include "harness/devices/simulator_cache.h"
-#include "harness/runtime/config.h"
 
 enum { CLOCK_HZ = 1000000000, DEFAULT_STACK_BYTES = 1024, DEFAULT_BUFFER_BYTES = 8 << 20 };
 

@@ -3,11 +3,11 @@
 #include <stdio.h>
 
 #include "asm/module.h"
+#include "harness/common/allocator.h"
+#include "harness/common/text.h"
 #include "harness/devices/device.h"
+#include "harness/heddle.h"
 #include "harness/inspect/inspection.h"
-#include "harness/runtime/allocator.h"
-#include "harness/runtime/heddle.h"
-#include "harness/runtime/text.h"
 
 // Returns from the caller unless the call succeeds.
 #define TRY(call)                                                                                  \

@@ -4,7 +4,7 @@
 
 #include "asm/array.h"
 #include "asm/ptx/ptx.h"
-#include "harness/runtime/config.h"
+#include "harness/common/config.h"
 #include "harness/runtime/gpu.h"
 #include "isa/occupancy.h"
 

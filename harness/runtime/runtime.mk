@@ -13,7 +13,7 @@ $(LIBHEDDLE): $(ARCHIVE) harness/runtime/exports.map
 	  -Wl,--version-script,harness/runtime/exports.map \
 	  $(call objects,$(wildcard harness/runtime/*.c)) $(ARCHIVE) $(LIBRARY_LIBS) -o $@
 
-$(BUILD)/include/heddle.h: harness/runtime/heddle.h
+$(BUILD)/include/heddle.h: harness/heddle.h
 	install -D -m 644 $< $@
 
 $(SHARED_SOURCES):

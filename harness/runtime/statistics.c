@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/runtime/config.h"
+#include "harness/common/config.h"
+#include "harness/common/json.h"
 #include "harness/runtime/gpu.h"
-#include "harness/runtime/json.h"
 #include "isa/occupancy.h"
 
 // Losing the statistics is no reason to lose the program's results, so this only warns.

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "asm/array.h"
+#include "harness/common/progress.h"
 #include "harness/runtime/gpu.h"
-#include "harness/runtime/progress.h"
 
 // ---- Progress ----
 

@@ -11,8 +11,8 @@
 
 #include <cmocka.h>
 
+#include "harness/heddle.h"
 #include "harness/model/ieee.h"
-#include "harness/runtime/heddle.h"
 #include "tests/routines/operands.h"
 
 enum { OPERANDS = 4, BLOCK = 256, BATCH = 1 << 16, HALVES = 1 << 16 };

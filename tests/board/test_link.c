@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "asm/assembler.h"
+#include "harness/common/config.h"
 #include "harness/devices/board/board_memory.h"
 #include "harness/devices/board/connection.h"
-#include "harness/runtime/config.h"
 #include "tests/runtime/fixture.h"
 
 static struct diagnostic why;

@@ -22,7 +22,7 @@ $(COMPILED_SAMPLES): $(FUZZ)/compiled/%.ptx: programs/cuda/%.cu | all
 
 # Only the parsers tell libFuzzer what they cover, so the other sanitized tests keep their speed.
 ifeq ($(SANITIZER),address)
-$(call objects,asm/%.c isa/%.c harness/cli/data/%.c harness/cli/sweep/suite_file.c harness/runtime/config.c \
+$(call objects,asm/%.c isa/%.c harness/cli/data/%.c harness/cli/sweep/suite_file.c harness/common/config.c \
   harness/cuda/fat_binary.c harness/devices/board/%.c): HOST_FLAGS += -fsanitize=fuzzer-no-link
 endif
 

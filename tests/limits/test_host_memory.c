@@ -7,7 +7,7 @@
 #include "asm/array.h"
 #include "asm/assembler.h"
 #include "asm/elf.h"
-#include "harness/runtime/text.h"
+#include "harness/common/text.h"
 #include "isa/isa.h"
 #include "tests/runtime/fixture.h"
 

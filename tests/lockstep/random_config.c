@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "asm/array.h"
-#include "harness/runtime/config.h"
+#include "harness/common/config.h"
 #include "tests/lockstep/generator.h"
 
 // Narrower ranges, for a simulator that builds quickly, caches that overflow, and room for the rig.

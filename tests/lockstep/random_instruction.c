@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "asm/array.h"
-#include "harness/runtime/config.h"
+#include "harness/common/config.h"
 #include "tests/lockstep/generator.h"
 
 struct generator *generator_create(uint64_t seed) {

@@ -8,8 +8,8 @@
 
 #include <cmocka.h>
 
-#include "harness/runtime/config.h"
-#include "harness/runtime/text.h"
+#include "harness/common/config.h"
+#include "harness/common/text.h"
 #include "tests/lockstep/trial.h"
 
 #define FOLDER "build/tests/lockstep/"

@@ -9,8 +9,8 @@
 #include <cmocka.h>
 
 #include "asm/assembler.h"
+#include "harness/common/text.h"
 #include "harness/devices/lockstep/lockstep.h"
-#include "harness/runtime/text.h"
 #include "tests/lockstep/trial.h"
 
 enum { LANE = 5, MOST_PERFORMS = 64 };

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "asm/disassembler.h"
+#include "harness/common/config.h"
 #include "harness/devices/retirement.h"
-#include "harness/runtime/config.h"
 
 enum {
   BRIEF_CYCLES = 1000,

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "harness/runtime/heddle.h"
+#include "harness/heddle.h"
 
 #define PTX_HEADER ".version 7.0\n.target sm_75\n.address_size 64\n"
 

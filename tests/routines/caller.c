@@ -9,7 +9,7 @@
 
 #include "asm/assembler.h"
 #include "asm/elf.h"
-#include "harness/runtime/heddle.h"
+#include "harness/heddle.h"
 
 static const char source[] = ".kernel caller\n"
                              ".param u32 *calls, u32 stride, u32 entry, u32 mode\n"

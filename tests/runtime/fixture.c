@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "asm/array.h"
-#include "harness/runtime/text.h"
+#include "harness/common/text.h"
 
 void check_holds(const char *whole, const char *part, const char *file, int line) {
   if (strstr(whole, part)) return;

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "harness/runtime/heddle.h"
+#include "harness/heddle.h"
 
 #define assert_ok(call) assert_status(call, HEDDLE_OK, "")
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "asm/array.h"
-#include "harness/runtime/config.h"
-#include "harness/runtime/text.h"
+#include "harness/common/config.h"
+#include "harness/common/text.h"
 #include "tests/runtime/fixture.h"
 
 static struct isa_config resolve(const char *name_or_path) {

@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "harness/runtime/allocator.h"
+#include "harness/common/allocator.h"
 #include "isa/isa.h"
 #include "tests/runtime/fixture.h"
 

@@ -14,8 +14,8 @@
 #include <unistd.h>
 
 #include "asm/array.h"
+#include "harness/common/config.h"
 #include "harness/devices/simulator_cache.h"
-#include "harness/runtime/config.h"
 #include "tests/runtime/fixture.h"
 
 #define TREE "my tools/share/heddle/"

@@ -10,7 +10,7 @@
 #include <cmocka.h>
 
 #include "asm/assembler.h"
-#include "harness/runtime/config.h"
+#include "harness/common/config.h"
 
 enum {
   CODE_BASE = 0x1000,

@@ -8,7 +8,7 @@
 #include "harness/cli/cuda/host_code.h"
 #include "harness/cli/cuda/system.h"
 #include "harness/cli/cuda/wide_copies.h"
-#include "harness/runtime/hash.h"
+#include "harness/common/hash.h"
 
 struct job {
   const struct options *options;

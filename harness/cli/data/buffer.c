@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/runtime/text.h"
+#include "harness/common/text.h"
 
 bool shape_parse(const char *text, struct shape *shape) {
   *shape = (struct shape){0};

@@ -6,8 +6,8 @@
 #include "asm/text.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/data/buffer.h"
-#include "harness/runtime/output.h"
-#include "harness/runtime/text.h"
+#include "harness/common/output.h"
+#include "harness/common/text.h"
 
 // The separator that a text file of this name has, or 0 for any other name.
 static char separator_for(const char *path) {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "harness/cli/data/buffer.h"
-#include "harness/runtime/text.h"
+#include "harness/common/text.h"
 
 static const char MAGIC[] = "\x93NUMPY";
 enum { MAGIC_BYTES = sizeof MAGIC - 1, HEADER_ALIGNMENT = 64 };

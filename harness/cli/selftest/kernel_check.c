@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "harness/cli/selftest/selftest.h"
-#include "harness/runtime/heddle.h"
-#include "harness/runtime/text.h"
+#include "harness/common/text.h"
+#include "harness/heddle.h"
 
 enum { BLOCKS = 2, THREADS = 64, COUNT = BLOCKS * THREADS };
 

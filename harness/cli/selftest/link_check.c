@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "harness/cli/selftest/selftest.h"
-#include "harness/runtime/text.h"
+#include "harness/common/text.h"
 
 enum { ROUNDS = 8, ROUND_WORDS = 24 };
 

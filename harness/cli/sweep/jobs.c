@@ -15,8 +15,8 @@
 #include "harness/cli/cuda/system.h"
 #include "harness/cli/sweep/key.h"
 #include "harness/cli/sweep/sweep.h"
-#include "harness/runtime/output.h"
-#include "harness/runtime/text.h"
+#include "harness/common/output.h"
+#include "harness/common/text.h"
 
 enum { NOT_INSTALLED = 127 };
 

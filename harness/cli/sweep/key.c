@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "harness/cli/cuda/system.h"
+#include "harness/common/config.h"
+#include "harness/common/hash.h"
 #include "harness/devices/simulator_cache.h"
-#include "harness/runtime/config.h"
-#include "harness/runtime/hash.h"
 
 const char *const point_variables[] = {
     "HEDDLE_DEVICE",         "HEDDLE_MAX_CYCLES",         "HEDDLE_SEED",

@@ -6,7 +6,7 @@
 
 #include "asm/array.h"
 #include "harness/cli/sweep/sweep.h"
-#include "harness/runtime/text.h"
+#include "harness/common/text.h"
 
 enum { MARGIN = 16, TOP = 62, BAR = 16, GAP = 12, AXIS = 440, NUMBER = 52, LETTER = 7 };
 

@@ -13,9 +13,9 @@
 #include "harness/cli/cuda/system.h"
 #include "harness/cli/sweep/key.h"
 #include "harness/cli/sweep/sweep.h"
-#include "harness/runtime/config.h"
-#include "harness/runtime/json.h"
-#include "harness/runtime/output.h"
+#include "harness/common/config.h"
+#include "harness/common/json.h"
+#include "harness/common/output.h"
 
 enum { LOG_TAIL_BYTES = 1000 };
 

@@ -12,8 +12,8 @@
 #include "harness/cli/commands.h"
 #include "harness/cli/cuda/system.h"
 #include "harness/cli/sweep/suite_file.h"
-#include "harness/runtime/config.h"
-#include "harness/runtime/text.h"
+#include "harness/common/config.h"
+#include "harness/common/text.h"
 
 enum { MAX_VARIANTS = 1000, MAX_POINTS = 100000, MAX_PARAMETERS = 64, MAX_COMMAND_BYTES = 4096 };
 

@@ -6,7 +6,7 @@
 
 #include "asm/text.h"
 #include "harness/cli/cuda/system.h"
-#include "harness/runtime/text.h"
+#include "harness/common/text.h"
 
 enum { MAX_FILE_BYTES = 1 << 20, MAX_LINE_BYTES = 8192, MAX_ENTRIES = 1000 };
 

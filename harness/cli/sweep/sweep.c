@@ -11,8 +11,8 @@
 #include "harness/cli/commands.h"
 #include "harness/cli/cuda/system.h"
 #include "harness/cli/sweep/key.h"
-#include "harness/runtime/output.h"
-#include "harness/runtime/text.h"
+#include "harness/common/output.h"
+#include "harness/common/text.h"
 
 static const char HELP[] =
     "Usage: heddle sweep [OPTIONS] SUITE\n\n"

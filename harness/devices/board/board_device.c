@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "asm/array.h"
+#include "harness/common/config.h"
 #include "harness/devices/board/board_memory.h"
 #include "harness/devices/board/connection.h"
 #include "harness/devices/device.h"
-#include "harness/runtime/config.h"
 
 static const struct {
   uint32_t first, count;

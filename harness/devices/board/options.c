@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "asm/array.h"
-#include "harness/runtime/text.h"
+#include "harness/common/text.h"
 
 static const char *const build_settings[BOARD_BUILD_SETTINGS] = {"BOARD", "CLOCK_MHZ", "BAUD",
                                                                  "SDRAM_MIB", "SDRAM_PHASE"};

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "asm/array.h"
-#include "harness/runtime/text.h"
+#include "harness/common/text.h"
 
 enum { BITS_A_BYTE = 10 };
 

@@ -1,9 +1,9 @@
 // The checkers' common state, the events that they consume, and what their files offer one another.
 #pragma once
+#include "harness/common/text.h"
 #include "harness/inspect/check/survey.h"
 #include "harness/inspect/mentions.h"
 #include "harness/inspect/observer.h"
-#include "harness/runtime/text.h"
 
 enum { MOST_BLOCK_WARPS = ISA_MAX_BLOCK_THREADS / ISA_WARP_SIZE };
 

@@ -1,8 +1,8 @@
 // A profile as JSON, in the form that docs/report.md describes.
 #include <stdlib.h>
 
+#include "harness/common/json.h"
 #include "harness/inspect/report/analysis.h"
-#include "harness/runtime/json.h"
 
 static const char *const figure_keys[] = {
 #define FIGURE(name, key) key,

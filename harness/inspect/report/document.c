@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/runtime/heddle.h"
-#include "harness/runtime/output.h"
-#include "harness/runtime/text.h"
+#include "harness/common/output.h"
+#include "harness/common/text.h"
+#include "harness/heddle.h"
 
 enum { FORMAT = 1, MAX_DOCUMENT_BYTES = 256 << 20 };
 

@@ -1,6 +1,6 @@
 // Puts a finding in plain words: what it is, the figures that show it, and what usually cures it.
+#include "harness/common/text.h"
 #include "harness/inspect/report/analysis.h"
-#include "harness/runtime/text.h"
 
 static const struct {
   const char *key, *title, *advice;

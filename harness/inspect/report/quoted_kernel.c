@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/common/json.h"
+#include "harness/common/text.h"
 #include "harness/inspect/code_text.h"
-#include "harness/runtime/json.h"
-#include "harness/runtime/text.h"
 
 enum { LINES_BEFORE = 5, LINES_AFTER = 1, MAX_LINE_BYTES = 400, CONDITION_REACH = 200 };
 

@@ -7,12 +7,12 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "harness/common/json.h"
+#include "harness/common/output.h"
 #include "harness/inspect/report/catalogue.h"
 #include "harness/inspect/report/collector.h"
 #include "harness/inspect/report/document.h"
 #include "harness/inspect/selection.h"
-#include "harness/runtime/json.h"
-#include "harness/runtime/output.h"
 
 // A program that is killed keeps what was last written.
 enum { SECONDS_BETWEEN_WRITES = 20 };

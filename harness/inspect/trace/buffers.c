@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "asm/array.h"
+#include "harness/common/text.h"
 #include "harness/inspect/declarations.h"
-#include "harness/runtime/text.h"
 
 static const struct element_type element_types[] = {
     {"u8", PARAMETER_U8, 1},   {"s8", PARAMETER_S8, 1},   {"u16", PARAMETER_U16, 2},

@@ -5,13 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/common/text.h"
 #include "harness/inspect/code_text.h"
 #include "harness/inspect/selection.h"
 #include "harness/inspect/trace/trace.h"
 #include "harness/inspect/trace/values.h"
 #include "harness/model/access_kind.h"
 #include "harness/model/lanes.h"
-#include "harness/runtime/text.h"
 
 // Consecutive registers, in every thread.
 struct operand {

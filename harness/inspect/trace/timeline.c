@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/common/json.h"
+#include "harness/common/text.h"
 #include "harness/inspect/recording.h"
 #include "harness/inspect/records.h"
 #include "harness/inspect/selection.h"
 #include "harness/inspect/trace/trace.h"
-#include "harness/runtime/json.h"
-#include "harness/runtime/text.h"
 
 enum { HOST = 1, MEMORY = 2, FIRST_SM = 3 };                          // processes
 enum { LAUNCHES = 1, COPIES = 2, FIRST_SLOT = 100, MOST_SLOTS = 32 }; // threads

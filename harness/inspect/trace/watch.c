@@ -7,13 +7,13 @@
 #include <string.h>
 
 #include "asm/array.h"
+#include "harness/common/text.h"
 #include "harness/inspect/mentions.h"
 #include "harness/inspect/selection.h"
 #include "harness/inspect/trace/buffers.h"
 #include "harness/inspect/trace/trace.h"
 #include "harness/inspect/trace/values.h"
 #include "harness/model/access_kind.h"
-#include "harness/runtime/text.h"
 
 // As the user wrote it: NAME[INDEX]:TYPE.
 struct wish {

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/common/text.h"
 #include "harness/inspect/records.h"
-#include "harness/runtime/text.h"
 
 const struct view_row view_rows[] = {
 #define SIGNAL(view, name, width, look) {VIEW_##view, #name, width, LOOK_##look},

@@ -7,10 +7,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "harness/common/config.h"
 #include "harness/devices/board/simulation/bench.h"
 #include "harness/devices/board/simulation/serial_line.h"
 #include "harness/devices/simulator_cache.h"
-#include "harness/runtime/config.h"
 
 enum { CYCLES_AN_ADVANCE = 512, RESET_CYCLES = 100 };
 

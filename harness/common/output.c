@@ -1,4 +1,4 @@
-#include "harness/runtime/output.h"
+#include "harness/common/output.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "harness/runtime/progress.h"
+#include "harness/common/progress.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -6,7 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "harness/runtime/text.h"
+#include "harness/common/text.h"
 
 double seconds_of(clockid_t clock) {
   struct timespec time;

@@ -1,4 +1,4 @@
-#include "harness/runtime/text.h"
+#include "harness/common/text.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,8 +1,8 @@
-#include "harness/runtime/json.h"
+#include "harness/common/json.h"
 
 #include <stdlib.h>
 
-#include "harness/runtime/text.h"
+#include "harness/common/text.h"
 
 json_t *json_text(const char *text) {
   char *valid = valid_utf8(text);

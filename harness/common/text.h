@@ -1,4 +1,4 @@
-// Small helpers for the text that the runtime reads and writes.
+// Small helpers for the text that the host reads and writes.
 #pragma once
 #include <stddef.h>
 #include <stdint.h>

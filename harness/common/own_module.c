@@ -1,4 +1,4 @@
-#include "harness/runtime/own_module.h"
+#include "harness/common/own_module.h"
 
 #include <ctype.h>
 #include <errno.h>

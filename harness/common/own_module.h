@@ -1,6 +1,6 @@
 // A user's own policy, which a configuration names by its file: NAME.sv holds module NAME.
 #pragma once
-#include "harness/runtime/text.h"
+#include "harness/common/text.h"
 #include "isa/isa.h"
 
 // Whether a setting's value is meant as such a file.

@@ -1,4 +1,4 @@
-#include "harness/runtime/config.h"
+#include "harness/common/config.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -7,8 +7,8 @@
 #include <strings.h>
 
 #include "asm/text.h"
-#include "harness/runtime/own_module.h"
-#include "harness/runtime/text.h"
+#include "harness/common/own_module.h"
+#include "harness/common/text.h"
 
 enum { MAX_FILE_BYTES = 1 << 20 };
 

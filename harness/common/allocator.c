@@ -1,4 +1,4 @@
-#include "harness/runtime/allocator.h"
+#include "harness/common/allocator.h"
 
 #include <search.h>
 #include <stdlib.h>
