@@ -30,7 +30,7 @@ static double conversion_operand(const struct isa_instruction *in, uint64_t a) {
   switch (in->from) {
   case ISA_NUMBER_TYPE_U32: return (uint32_t)a;
   case ISA_NUMBER_TYPE_S32: return (int32_t)a;
-  case ISA_NUMBER_TYPE_U64: return fabs((double)a); // some compilers' 0 rounds down to -0
+  case ISA_NUMBER_TYPE_U64: return (double)a;
   case ISA_NUMBER_TYPE_S64: return (double)(int64_t)a;
   case ISA_NUMBER_TYPE_F16: return f16_value((uint32_t)with_sign_modifiers(in, a, F16_SIGN));
   case ISA_NUMBER_TYPE_F64: return f64_value(with_sign_modifiers(in, a, F64_SIGN));

@@ -142,7 +142,7 @@ static void emit_fault(struct generator *g) {
   case 1: emit_if(g, one_in(g, 2) ? ISA_OP_DADD : ISA_OP_MMA_F32, ISA_RZ); break; // perhaps absent
   case 2:
     set_target(g, emit_if(g, ISA_OP_BRA, ISA_RZ),
-               (uint32_t)(uint32_t)RANDOM_PROGRAM_LIMIT << random_below(g, 18));
+               (uint32_t)RANDOM_PROGRAM_LIMIT << random_below(g, 18));
     break;
   default:
     if (g->launch.registers < ISA_MAX_REGISTERS) emit_if(g, ISA_OP_MOV, g->launch.registers);
