@@ -9,6 +9,7 @@
 #include "asm/array.h"
 #include "asm/elf.h"
 #include "asm/elf_layout.h"
+#include "asm/limits.h"
 #include "asm/module_check.h"
 
 struct bytes {
@@ -18,13 +19,15 @@ struct bytes {
 
 struct writer {
   struct bytes sections[SECTION_COUNT];
+  size_t size; // of them all, with whatever was left out for passing the limit
   uint32_t local_symbols;
   bool out_of_memory;
 };
 
 static void put_bytes(struct writer *writer, enum elf_section id, const void *data, size_t size) {
   struct bytes *section = &writer->sections[id];
-  if (!size) return;
+  writer->size += size;
+  if (!size || writer->size > MAX_SOURCE_BYTES) return;
   if (!array_reserve((void *)&section->data, section->size, size, 1)) {
     writer->out_of_memory = true;
     return;
@@ -208,19 +211,30 @@ static int64_t write_file(int file, const struct writer *writer, const uint32_t 
   return size;
 }
 
+// The reader would refuse such a file.
+static bool check_size(size_t size, struct diagnostic *diagnostic) {
+  return size <= MAX_SOURCE_BYTES ||
+         diagnose(diagnostic, "its ELF file would be larger than %d MiB; split it",
+                  MAX_SOURCE_BYTES >> 20);
+}
+
 // libelf writes only to a descriptor, so it gets one of a file in memory.
 static bool make_image(const struct writer *writer, const uint32_t *names, void **image,
                        size_t *size, struct diagnostic *diagnostic) {
+  if (writer->out_of_memory) return diagnose(diagnostic, "out of memory");
+  if (!check_size(writer->size, diagnostic)) return false;
   int file = memfd_create("heddle.elf", MFD_CLOEXEC);
   if (file < 0) return diagnose(diagnostic, "cannot make an ELF file: %s", strerror(errno));
   int64_t length = write_file(file, writer, names);
   void *bytes = length > 0 ? malloc((size_t)length) : NULL;
   bool made = bytes && pread(file, bytes, (size_t)length, 0) == length;
   close(file);
-  if (!made) {
+  if (!made)
+    diagnose(diagnostic, "cannot make an ELF file: %s",
+             length < 0 ? elf_errmsg(-1) : "out of memory");
+  if (!made || !check_size((size_t)length, diagnostic)) {
     free(bytes);
-    return diagnose(diagnostic, "cannot make an ELF file: %s",
-                    length < 0 ? elf_errmsg(-1) : "out of memory");
+    return false;
   }
   *image = bytes;
   *size = (size_t)length;
@@ -240,8 +254,7 @@ bool elf_write_module(const struct module *module, void **image, size_t *size,
   put_little_endian(&writer, SECTION_NOTE, ELF_FORMAT_VERSION, 4);
   put_module(&writer, module);
   put_symbols(&writer, module);
-  bool made = writer.out_of_memory ? diagnose(diagnostic, "out of memory")
-                                   : make_image(&writer, names, image, size, diagnostic);
+  bool made = make_image(&writer, names, image, size, diagnostic);
   for (size_t id = 0; id < SECTION_COUNT; id++) free(writer.sections[id].data);
   return made;
 }

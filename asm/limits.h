@@ -14,7 +14,7 @@ enum {
 
   MAX_ELF_MODULE_BYTES = 512 << 20, // in memory, where names that the file shares are copies
 
-  MAX_PTX_WORKSPACE_BYTES = 704 << 20, // of a program and the kernel that is being translated
+  MAX_PTX_WORKSPACE_BYTES = 704 << 20, // of a program and the kernels translated in one call
   MAX_PTX_FUNCTIONS = 1 << 14,         // that one kernel reaches
   MAX_PTX_SCOPE_DEPTH = 256,
   MAX_PTX_LOOP_DEPTH = 256,

@@ -41,7 +41,8 @@ bool ptx_translate_kernel(const struct ptx_program *program, size_t index,
                           const struct ptx_options *options, struct kernel *kernel,
                           struct diagnostic *diagnostic);
 
-// Translates every kernel; the caller clears `module` with module_clear.
+// Translates every kernel, within the limit that one alone has; the caller clears `module` with
+// module_clear.
 bool ptx_translate_all(const struct ptx_program *program, const struct ptx_options *options,
                        struct module *module, struct diagnostic *diagnostic);
 

@@ -125,22 +125,31 @@ static bool translate(struct translation *translation, const struct symbol *kern
   return true;
 }
 
-bool ptx_translate_kernel(const struct ptx_program *program, size_t index,
-                          const struct ptx_options *options, struct kernel *kernel,
-                          struct diagnostic *diagnostic) {
+// It starts with `used_bytes` of the workspace's limit spent, and adds its own.
+static bool translate_kernel(const struct ptx_program *program, size_t index,
+                             const struct ptx_options *options, struct kernel *kernel,
+                             size_t *used_bytes, struct diagnostic *diagnostic) {
   *kernel = (struct kernel){0};
   if (index >= program->kernels.count)
     return diagnose(diagnostic, "the PTX has no kernel number %zu", index);
-  struct translation translation = {.workspace = {.used_bytes = program->workspace.used_bytes,
+  struct translation translation = {.workspace = {.used_bytes = *used_bytes,
                                                   .subject = program->kernels.at[index]->place,
                                                   .diagnostic = diagnostic},
                                     .program = program,
                                     .kernel = kernel};
   if (options) translation.options = *options;
   bool translated = translate(&translation, program->kernels.at[index]);
+  *used_bytes = translation.workspace.used_bytes;
   workspace_release(&translation.workspace);
   if (!translated) kernel_clear(kernel);
   return translated;
+}
+
+bool ptx_translate_kernel(const struct ptx_program *program, size_t index,
+                          const struct ptx_options *options, struct kernel *kernel,
+                          struct diagnostic *diagnostic) {
+  size_t used_bytes = program->workspace.used_bytes;
+  return translate_kernel(program, index, options, kernel, &used_bytes, diagnostic);
 }
 
 static bool copy_data(struct workspace *workspace, const struct module *from, struct module *to) {
@@ -169,8 +178,12 @@ bool ptx_translate_all(const struct ptx_program *program, const struct ptx_optio
   *module = (struct module){0};
   struct workspace workspace = {.diagnostic = diagnostic};
   bool translated = copy_data(&workspace, &program->module, module);
+  // Each kernel has its own copy of what it calls, so a short file can ask for any amount of work.
+  // Sharing one limit among them bounds both the time and the module.
+  size_t used_bytes = program->workspace.used_bytes;
   for (size_t i = 0; translated && i < program->kernels.count; i++) {
-    translated = ptx_translate_kernel(program, i, options, &module->kernels[i], diagnostic);
+    translated =
+        translate_kernel(program, i, options, &module->kernels[i], &used_bytes, diagnostic);
     module->kernel_count += translated;
   }
   if (!translated) module_clear(module);

@@ -143,6 +143,8 @@ void *workspace_grow(struct workspace *workspace, void *items, uint32_t count, u
 
 void *workspace_export(struct workspace *workspace, const void *bytes, size_t size) {
   if (!size) return NULL;
+  check_room(whole_of(workspace), size);
+  whole_of(workspace)->used_bytes += size;
   void *copy = malloc(size);
   if (!copy) refuse(workspace, NOWHERE, "out of memory while translating PTX");
   return memcpy(copy, bytes, size);

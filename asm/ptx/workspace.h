@@ -20,7 +20,7 @@ struct workspace {
   struct workspace *whole; // NULL unless this is a part of another, and then the rest is unused
   struct chunk *mapped;    // every chunk of the job
   struct chunk *spare;     // those that its parts have given back
-  size_t used_bytes;       // of all its chunks, toward MAX_PTX_WORKSPACE_BYTES
+  size_t used_bytes;       // of its chunks and exports, toward MAX_PTX_WORKSPACE_BYTES
   struct place subject;    // to blame if that runs out
   struct diagnostic *diagnostic;
   jmp_buf escape; // where refuse() goes
