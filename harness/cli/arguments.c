@@ -72,7 +72,7 @@ bool read_buffer_value(const char *text, struct read_options options, struct buf
   if (access(text, F_OK) != 0 && (!*end || strchr(text, ':')))
     return diagnose(diagnostic, "a pointer takes a file, or zeros written like %s:1000",
                     declared == PARAMETER_BYTES ? "f32" : number_types[declared].name);
-  return buffer_read_file(text, options, buffer, diagnostic);
+  return buffer_open_file(text, options, buffer, diagnostic);
 }
 
 // PTX calls every integer unsigned, so there a negative value is taken as signed.
@@ -141,6 +141,11 @@ static bool assign_words(const struct kernel_request *request, struct arguments 
   return true;
 }
 
+static bool blame(const struct argument *argument, struct diagnostic *diagnostic) {
+  return diagnose(diagnostic, "%s=%s: %s", argument->parameter->name, argument->text,
+                  diagnostic->text);
+}
+
 bool arguments_read(const heddle_kernel *kernel, const struct kernel_request *request,
                     struct arguments *arguments, struct diagnostic *diagnostic) {
   size_t count = 0;
@@ -150,12 +155,16 @@ bool arguments_read(const heddle_kernel *kernel, const struct kernel_request *re
   arguments->count = count;
   for (size_t i = 0; i < count; i++) arguments->at[i].parameter = heddle_parameter_at(kernel, i);
   if (!assign_words(request, arguments, diagnostic)) return false;
-  for (size_t i = 0; i < count; i++) {
-    struct argument *argument = &arguments->at[i];
-    if (!read_argument(argument, request, diagnostic))
-      return diagnose(diagnostic, "%s=%s: %s", argument->parameter->name, argument->text,
-                      diagnostic->text);
-  }
+  for (size_t i = 0; i < count; i++)
+    if (!read_argument(&arguments->at[i], request, diagnostic))
+      return blame(&arguments->at[i], diagnostic);
+  return true;
+}
+
+bool arguments_load(struct arguments *arguments, struct diagnostic *diagnostic) {
+  for (size_t i = 0; i < arguments->count; i++)
+    if (!buffer_load(&arguments->at[i].buffer, diagnostic))
+      return blame(&arguments->at[i], diagnostic);
   return true;
 }
 

@@ -18,12 +18,14 @@ struct arguments {
 
 bool arguments_read(const heddle_kernel *kernel, const struct kernel_request *request,
                     struct arguments *arguments, struct diagnostic *diagnostic);
+// Reads the elements of binary files, which may wait until the device has room for them.
+bool arguments_load(struct arguments *arguments, struct diagnostic *diagnostic);
 void arguments_clear(struct arguments *arguments);
 
 // The argument that the text names, up to any '=', by name or by position.
 struct argument *arguments_find(const struct arguments *arguments, const char *text,
                                 struct diagnostic *diagnostic);
 
-// Reads FILE, TYPE:FILE or TYPE:COUNT.
+// Reads FILE, TYPE:FILE or TYPE:COUNT. The buffer is still to be loaded.
 bool read_buffer_value(const char *text, struct read_options options, struct buffer *buffer,
                        struct diagnostic *diagnostic);

@@ -82,17 +82,36 @@ static int prepare_data(struct run *run) {
   return STATUS_OK;
 }
 
+static heddle_status allocate_buffers(struct run *run) {
+  heddle_status status = HEDDLE_OK;
+  for (size_t i = 0; i < run->arguments.count && !status; i++) {
+    struct argument *argument = &run->arguments.at[i];
+    size_t size = buffer_bytes(&argument->buffer);
+    if (argument->is_buffer && size) status = heddle_allocate(run->gpu, &argument->address, size);
+  }
+  return status;
+}
+
+static int load_data(struct run *run) {
+  struct diagnostic diagnostic;
+  if (!arguments_load(&run->arguments, &diagnostic))
+    return tell(STATUS_WRONG_CALL, "%s", diagnostic.text);
+  for (size_t i = 0; i < run->request->result_count; i++)
+    if (!buffer_load(&run->results[i].expected, &diagnostic))
+      return tell(STATUS_WRONG_CALL, "--expect %s: %s", run->request->results[i].text,
+                  diagnostic.text);
+  return STATUS_OK;
+}
+
 static heddle_status launch(struct run *run) {
   const struct kernel_request *request = run->request;
   heddle_status status = HEDDLE_OK;
   for (size_t i = 0; i < run->arguments.count && !status; i++) {
     struct argument *argument = &run->arguments.at[i];
-    size_t size = buffer_bytes(&argument->buffer);
     run->values[i] = argument->is_buffer ? (void *)&argument->address : argument->buffer.data;
-    if (!argument->is_buffer || !size) continue;
-    status = heddle_allocate(run->gpu, &argument->address, size);
-    if (!status)
-      status = heddle_copy_to_device(run->gpu, argument->address, argument->buffer.data, size);
+    if (argument->address)
+      status = heddle_copy_to_device(run->gpu, argument->address, argument->buffer.data,
+                                     buffer_bytes(&argument->buffer));
   }
   if (!status)
     status = heddle_launch(run->kernel, request->grid, request->block, request->shared_bytes,
@@ -147,6 +166,8 @@ int run_kernel(const struct kernel_request *request) {
   struct run run = {.request = request};
   int status = exit_status_of(load_kernel(&run));
   if (status == STATUS_OK) status = prepare_data(&run);
+  if (status == STATUS_OK) status = exit_status_of(allocate_buffers(&run));
+  if (status == STATUS_OK) status = load_data(&run);
   if (status == STATUS_OK) status = exit_status_of(launch(&run));
   if (status == STATUS_OK && !request->quiet) summarize(&run);
   if (status == STATUS_OK) status = deliver_results(&run);

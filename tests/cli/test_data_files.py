@@ -74,6 +74,9 @@ class DataFiles(CommandTest):
             self.assertEqual(self.values(self.write("x.npy", content)), VALUES)
         self.refused("x.npy", "element 0, 1.5, is not a whole number", element="s32")
         self.refused(self.write("x.npy", self.read("x.npy")[:-1]), "truncated")
+        cube = bytes(12 * i + 4 * j + k for k in range(4) for j in range(3) for i in range(2))
+        self.write("x.npy", npy("|u1", (2, 3, 4), cube, fortran=True))
+        self.assertEqual(self.values("x.npy"), list(range(24)))
         self.refused(self.write("x.npy", npy("<c8", (1,), bytes(8))), "'<c8'")
         self.refused(self.write("x.bin", bytes(7)), "no whole number of f32")
 

@@ -8,7 +8,7 @@
 #include "asm/elf.h"
 #include "asm/module_check.h"
 #include "asm/ptx/ptx.h"
-#include "harness/cli/data/buffer.h"
+#include "harness/cli/data/binary.h"
 #include "harness/cli/sweep/suite_file.h"
 #include "harness/common/config.h"
 #include "harness/cuda/fat_binary.h"
@@ -170,7 +170,10 @@ static void check_npy_round_trip(const struct buffer *buffer) {
   npy_write(buffer, stream);
   assert_int_equal(fclose(stream), 0);
   struct buffer copy = {0};
-  require(npy_read(bytes, size, &copy, &why));
+  struct binary_file file = {.stream = fmemopen(bytes, size, "rb"), .size = size};
+  require(npy_read_header(&file, &why) && buffer_make(&copy, file.type, file.shape, &why) &&
+          binary_load(&file, &copy, &why));
+  assert_int_equal(fclose(file.stream), 0);
   assert_true(copy.type == buffer->type && copy.count == buffer->count);
   assert_memory_equal(copy.data, buffer->data, buffer_bytes(buffer));
   buffer_clear(&copy);
@@ -181,7 +184,8 @@ static void read_data(const char *path, size_t size) {
   for (enum decimal_mark decimal = DECIMAL_UNSTATED; decimal <= DECIMAL_COMMA; decimal++) {
     struct read_options options = {(size + decimal) % NUMBER_TYPE_COUNT, decimal, .quiet = true};
     struct buffer buffer = {0};
-    if (ACCEPTS(buffer_read_file(path, options, &buffer, &why))) check_npy_round_trip(&buffer);
+    if (ACCEPTS(buffer_open_file(path, options, &buffer, &why) && buffer_load(&buffer, &why)))
+      check_npy_round_trip(&buffer);
     buffer_clear(&buffer);
   }
 }

@@ -52,6 +52,13 @@ class LimitTest(CommandTest):
         os.truncate(self.folder / self.write(name, ""), size)
         return name
 
+    def zeros_then(self, name: str, dtype: str, count: int, last: bytes) -> None:
+        """A sparse .npy file."""
+        with (self.folder / name).open("wb") as file:
+            file.write(npy(dtype, (count,), b""))
+            file.seek((count - 1) * len(last), os.SEEK_CUR)
+            file.write(last)
+
     def elf_with(self, metadata: Iterable[int], strings: bytes = b"") -> bytes:
         """A sound file, with other words for its metadata, and more strings from offset 1024."""
         self.heddle("as", self.kernel(""), "-o", "k.elf")
@@ -76,7 +83,30 @@ class Quick(LimitTest):
             self.bounded("run", name, status=BAD_KERNEL, says="larger than 128 MiB")
         big = self.sparse("big.npy", 2048 * MIB + 1)
         self.bounded("run", self.kernel(""), f"x={big}", status=WRONG_CALL, says="than 2048 MiB")
-        self.bounded("info", "--config", big, status=WRONG_CALL, says="larger than 1 MiB")
+        text = self.sparse("big.csv", 384 * MIB + 1)
+        self.bounded("run", "k.s", f"x={text}", status=WRONG_CALL, says="larger than 384 MiB")
+        self.bounded("compare", big, big, status=WRONG_CALL, says="larger than 256 MiB")
+
+    def test_sizes_of_configurations_policies_and_suites(self) -> None:
+        self.write("own.conf", "scheduling = own.sv")
+        for name, content, words in [
+            ("a.conf", "sms = 2\n#", ("info", "--config", "a.conf")),
+            ("own.sv", "module own; endmodule\n//", ("info", "--config", "own.conf")),
+        ]:
+            self.write(name, content.ljust(MIB))
+            self.bounded(*words, status=OK, says="")
+            self.write(name, content.ljust(MIB + 1))
+            self.bounded(*words, status=WRONG_CALL, says=f"{name}: it is larger than 1 MiB")
+        self.bounded("sweep", "own.sv", status=WRONG_CALL, says="larger than 1 MiB")
+
+    def test_data_that_is_too_large_is_not_read(self) -> None:
+        kernel = self.kernel("", "f32 *x, f32 *y")
+        self.zeros_then("wide.npy", "|u1", 1500 * MIB, b"\0")
+        self.bounded("run", kernel, "x=wide.npy", "y=f32:1", status=WRONG_CALL, says="most 2 GiB")
+        self.zeros_then("x.npy", "<f4", 300 * MIB, bytes(4))
+        self.bounded("run", kernel, "x=x.npy", "y=x.npy", status=DOES_NOT_FIT, says="no room for")
+        odd = self.sparse("odd.bin", 1500 * MIB + 1)
+        self.bounded("run", kernel, "x=x.npy", f"y={odd}", status=WRONG_CALL, says="whole number")
 
     def test_nesting(self) -> None:
         def repeats(depth: int) -> str:
@@ -167,6 +197,24 @@ class Slow(LimitTest):
         kernel = self.kernel("")
         self.bounded("run", kernel, "x=/dev/zero", status=WRONG_CALL, says="larger than 512 MiB")
         self.bounded("as", "/dev/zero", "-o", "out", status=WRONG_CALL, says="larger than 128 MiB")
+
+    def test_data_whose_last_element_does_not_convert(self) -> None:
+        count = 140 * MIB
+        self.zeros_then("x.npy", "<f8", count, struct.pack("<d", 0.5))
+        words = "run", self.kernel("", "s64 *x"), "x=x.npy"
+        self.bounded(*words, status=WRONG_CALL, says=f"element {count - 1}, 0.5, is not a whole")
+
+    def test_elf_that_could_not_be_read_back(self) -> None:
+        text = ".global u8 g[134217728]\n.data global %d = 1\n.kernel k\nexit\n.end"
+        for last in 128 * MIB - 1, 128 * MIB - 400:  # the second passes it only with the headers
+            self.refused("k.s", text % last, "would be larger than 128 MiB")
+
+    def test_ptx_of_many_kernels(self) -> None:
+        kernels = numbered(".entry k{i}() {{ call f; }}\n", 60000)
+        long = ".reg .b32 r; mov.u32 r, %tid.x;\n" + "ld.volatile.u32 r, [r];\n" * 10000
+        named = f'.file 1 "{"x" * MIB}"\n.func f() {{ .loc 1 1 1\ntrap; }}'
+        for function in ".func f() {}", f".func f() {{ {long} }}", named:
+            self.refused("k.ptx", PTX + function + kernels, "704 MiB")
 
     def test_assembly(self) -> None:
         too_many = "at most 2097152 statements and names"

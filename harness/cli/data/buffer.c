@@ -7,7 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/cli/data/binary.h"
 #include "harness/common/text.h"
+
+enum { LARGE_BUFFER_BYTES = 256 << 20 };
 
 bool shape_parse(const char *text, struct shape *shape) {
   *shape = (struct shape){0};
@@ -33,17 +36,22 @@ bool buffer_make(struct buffer *buffer, enum parameter_type type, struct shape s
                  struct diagnostic *diagnostic) {
   size_t count;
   if (!shape_count(&shape, type, &count, diagnostic)) return false;
-  *buffer = (struct buffer){type, shape, count, calloc(count + 1, number_types[type].size)};
+  *buffer = (struct buffer){type, shape, count, .data = calloc(count + 1, number_types[type].size)};
   return buffer->data || diagnose(diagnostic, "the host is out of memory");
 }
 
 void buffer_clear(struct buffer *buffer) {
   free(buffer->data);
+  binary_close(buffer->unread);
   *buffer = (struct buffer){0};
 }
 
 size_t buffer_bytes(const struct buffer *buffer) {
   return buffer->count * number_types[buffer->type].size;
+}
+
+bool buffer_is_large(const struct buffer *buffer) {
+  return buffer_bytes(buffer) > LARGE_BUFFER_BYTES;
 }
 
 uint64_t buffer_get(const struct buffer *buffer, size_t index) {
@@ -76,7 +84,7 @@ static const char *element_from_value(long double value, enum parameter_type id,
     return isinf(number_from_bits(*bits, type->size)) && !isinf(value) ? "is out of range" : NULL;
   }
   if (value != truncl(value)) return "is not a whole number";
-  long double limit = ldexpl(1, 8 * (int)type->size - type->is_signed);
+  long double limit = 2.0L * (long double)(UINT64_C(1) << (8 * type->size - 1 - type->is_signed));
   if (value >= limit || value < (type->is_signed ? -limit : 0)) return "is out of range";
   *bits = type->is_signed ? (uint64_t)(int64_t)value : (uint64_t)value;
   return NULL;
@@ -94,6 +102,10 @@ const char *element_parse(const char *text, enum parameter_type type, uint64_t *
   return problem;
 }
 
+const char *element_convert(uint64_t *bits, enum parameter_type from, enum parameter_type to) {
+  return from == to ? NULL : element_from_value(element_value(*bits, from), to, bits);
+}
+
 void element_format(uint64_t bits, enum parameter_type id, char text[NUMBER_TEXT_BYTES]) {
   const struct number_type *type = &number_types[id];
   if (type->is_float)
@@ -102,28 +114,6 @@ void element_format(uint64_t bits, enum parameter_type id, char text[NUMBER_TEXT
     (void)snprintf(text, NUMBER_TEXT_BYTES, "%" PRId64, sign_extended(bits, type->size));
   else
     (void)snprintf(text, NUMBER_TEXT_BYTES, "%" PRIu64, bits);
-}
-
-bool buffer_convert(struct buffer *buffer, enum parameter_type type,
-                    struct diagnostic *diagnostic) {
-  if (buffer->type == type) return true;
-  struct buffer converted = {0};
-  if (!buffer_make(&converted, type, buffer->shape, diagnostic)) return false;
-  for (size_t i = 0; i < buffer->count; i++) {
-    uint64_t bits = buffer_get(buffer, i);
-    const char *problem = element_from_value(element_value(bits, buffer->type), type, &bits);
-    if (problem) {
-      char text[NUMBER_TEXT_BYTES];
-      element_format(buffer_get(buffer, i), buffer->type, text);
-      buffer_clear(&converted);
-      return diagnose(diagnostic, "element %zu, %s, %s, and the buffer holds %s", i, text, problem,
-                      number_types[type].name);
-    }
-    buffer_set(&converted, i, bits);
-  }
-  buffer_clear(buffer);
-  *buffer = converted;
-  return true;
 }
 
 static bool is_close(long double actual, long double expected, struct tolerance tolerance) {

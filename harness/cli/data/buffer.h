@@ -20,7 +20,8 @@ struct buffer {
   enum parameter_type type;
   struct shape shape;
   size_t count;
-  uint8_t *data; // row by row, little-endian
+  uint8_t *data;              // row by row, little-endian
+  struct binary_file *unread; // holds the elements until buffer_load, or is NULL
 };
 
 bool shape_count(const struct shape *shape, enum parameter_type type, size_t *count,
@@ -32,11 +33,14 @@ size_t buffer_bytes(const struct buffer *buffer);
 uint64_t buffer_get(const struct buffer *buffer, size_t index);
 void buffer_set(struct buffer *buffer, size_t index, uint64_t bits);
 
-// Floats round to nearest. An element that the type cannot hold is an error.
-bool buffer_convert(struct buffer *buffer, enum parameter_type type, struct diagnostic *diagnostic);
+// Such a buffer's file is checked in a pass of its own before any element is stored, so that
+// refusing the file takes little memory.
+bool buffer_is_large(const struct buffer *buffer);
 
 // Returns NULL, or what is wrong with the text: "is not a number".
 const char *element_parse(const char *text, enum parameter_type type, uint64_t *bits);
+// Likewise. Floats round to nearest, and any other change of value is wrong.
+const char *element_convert(uint64_t *bits, enum parameter_type from, enum parameter_type to);
 void element_format(uint64_t bits, enum parameter_type id, char text[NUMBER_TEXT_BYTES]);
 
 struct tolerance {
@@ -56,15 +60,15 @@ struct read_options {
   bool quiet;
 };
 
-// The format goes by the name's ending and the content, as docs/command.md says.
-bool buffer_read_file(const char *path, struct read_options options, struct buffer *buffer,
+// The format goes by the name's ending and the content, as docs/command.md says. Opening gives the
+// buffer its type and shape; its elements are there once it has been loaded.
+bool buffer_open_file(const char *path, struct read_options options, struct buffer *buffer,
                       struct diagnostic *diagnostic);
+bool buffer_load(struct buffer *buffer, struct diagnostic *diagnostic);
 bool buffer_write_file(const char *path, const struct buffer *buffer,
                        struct diagnostic *diagnostic);
 
 // The formats.
-bool npy_has_magic(const char *bytes, size_t size);
-bool npy_read(const char *bytes, size_t size, struct buffer *buffer, struct diagnostic *diagnostic);
 void npy_write(const struct buffer *buffer, FILE *stream);
 bool table_read(const char *path, const char *text, struct read_options options,
                 struct buffer *buffer, struct diagnostic *diagnostic);

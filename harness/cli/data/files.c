@@ -2,12 +2,16 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "asm/text.h"
 #include "harness/cli/commands.h"
-#include "harness/cli/data/buffer.h"
+#include "harness/cli/data/binary.h"
 #include "harness/common/output.h"
 #include "harness/common/text.h"
+
+// Text is held whole, and twice over while it is made plain.
+enum { MAX_TEXT_BYTES = 384 << 20 };
 
 // The separator that a text file of this name has, or 0 for any other name.
 static char separator_for(const char *path) {
@@ -17,54 +21,95 @@ static char separator_for(const char *path) {
   return is_shown || has_extension(path, ".txt") ? ' ' : '\0';
 }
 
-static bool is_text(const char *path, const char *bytes, size_t size) {
+static const char *path_to_read(const char *path) {
+  return strcmp(path, "-") == 0 ? "/dev/stdin" : path;
+}
+
+static bool is_named_raw(const char *path) {
+  return has_extension(path, ".bin") || has_extension(path, ".raw");
+}
+
+// What lies past the limit on text is not looked at.
+static bool is_text(const char *path, const struct binary_file *file) {
   if (separator_for(path)) return true;
-  if (has_extension(path, ".bin") || has_extension(path, ".raw")) return false;
-  for (size_t i = byte_order_mark_length(bytes, size); i < size; i++)
-    if ((bytes[i] < ' ' || bytes[i] > '~') && !isspace((unsigned char)bytes[i])) return false;
+  if (is_named_raw(path)) return false;
+  char chunk[BUFSIZ];
+  struct diagnostic ignored; // reading it as raw will meet the same error
+  for (size_t offset = 0; offset < MIN(file->size, MAX_TEXT_BYTES); offset += sizeof chunk) {
+    size_t size = MIN(sizeof chunk, file->size - offset);
+    if (!binary_read(file, offset, chunk, size, &ignored)) return false;
+    for (size_t i = offset ? 0 : byte_order_mark_length(chunk, size); i < size; i++)
+      if ((chunk[i] < ' ' || chunk[i] > '~') && !isspace((unsigned char)chunk[i])) return false;
+  }
   return true;
 }
 
-static bool read_raw(const char *bytes, size_t size, enum parameter_type type,
-                     struct buffer *buffer, struct diagnostic *diagnostic) {
+static bool describe_raw(struct binary_file *file, enum parameter_type type,
+                         struct diagnostic *diagnostic) {
   size_t element = number_types[type].size;
-  if (size % element)
-    return diagnose(diagnostic, "as raw binary, its %zu bytes are no whole number of %s elements",
-                    size, number_types[type].name);
-  if (!buffer_make(buffer, type, (struct shape){1, {size / element}}, diagnostic)) return false;
-  memcpy(buffer->data, bytes, size);
-  return true;
+  file->type = type;
+  file->shape = (struct shape){1, {file->size / element}};
+  return file->size % element == 0 ||
+         diagnose(diagnostic, "as raw binary, its %zu bytes are no whole number of %s elements",
+                  file->size, number_types[type].name);
 }
 
-static bool read_bytes(const char *path, const char *bytes, size_t size,
-                       struct read_options options, struct buffer *buffer,
+// Returns the plain text, or NULL.
+static char *read_text(const char *path, const struct binary_file *file,
                        struct diagnostic *diagnostic) {
-  bool has_type = options.type != PARAMETER_BYTES;
-  if (!size) return diagnose(diagnostic, "the file is empty");
-  if (npy_has_magic(bytes, size) || has_extension(path, ".npy"))
-    return npy_read(bytes, size, buffer, diagnostic) &&
-           (!has_type || buffer_convert(buffer, options.type, diagnostic));
-  bool is_raw = has_extension(path, ".bin") || has_extension(path, ".raw");
-  if (!is_raw && (strncmp(bytes, "PK\3\4", 4) == 0 || strncmp(bytes, "\x1f\x8b\b", 3) == 0))
+  if (file->size > MAX_TEXT_BYTES) {
+    diagnose(diagnostic, "as text, it is larger than %d MiB; save it as .npy",
+             MAX_TEXT_BYTES >> 20);
+    return NULL;
+  }
+  if (file->piped) return text_normalize(path, file->piped, file->size, diagnostic);
+  size_t size;
+  char *bytes = load_file(path_to_read(path), MAX_TEXT_BYTES, &size, diagnostic);
+  char *text = bytes ? text_normalize(path, bytes, size, diagnostic) : NULL;
+  free(bytes);
+  return text;
+}
+
+// Gives the text of a text file, and for any other, says in `file` how its elements lie.
+static bool examine(const char *path, enum parameter_type type, struct binary_file *file,
+                    char **text, struct diagnostic *diagnostic) {
+  char opening[8] = "";
+  if (!binary_read(file, 0, opening, MIN(sizeof opening, file->size), diagnostic)) return false;
+  if (npy_has_magic(opening, sizeof opening) || has_extension(path, ".npy"))
+    return npy_read_header(file, diagnostic);
+  if (!is_named_raw(path) &&
+      (memcmp(opening, "PK\3\4", 4) == 0 || memcmp(opening, "\x1f\x8b\b", 3) == 0))
     return diagnose(diagnostic, "this is an archive or a spreadsheet; save it as .npy or .csv");
-  if (!has_type)
+  if (type == PARAMETER_BYTES)
     return diagnose(diagnostic, "nothing says what type its elements have; write it like f32:%s",
                     path);
-  if (!is_text(path, bytes, size)) return read_raw(bytes, size, options.type, buffer, diagnostic);
-  char *text = text_normalize(path, bytes, size, diagnostic);
-  bool read = text && table_read(path, text, options, buffer, diagnostic);
-  free(text);
-  return read;
+  if (!is_text(path, file)) return describe_raw(file, type, diagnostic);
+  *text = read_text(path, file, diagnostic);
+  return *text;
 }
 
-bool buffer_read_file(const char *path, struct read_options options, struct buffer *buffer,
+bool buffer_open_file(const char *path, struct read_options options, struct buffer *buffer,
                       struct diagnostic *diagnostic) {
-  size_t size;
-  char *bytes =
-      load_file(strcmp(path, "-") == 0 ? "/dev/stdin" : path, MAX_BUFFER_BYTES, &size, diagnostic);
-  bool read = bytes && read_bytes(path, bytes, size, options, buffer, diagnostic);
-  free(bytes);
-  return read;
+  struct binary_file *file = binary_open(path_to_read(path), diagnostic);
+  char *text = NULL;
+  bool opened = file && examine(path, options.type, file, &text, diagnostic);
+  if (opened && !text &&
+      buffer_make(buffer, options.type == PARAMETER_BYTES ? file->type : options.type, file->shape,
+                  diagnostic)) {
+    buffer->unread = file;
+    return true;
+  }
+  binary_close(file);
+  opened = text && table_read(path, text, options, buffer, diagnostic);
+  free(text);
+  return opened;
+}
+
+bool buffer_load(struct buffer *buffer, struct diagnostic *diagnostic) {
+  bool loaded = !buffer->unread || binary_load(buffer->unread, buffer, diagnostic);
+  binary_close(buffer->unread);
+  buffer->unread = NULL;
+  return loaded;
 }
 
 bool buffer_write_file(const char *path, const struct buffer *buffer,

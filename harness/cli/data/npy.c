@@ -4,17 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/cli/data/buffer.h"
+#include "harness/cli/data/binary.h"
 #include "harness/common/text.h"
 
 static const char MAGIC[] = "\x93NUMPY";
-enum { MAGIC_BYTES = sizeof MAGIC - 1, HEADER_ALIGNMENT = 64 };
-
-struct header {
-  enum parameter_type type;
-  struct shape shape;
-  bool big_endian, by_columns;
-};
+enum { MAGIC_BYTES = sizeof MAGIC - 1, HEADER_ALIGNMENT = 64, MAX_HEADER_BYTES = 1 << 20 };
 
 bool npy_has_magic(const char *bytes, size_t size) {
   return size >= MAGIC_BYTES && memcmp(bytes, MAGIC, MAGIC_BYTES) == 0;
@@ -31,12 +25,12 @@ static const char *find_value(const char *dictionary, const char *key) {
   return at ? at + strlen(key) + strspn(at + strlen(key), "'\": ") : "";
 }
 
-static bool parse_type(const char *code, struct header *header) {
-  header->big_endian = *code == '>';
+static bool parse_type(const char *code, struct binary_file *file) {
+  file->big_endian = *code == '>';
   if (*code && strchr("<>|=", *code)) code++;
   if (strncmp(code, "b1", 2) == 0) code = "u1";
-  for (header->type = PARAMETER_U8; header->type <= PARAMETER_F64; header->type++) {
-    const struct number_type *type = &number_types[header->type];
+  for (file->type = PARAMETER_U8; file->type <= PARAMETER_F64; file->type++) {
+    const struct number_type *type = &number_types[file->type];
     if (*code == kind_of(type) && strtoul(code + 1, NULL, 10) == type->size) return true;
   }
   return false;
@@ -53,58 +47,51 @@ static bool parse_shape(const char *text, struct shape *shape) {
   }
 }
 
-static bool parse_header(const char *dictionary, struct header *header,
+static bool parse_header(const char *dictionary, struct binary_file *file,
                          struct diagnostic *diagnostic) {
   const char *code = find_value(dictionary, "descr");
-  header->by_columns = strncmp(find_value(dictionary, "fortran_order"), "True", 4) == 0;
-  if (!parse_type(code, header))
+  file->by_columns = strncmp(find_value(dictionary, "fortran_order"), "True", 4) == 0;
+  if (!parse_type(code, file))
     return diagnose(diagnostic,
                     "its dtype, '%.*s', is not an integer, a float of up to 64 bits "
                     "or a bool",
                     (int)strcspn(code, "'\""), code);
-  return parse_shape(find_value(dictionary, "shape"), &header->shape) ||
+  return parse_shape(find_value(dictionary, "shape"), &file->shape) ||
          diagnose(diagnostic, "its shape is damaged, or has more than %d dimensions", MAX_RANK);
 }
 
-// Where the element at this place in row order lies in column order.
-static size_t place_by_columns(const struct shape *shape, size_t index) {
-  size_t place = 0;
-  for (size_t axis = shape->rank; axis-- > 0; index /= shape->sizes[axis])
-    place = place * shape->sizes[axis] + index % shape->sizes[axis];
-  return place;
+static bool read_dictionary(struct binary_file *file, size_t offset, size_t length,
+                            struct diagnostic *diagnostic) {
+  if (offset + length > file->size) return diagnose(diagnostic, "the file is truncated");
+  if (length > MAX_HEADER_BYTES)
+    return diagnose(diagnostic, "its header is larger than %d MiB", MAX_HEADER_BYTES >> 20);
+  char *dictionary = calloc(length + 1, 1);
+  if (!dictionary) return diagnose(diagnostic, "the host is out of memory");
+  bool parsed = binary_read(file, offset, dictionary, length, diagnostic) &&
+                parse_header(dictionary, file, diagnostic);
+  free(dictionary);
+  file->start = offset + length;
+  return parsed;
 }
 
-bool npy_read(const char *bytes, size_t size, struct buffer *buffer,
-              struct diagnostic *diagnostic) {
-  if (!npy_has_magic(bytes, size))
+bool npy_read_header(struct binary_file *file, struct diagnostic *diagnostic) {
+  char opening[MAGIC_BYTES + 6]; // then two bytes of version, and the dictionary's length
+  if (!binary_read(file, 0, opening, MAGIC_BYTES, diagnostic) ||
+      !npy_has_magic(opening, MAGIC_BYTES))
     return diagnose(diagnostic, "this is not a .npy file; numpy.save writes those");
-  if (size < MAGIC_BYTES + 6) return diagnose(diagnostic, "the file is truncated");
-  size_t length_bytes = bytes[MAGIC_BYTES] == 1 ? 2 : 4;
+  if (!binary_read(file, 0, opening, sizeof opening, diagnostic)) return false;
+  size_t length_bytes = opening[MAGIC_BYTES] == 1 ? 2 : 4;
   size_t length = 0;
-  memcpy(&length, bytes + MAGIC_BYTES + 2, length_bytes);
-  size_t start = MAGIC_BYTES + 2 + length_bytes + length;
-  if (start > size) return diagnose(diagnostic, "the file is truncated");
-  char *dictionary = strndup(bytes + start - length, length);
-  if (!dictionary) return diagnose(diagnostic, "the host is out of memory");
-  struct header header = {0};
-  bool parsed = parse_header(dictionary, &header, diagnostic);
-  free(dictionary);
+  memcpy(&length, opening + MAGIC_BYTES + 2, length_bytes);
   size_t count;
-  if (!parsed || !shape_count(&header.shape, header.type, &count, diagnostic)) return false;
-  size_t element = number_types[header.type].size;
-  if (size - start != count * element)
-    return diagnose(diagnostic, "the file is %s: its shape needs %zu bytes of data, and it has %zu",
-                    size - start < count * element ? "truncated" : "too long", count * element,
-                    size - start);
-
-  if (!buffer_make(buffer, header.type, header.shape, diagnostic)) return false;
-  for (size_t i = 0; i < buffer->count; i++) {
-    size_t place = header.by_columns ? place_by_columns(&header.shape, i) : i;
-    uint64_t bits = 0;
-    memcpy(&bits, bytes + start + place * element, element);
-    buffer_set(buffer, i, header.big_endian ? __builtin_bswap64(bits) >> (64 - 8 * element) : bits);
-  }
-  return true;
+  if (!read_dictionary(file, MAGIC_BYTES + 2 + length_bytes, length, diagnostic) ||
+      !shape_count(&file->shape, file->type, &count, diagnostic))
+    return false;
+  size_t needed = count * number_types[file->type].size;
+  size_t held = file->size - file->start;
+  return held == needed ||
+         diagnose(diagnostic, "the file is %s: its shape needs %zu bytes of data, and it has %zu",
+                  held < needed ? "truncated" : "too long", needed, held);
 }
 
 void npy_write(const struct buffer *buffer, FILE *stream) {

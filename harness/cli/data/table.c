@@ -211,6 +211,7 @@ static const char *find_gap(struct row row, size_t first_column, bool may_end_ea
   return may_end_early ? NULL : gap;
 }
 
+// With no buffer, it only checks them.
 static bool read_cells(const struct table *table, struct buffer *buffer) {
   const struct table_layout *layout = &table->layout;
   size_t first_column = SIZE_MAX;
@@ -235,7 +236,7 @@ static bool read_cells(const struct table *table, struct buffer *buffer) {
     for (struct cell cell; next_cell(&row, &cell);) {
       uint64_t bits = 0;
       if (cell.length && !read_cell(table, cell, &bits)) return false;
-      if (cell.length) buffer_set(buffer, index++, bits);
+      if (cell.length && buffer) buffer_set(buffer, index++, bits);
     }
   }
   return true;
@@ -252,7 +253,8 @@ bool table_read(const char *path, const char *text, struct read_options options,
   struct shape shape = {1, {layout->count}};
   if (layout->rows > 1 && layout->columns > 1)
     shape = (struct shape){2, {layout->rows, layout->columns}};
-  if (!buffer_make(buffer, options.type, shape, diagnostic) || !read_cells(&table, buffer))
+  if (!buffer_make(buffer, options.type, shape, diagnostic) ||
+      (buffer_is_large(buffer) && !read_cells(&table, NULL)) || !read_cells(&table, buffer))
     return false;
   if (table.last_skipped && !options.quiet)
     tell(STATUS_OK, "%s: read %zu numbers below the heading '%.*s'", path, layout->count,
