@@ -1,4 +1,4 @@
-// Each of these has a flaw that fpga/soundness.ys must catch.
+// Each of these has a flaw that fpga/soundness.sh must catch.
 module latch (
     input  logic open_i, data_i,
     output logic data_o
@@ -26,4 +26,11 @@ module two_drivers (
 );
   assign data_o = !a_i;
   assign data_o = !b_i;
+endmodule
+
+module no_driver (
+    input  logic       data_i,
+    output logic [1:0] data_o
+);
+  assign data_o[0] = data_i;
 endmodule

@@ -4,8 +4,8 @@ set -eu
 yosys=$1
 
 refuses() {
-  if said=$("$yosys" -q -p "read_slang -j 1 --top $1 tests/soc/flaws.sv; script fpga/soundness.ys" 2>&1); then
-    echo "fpga/soundness.ys accepts module $1" >&2
+  if said=$(fpga/soundness.sh "$yosys" "$1" tests/soc/flaws.sv 2>&1); then
+    echo "fpga/soundness.sh accepts module $1" >&2
     exit 1
   fi
   case $said in
@@ -17,3 +17,4 @@ refuses() {
 refuses latch 'selection is not empty'
 refuses loop 'logic loop'
 refuses two_drivers 'conflicting drivers'
+refuses no_driver 'not driven'
