@@ -36,6 +36,16 @@ $(FPGA)/defines.f: $(BUILD)/bin/heddle always
 	@$< info --config $(FPGA_CONFIG) --defines > $@.new
 	@$(update)
 
+# The files of the configuration's own policies, which `heddle info` gives by their whole paths.
+OWN_POLICIES = $(shell $(BUILD)/bin/heddle info --config $(FPGA_CONFIG) | \
+  sed -n 's|^[a-z0-9_]* *= *\(/.*\.sv\).*|\1|p' | sort -u)
+
+# They are not known until `heddle` is built, so this copy of their text is the prerequisite.
+$(FPGA)/policies.txt: $(BUILD)/bin/heddle always
+	@mkdir -p $(@D)
+	@cat /dev/null $(OWN_POLICIES) > $@.new
+	@$(update)
+
 $(BOARD_BUILD)/board.f: always
 	@mkdir -p $(@D)
 	@printf '%s\n' $(BOARD_DEFINES) > $@.new
@@ -48,7 +58,7 @@ $(BOARD_BUILD)/routing.txt: always
 
 # ---- From SystemVerilog to ECP5 cells ----
 
-SYNTHESIS_INPUTS = $(FPGA)/defines.f $(RTL_SOURCES) $(wildcard fpga/*.ys fpga/*.v)
+SYNTHESIS_INPUTS = $(FPGA)/defines.f $(FPGA)/policies.txt $(RTL_SOURCES) $(wildcard fpga/*.ys fpga/*.v)
 
 # $(1) is the top, and $(2) what is read besides rtl/.
 define synthesize

@@ -3,10 +3,6 @@ TOP := heddle_axi
 PARAMETERS :=
 SOC_SOURCES := fpga/common/gpu_on_bus.sv $(wildcard fpga/axi/*.sv)
 VERILOG = $(FPGA)/$(TOP).v
-
-# The files of the configuration's own policies, which `heddle info` gives by their whole paths.
-OWN_POLICIES = $(shell $(BUILD)/bin/heddle info --config $(FPGA_CONFIG) | \
-  sed -n 's|^[a-z0-9_]* *= *\(/.*\.sv\).*|\1|p' | sort -u)
 READ_SOC = read_slang -j 1 --top $(TOP) $(addprefix -G ,$(PARAMETERS)) -f $(FPGA)/defines.f \
   $(RTL_SOURCES) $(SOC_SOURCES) $(OWN_POLICIES)
 

@@ -53,6 +53,11 @@ $(FPGA)/netlist/Vnetlist_bench: $(FPGA)/netlist.v tests/soc/netlist_bench.sv
 	  -fno-dfg --output-split 100000 --output-split-cfuncs 2000 --Mdir $(@D) \
 	  -MAKEFLAGS "--silent OPT_FAST=-O0 OPT_GLOBAL=-O0" $^
 
+TEST_TARGETS += test-policy-edits
+.PHONY: test-policy-edits
+test-policy-edits: all
+	tests/soc/edits_are_synthesized.sh
+
 # ---- The smallest machine, and the smallest memory ----
 
 TEST_TARGETS += test-small
