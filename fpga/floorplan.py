@@ -109,9 +109,8 @@ def pin(module: dict[str, Any], rules: list[Rule]) -> list[str]:
             ]
             if not with_room:
                 sys.exit(f"the design needs more {kind} blocks than an ECP5-85F has")
-            rows[kind, min((abs(row - y), row) for row in with_room)[1]].append(
-                (x, blocks.pop(name))
-            )
+            _, nearest = min((abs(row - y), row) for row in with_room)
+            rows[kind, nearest].append((x, blocks.pop(name)))
 
     for (kind, row), members in rows.items():
         members.sort(key=lambda member: member[0])

@@ -10,6 +10,7 @@
 #include "harness/devices/dram.h"
 
 enum { MIB = 2, CHANNELS = 2, BANKS = 16, COLUMNS = ISA_DRAM_ROW_BYTES / ISA_SECTOR_BYTES };
+enum { REFRESH_PERIOD = 3900 };
 
 typedef struct isa_dram_out_record command;
 
@@ -52,7 +53,7 @@ static void each_time_is_kept_to_the_cycle(void **state) {
   };
   for (size_t i = 0; i < COUNT_OF(cases); i++)
     for (uint32_t early = 0; early < 2; early++) {
-      struct dram *dram = open_dram(3900);
+      struct dram *dram = open_dram(REFRESH_PERIOD);
       assert_true(after(dram, 1, cases[i].first) && after(dram, 20, cases[i].second));
       assert_int_equal(after(dram, cases[i].least - early, cases[i].third), !early);
       dram_close(dram);
@@ -75,7 +76,7 @@ static void senseless_commands_are_named(void **state) {
       {{0}, {.row_command = ISA_ROW_COMMAND_COUNT}, "no such command"},
   };
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
-    struct dram *dram = open_dram(3900);
+    struct dram *dram = open_dram(REFRESH_PERIOD);
     assert_true(after(dram, 1, cases[i].first));
     assert_false(after(dram, 50, cases[i].second));
     if (!strstr(dram_error(dram), cases[i].why)) fail_msg("%s", dram_error(dram));
@@ -85,9 +86,9 @@ static void senseless_commands_are_named(void **state) {
 
 static void a_refresh_may_be_one_period_late(void **state) {
   (void)state;
-  struct dram *dram = open_dram(3900);
-  assert_true(after(dram, 2 * 3900, (command)ROW(REFRESH)));
-  assert_true(after(dram, 3900, (command){0}));
+  struct dram *dram = open_dram(REFRESH_PERIOD);
+  assert_true(after(dram, 2 * REFRESH_PERIOD, (command)ROW(REFRESH)));
+  assert_true(after(dram, REFRESH_PERIOD, (command){0}));
   assert_false(after(dram, 2, (command){0}));
   assert_non_null(strstr(dram_error(dram), "a refresh is overdue"));
   dram_close(dram);
@@ -96,7 +97,7 @@ static void a_refresh_may_be_one_period_late(void **state) {
 static void a_read_returns_what_was_written_after_its_latency(void **state) {
   (void)state;
   const struct isa_config *config = &isa_configs[0].config;
-  struct dram *dram = open_dram(3900);
+  struct dram *dram = open_dram(REFRESH_PERIOD);
   assert_true(after(dram, 1, (command)ROW(ACTIVATE)));
   assert_true(after(dram, 14, (command){.column_command = ISA_COLUMN_COMMAND_WRITE, .data[7] = 5}));
   assert_true(after(dram, 9, (command)COLUMN(READ)));

@@ -6,6 +6,7 @@
 
 #include <cmocka.h>
 
+#include "asm/array.h"
 #include "tests/support/rig.h"
 
 enum { REPEATS = 16 };
@@ -76,7 +77,7 @@ static void bank_conflicts_take_passes_and_broadcasts_do_not(void **state) {
                {"ld.shared r4, [r0]", 132, 1},    {"ld.shared.u8 r4, [r0]", 1, 1},
                {"ld.shared.b64 r4, [r0]", 8, 2},  {"ld.shared.b128 r4, [r0]", 16, 4},
                {"ld.shared.b128 r4, [r0]", 0, 1}, {"st.shared [r0], r0", 64, 16}};
-  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
     access_with_stride(*state, cases[i].load, cases[i].stride);
     assert_int_equal(counter(*state, ISA_SM_COUNTER_SHARED_REQUESTS), 1);
     assert_int_equal(counter(*state, ISA_SM_COUNTER_SHARED_PASSES), cases[i].passes);
@@ -86,7 +87,7 @@ static void bank_conflicts_take_passes_and_broadcasts_do_not(void **state) {
 static void the_coalescer_asks_for_just_the_sectors_in_use(void **state) {
   static const unsigned strides[] = {0, 4, 8, 32, 128};
   static const unsigned sectors[] = {1, 4, 8, 32, 32};
-  for (size_t i = 0; i < sizeof strides / sizeof *strides; i++) {
+  for (size_t i = 0; i < COUNT_OF(strides); i++) {
     access_with_stride(*state, "ld.global r4, [data + r0]", strides[i]);
     assert_int_equal(counter(*state, ISA_SM_COUNTER_GLOBAL_REQUESTS), 1);
     assert_int_equal(counter(*state, ISA_SM_COUNTER_GLOBAL_SECTORS), sectors[i]);
