@@ -23,7 +23,10 @@
 #endif
 
 #ifdef __CUDA__
+// nvcc brings these into every .cu file, and programs rely on that.
 #include <assert.h>
+#include <ctype.h>
+#include <initializer_list>
 #include <limits.h>
 #include <math.h>
 #include <new>
@@ -31,6 +34,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <utility>
 
 #include "heddle/atomics.h"
 #include "heddle/built_in_variables.h"

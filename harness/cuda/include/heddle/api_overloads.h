@@ -12,6 +12,15 @@ cudaError_t cudaMallocAsync(Item **pointer, size_t bytes, cudaStream_t stream) {
   return cudaMallocAsync((void **)pointer, bytes, stream);
 }
 template <class Item>
+cudaError_t cudaMallocFromPoolAsync(Item **pointer, size_t bytes, cudaMemPool_t pool,
+                                    cudaStream_t stream) {
+  return cudaMallocFromPoolAsync((void **)pointer, bytes, pool, stream);
+}
+template <class Item>
+cudaError_t cudaMallocAsync(Item **pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
+  return cudaMallocFromPoolAsync(pointer, bytes, pool, stream);
+}
+template <class Item>
 cudaError_t cudaMallocManaged(Item **pointer, size_t bytes, unsigned flags = cudaMemAttachGlobal) {
   return cudaMallocManaged((void **)pointer, bytes, flags);
 }
@@ -80,6 +89,12 @@ cudaError_t cudaLaunchCooperativeKernel(Kernel *kernel, dim3 grid, dim3 block, v
   return cudaLaunchCooperativeKernel((const void *)kernel, grid, block, arguments, shared_bytes,
                                      stream);
 }
+template <class Kernel> cudaError_t cudaGetKernel(cudaKernel_t *handle, Kernel *kernel) {
+  return cudaGetKernel(handle, (const void *)kernel);
+}
+template <class Kernel> cudaError_t cudaFuncGetName(const char **name, Kernel *kernel) {
+  return cudaFuncGetName(name, (const void *)kernel);
+}
 template <class Kernel>
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, Kernel *kernel) {
   return cudaFuncGetAttributes(attributes, (const void *)kernel);
@@ -128,9 +143,14 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, Kernel ke
   return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, kernel, threads,
                                                                 shared_bytes, 0);
 }
+template <class Kernel>
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, Kernel *kernel,
+                                                      int blocks, int threads) {
+  return cudaOccupancyAvailableDynamicSMemPerBlock(shared_bytes, (const void *)kernel, blocks,
+                                                   threads);
+}
 
-// Finds the largest block that keeps the most threads on an SM, and how many such blocks fill the
-// GPU.
+// Finds the largest block that keeps the most threads on an SM, and how many of those fill the GPU.
 template <class Kernel, class SharedBytes>
 cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int *grid, int *block, Kernel kernel,
                                                            SharedBytes shared_bytes_for,

@@ -27,7 +27,6 @@ __device__ __HEDDLE_INLINE Value compare_and_swap(Value *address, Value expected
 #define __HEDDLE_WORD_ATOMICS(Value)                                                               \
   __HEDDLE_INTEGER_ATOMICS(Value)                                                                  \
   __HEDDLE_ATOMIC(Value, atomicAdd, __atomic_fetch_add)                                            \
-  __HEDDLE_ATOMIC(Value, atomicSub, __atomic_fetch_sub)                                            \
   __HEDDLE_ATOMIC(Value, atomicExch, __atomic_exchange_n)                                          \
   __HEDDLE_SCOPES(Value, atomicCAS, (Value * address, Value expected, Value value),                \
                   __heddle::compare_and_swap(address, expected, value))
@@ -36,6 +35,10 @@ __HEDDLE_WORD_ATOMICS(int)
 __HEDDLE_WORD_ATOMICS(unsigned)
 __HEDDLE_WORD_ATOMICS(unsigned long long)
 __HEDDLE_INTEGER_ATOMICS(long long)
+
+// CUDA has none for 64 bits, so programs define their own.
+__HEDDLE_ATOMIC(int, atomicSub, __atomic_fetch_sub)
+__HEDDLE_ATOMIC(unsigned, atomicSub, __atomic_fetch_sub)
 
 __HEDDLE_SCOPES(float, atomicAdd, (float *address, float value),
                 __nvvm_atom_add_gen_f(address, value))
