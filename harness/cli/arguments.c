@@ -81,7 +81,8 @@ static bool read_scalar(const char *text, const heddle_parameter *parameter, boo
   enum parameter_type type = type_of(parameter);
   const struct number_type *declared = &number_types[type];
   bool is_unsigned = !declared->is_signed && type != PARAMETER_BYTES;
-  if (!take_type(&text, &type) && from_ptx && is_unsigned && text[0] == '-') type++;
+  if (!take_type(&text, &type) && from_ptx && is_unsigned && text[0] == '-')
+    type++; // each signed type follows its unsigned one
   if (number_types[type].size != parameter->size)
     return diagnose(diagnostic, "this parameter has %zu bytes", parameter->size);
   uint64_t bits;

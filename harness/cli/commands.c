@@ -7,14 +7,26 @@
 #include <string.h>
 #include <strings.h>
 
-int tell(int status, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
+static void print_message(const char *format, va_list arguments) {
   (void)fputs("heddle: ", stderr);
   (void)vfprintf(stderr, format, arguments);
   (void)fputc('\n', stderr);
+}
+
+int tell(int status, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  print_message(format, arguments);
   va_end(arguments);
   return status;
+}
+
+bool complain(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  print_message(format, arguments);
+  va_end(arguments);
+  return false;
 }
 
 int finish_standard_output(void) {
@@ -40,4 +52,8 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 bool has_extension(const char *path, const char *extension) {
   const char *dot = strrchr(path, '.');
   return dot && strcasecmp(dot, extension) == 0;
+}
+
+bool has_kernel_extension(const char *path) {
+  return has_extension(path, ".s") || has_extension(path, ".ptx") || has_extension(path, ".elf");
 }

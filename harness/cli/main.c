@@ -4,7 +4,6 @@
 
 #include "asm/array.h"
 #include "harness/cli/commands.h"
-#include "harness/cli/cuda_commands.h"
 #include "harness/heddle.h"
 
 static const struct {

@@ -11,7 +11,6 @@
 #include "asm/array.h"
 #include "asm/elf.h"
 #include "harness/cli/commands.h"
-#include "harness/cli/cuda_commands.h"
 #include "harness/common/text.h"
 
 static const char HELP[] =
@@ -69,11 +68,19 @@ static int print_run_help(void) {
 
 enum {
   // These set the variable of the same name.
-  OPTION_VARIABLE = 256,
-  OPTION_LAST_PLAIN_VARIABLE = OPTION_VARIABLE + 31,
+  OPTION_DEVICE = 256, // beyond every letter
+  OPTION_CONFIG,
+  OPTION_STATS,
+  OPTION_MAX_CYCLES,
+  OPTION_SEED,
+  OPTION_THREADS,
+  OPTION_MEASURE_KERNEL,
+  OPTION_MEASURE_LAUNCH,
+  OPTION_MEASURE_BLOCKS,
 #define OPTION(name, variable, flag, value, help) OPTION_INSPECT_##name,
 #include "harness/inspect/options.def"
 #undef OPTION
+  // This is about a .cu file.
   OPTION_NVCC,
   // These are about one kernel.
   OPTION_KERNEL,
@@ -90,15 +97,15 @@ enum {
 };
 
 static const struct option options[] = {
-    {"device", required_argument, NULL, OPTION_VARIABLE},
-    {"config", required_argument, NULL, OPTION_VARIABLE + 1},
-    {"stats", optional_argument, NULL, OPTION_VARIABLE + 2},
-    {"max-cycles", required_argument, NULL, OPTION_VARIABLE + 3},
-    {"seed", required_argument, NULL, OPTION_VARIABLE + 4},
-    {"threads", required_argument, NULL, OPTION_VARIABLE + 5},
-    {"measure-kernel", required_argument, NULL, OPTION_VARIABLE + 6},
-    {"measure-launch", required_argument, NULL, OPTION_VARIABLE + 7},
-    {"measure-blocks", required_argument, NULL, OPTION_VARIABLE + 8},
+    {"device", required_argument, NULL, OPTION_DEVICE},
+    {"config", required_argument, NULL, OPTION_CONFIG},
+    {"stats", optional_argument, NULL, OPTION_STATS},
+    {"max-cycles", required_argument, NULL, OPTION_MAX_CYCLES},
+    {"seed", required_argument, NULL, OPTION_SEED},
+    {"threads", required_argument, NULL, OPTION_THREADS},
+    {"measure-kernel", required_argument, NULL, OPTION_MEASURE_KERNEL},
+    {"measure-launch", required_argument, NULL, OPTION_MEASURE_LAUNCH},
+    {"measure-blocks", required_argument, NULL, OPTION_MEASURE_BLOCKS},
 #define OPTION(name, variable, flag, value, help)                                                  \
   {flag, sizeof(value) > 1 ? required_argument : no_argument, NULL, OPTION_INSPECT_##name},
 #include "harness/inspect/options.def"
@@ -188,8 +195,7 @@ static char *take_statistics_file(int argc, char **argv, bool path_is_known) {
   char *word = optind < argc ? argv[optind] : NULL;
   if (!word || !strncmp(word, "--", 2)) return "-";
   struct stat status;
-  bool runs = has_extension(word, ".cu") || has_extension(word, ".s") ||
-              has_extension(word, ".ptx") || has_extension(word, ".elf") ||
+  bool runs = has_extension(word, ".cu") || has_kernel_extension(word) ||
               (stat(word, &status) == 0 && S_ISREG(status.st_mode) && status.st_mode & S_IXUSR);
   if (runs || (path_is_known ? strchr(word, '=') != NULL : optind + 1 == argc)) return "-";
   optind++;
@@ -204,30 +210,29 @@ static bool read_options(int argc, char **argv, struct run_options *run) {
     const char *wanted = NULL;
     run->wants_help |= option == 'h';
     run->nvcc |= option == OPTION_NVCC;
-    if (!strcmp(name, "stats") && !optarg)
+    if (option == OPTION_STATS && !optarg)
       optarg = take_statistics_file(argc, argv, run->request.path != NULL);
-    if (option >= OPTION_VARIABLE && option < OPTION_NVCC && !set_variable(name, optarg))
+    if (option >= OPTION_DEVICE && option < OPTION_NVCC && !set_variable(name, optarg))
       wanted = "a shorter value";
     if (option >= OPTION_KERNEL) {
       run->kernel_option = name;
       wanted = read_kernel_option(option, optarg, &run->request);
     }
-    if (wanted) return tell(false, "--%s takes %s, not '%s'", name, wanted, optarg);
+    if (wanted) return complain("--%s takes %s, not '%s'", name, wanted, optarg);
   }
   return true;
 }
 
 // By its ending; failing that, by whether it could be a program.
 static bool is_kernel_file(const char *path) {
-  if (has_extension(path, ".s") || has_extension(path, ".ptx")) return true;
+  if (has_kernel_extension(path)) return true;
   struct stat status;
-  if (has_extension(path, ".cu") || stat(path, &status) != 0) return has_extension(path, ".elf");
+  if (has_extension(path, ".cu") || stat(path, &status) != 0) return false;
   if (!S_ISREG(status.st_mode)) return !S_ISDIR(status.st_mode);
   Elf32_Ehdr header = {0};
   FILE *file = fopen(path, "rb");
   size_t size = file ? fread(&header, 1, sizeof header, file) : 0;
   if (file) (void)fclose(file);
-  if (has_extension(path, ".elf")) return true;
   if (elf_has_magic(&header, size)) return header.e_machine == EM_NONE;
   return !(status.st_mode & S_IXUSR) && memcmp(&header, "#!", 2) != 0;
 }

@@ -5,8 +5,7 @@
 #include <unistd.h>
 
 #include "harness/cli/commands.h"
-#include "harness/cli/cuda/system.h"
-#include "harness/cli/cuda/toolkit.h"
+#include "harness/cli/system.h"
 #include "harness/common/output.h"
 #include "harness/inspect/rerun.h"
 #include "harness/inspect/waves/layout.h"
@@ -22,11 +21,11 @@ static bool read_contents(const char *path, struct contents *contents) {
   FILE *file = fopen(path, "rb");
   size_t size = file ? fread(header, 1, sizeof header, file) : 0;
   bool is_read = file && !ferror(file);
-  if (!is_read) tell(false, "cannot read %s: %s", path, strerror(errno));
+  if (!is_read) complain("cannot read %s: %s", path, strerror(errno));
   if (file) (void)fclose(file);
   return is_read &&
          (contents_from_header(contents, header, size) ||
-          tell(false, "%s is no waveform of Heddle's: record one with 'heddle run --waves'", path));
+          complain("%s is no waveform of Heddle's: record one with 'heddle run --waves'", path));
 }
 
 static bool is_users_own(const char *layout) {
@@ -39,10 +38,9 @@ static bool is_users_own(const char *layout) {
 }
 
 static const char *find_colours(void) {
-  struct toolkit toolkit;
-  if (!toolkit_find(&toolkit)) return NULL;
-  const char *path =
-      formatted("%s/../share/heddle/harness/inspect/waves/colours.txt", toolkit.libraries);
+  const char *prefix = prefix_of(THIS_PROGRAM);
+  if (!prefix) return NULL;
+  const char *path = formatted("%s/share/heddle/harness/inspect/waves/colours.txt", prefix);
   return file_exists(path) && !strchr(path, '\n') ? path : NULL;
 }
 
@@ -62,7 +60,7 @@ static const char *place_layout(const char *path, const struct contents *content
   if (is_users_own(layout) || write_layout(layout, contents, colours, &why)) return layout;
   layout = scratch_file(basename(layout));
   if (write_layout(layout, contents, colours, &why)) return layout;
-  tell(false, "%s", why.text);
+  complain("%s", why.text);
   return NULL;
 }
 
@@ -96,16 +94,8 @@ static const char *write_style(const struct contents *contents) {
   return finish_file(file, path) ? path : NULL;
 }
 
-static bool is_installed(const char *program) {
-  struct words folders = {0};
-  if (is_set("PATH")) words_split(&folders, getenv("PATH"), ":", false);
-  for (size_t i = 0; i < folders.count; i++)
-    if (file_exists(formatted("%s/%s", folders.at[i], program))) return true;
-  return false;
-}
-
 static int open_viewer(const char *path, const char *layout, const struct contents *contents) {
-  if (!is_installed("gtkwave"))
+  if (!find_on_path("gtkwave"))
     return tell(STATUS_WRONG_CALL, "GTKWave is missing: on Debian or Ubuntu, apt install gtkwave");
   struct words command = {0};
   WORDS_ADD(&command, "gtkwave", formatted("--dump=%s", path), formatted("--save=%s", layout));

@@ -1,6 +1,5 @@
 #include "harness/cuda/binary.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,51 +44,22 @@ void binaries_reset(void) {
 // ---- The names that files share ----
 
 static int compare_names(const void *left, const void *right) {
-  const struct name *a = left;
-  const struct name *b = right;
+  const struct shared_name *a = left;
+  const struct shared_name *b = right;
   if (a->length != b->length) return a->length < b->length ? -1 : 1;
   return memcmp(a->text, b->text, a->length);
 }
 
-static bool has_name(const struct names *names, const struct name *name) {
+static bool has_name(const struct names *names, const struct shared_name *name) {
   return names->count && bsearch(name, names->items, names->count, sizeof *name, compare_names);
-}
-
-static bool is_word(struct name name, const char *word) {
-  return compare_names(&name, &(struct name){word, strlen(word)}) == 0;
-}
-
-// What a declaration names: its first word that is no directive or number, and is in no
-// parentheses. Shared memory gives no name, since `extern` there means a launch's dynamic part.
-static struct name declared_name(const char *at) {
-  for (int depth = 0; *at && *at != ';' && *at != '{';) {
-    struct name word = {at, 0};
-    while (isalnum((unsigned char)*at) || (*at && strchr("_$%.", *at))) at++, word.length++;
-    if (is_word(word, ".shared")) break;
-    if (word.length && depth == 0 && *word.text != '.' && !isdigit((unsigned char)*word.text))
-      return word;
-    if (word.length) continue;
-    depth += (*at == '(') - (*at == ')');
-    at++;
-  }
-  return (struct name){at, 0};
-}
-
-static bool is_built_in(struct name name) {
-  return is_word(name, "vprintf") || is_word(name, "__assertfail") || is_word(name, "malloc") ||
-         is_word(name, "free");
 }
 
 static bool gather_names(const char *text, struct binary *binary) {
   for (const char *line = text; line; line = strchr(line, '\n')) {
     line += strspn(line, " \t\r\n");
-    bool imports = !strncmp(line, ".extern", 7);
-    if (!imports && strncmp(line, ".visible", 8) != 0 && strncmp(line, ".weak", 5) != 0 &&
-        strncmp(line, ".common", 7) != 0)
-      continue;
-    struct name name = declared_name(line);
-    struct names *names = imports ? &binary->imports : &binary->exports;
-    if (name.length && !is_built_in(name) && !ARRAY_APPEND(names->items, names->count, name))
+    struct shared_name name = shared_name_of(line);
+    struct names *names = name.linkage == LINKAGE_NEEDED ? &binary->imports : &binary->exports;
+    if (name.linkage != LINKAGE_NONE && !ARRAY_APPEND(names->items, names->count, name))
       return false;
   }
   return true;
@@ -119,7 +89,7 @@ static void read_binary(struct binary *binary) {
 
 static bool takes_from(const struct binary *user, const struct binary *source) {
   for (size_t i = 0; i < user->imports.count; i++) {
-    const struct name *name = &user->imports.items[i];
+    const struct shared_name *name = &user->imports.items[i];
     if (has_name(&source->exports, name) && !has_name(&user->exports, name)) return true;
   }
   return false;
@@ -197,5 +167,5 @@ cudaError_t binary_load(struct binary *binary, void (*moved)(heddle_module *, he
 
 int binary_architecture(const struct binary *binary) {
   const char *target = strstr(binary->ptx.texts[0], ".target sm_");
-  return target ? (int)strtol(target + strlen(".target sm_"), NULL, 10) : 75;
+  return target ? (int)strtol(target + strlen(".target sm_"), NULL, 10) : ARCHITECTURE;
 }

@@ -1,17 +1,12 @@
 // The device code of a program's files, and its loading. A file loads when it is first needed, in
-// one module with every file that it shares a name with. That is all the device link that -rdc
-// gets.
+// one module with every file that it shares a name with. With -rdc, that is the device link.
 #pragma once
+#include "harness/common/ptx_linkage.h"
 #include "harness/cuda/cudart.h"
 #include "harness/cuda/fat_binary.h"
 
-struct name {
-  const char *text; // within the PTX
-  size_t length;
-};
-
 struct names {
-  struct name *items; // sorted
+  struct shared_name *items; // sorted
   size_t count;
 };
 

@@ -3,8 +3,7 @@
 
 #include "harness/cuda/cudart.h"
 
-// Pointers decide a copy's direction. But where its kind says device, plain host memory is a
-// mistake.
+// Pointers decide a copy's direction, but plain host memory is wrong where its kind says device.
 static bool can_be_device(const void *pointer) {
   return heddle_memory_at(the_gpu, pointer) != HEDDLE_HOST_MEMORY || host_memory_is_pinned(pointer);
 }
@@ -23,8 +22,8 @@ cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t fro
   REQUIRE((!to_device || can_be_device(to)) && (!from_device || can_be_device(from)),
           cudaErrorInvalidValue);
   if (!can_be_device(to)) output_release(); // even an asynchronous copy to plain memory waits
-  if (kind == cudaMemcpyDeviceToHost)
-    context_report_unchecked(); // wrong results may now end the program
+  // The program may now find wrong results, and end without asking why.
+  if (kind == cudaMemcpyDeviceToHost) context_report_unchecked();
   return from_status(heddle_copy_rows(the_gpu, to, to_pitch, from, from_pitch, width, height));
 }
 

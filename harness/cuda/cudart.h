@@ -9,6 +9,7 @@
 #include "harness/cuda/include/cuda_runtime_api.h"
 #include "harness/heddle.h"
 
+enum { ARCHITECTURE = 75 };            // compute capability 7.5
 enum { CUDA_SHARED_BYTES = 48 << 10 }; // what a block may have on any GPU, without opting in
 
 // ---- context.c ----

@@ -12,12 +12,12 @@
 
 #include "asm/array.h"
 #include "asm/limits.h"
+#include "harness/cuda/cudart.h"
 
 static const uint32_t wrapper_magic = 0x466243b1;
 static const uint32_t container_magic = 0xba55ed50;
 
 enum { WRAPPER_LINKED = 2, KIND_PTX = 1, FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000 };
-enum { OUR_ARCHITECTURE = 75 };
 
 struct wrapper {
   uint32_t magic, version;
@@ -50,8 +50,8 @@ static bool damaged(struct diagnostic *why) {
 
 // The best is the newest that is not newer than ours, or failing that the oldest.
 static bool is_better(uint32_t architecture, uint32_t best) {
-  if (best > OUR_ARCHITECTURE) return architecture < best;
-  return architecture > best && architecture <= OUR_ARCHITECTURE;
+  if (best > ARCHITECTURE) return architecture < best;
+  return architecture > best && architecture <= ARCHITECTURE;
 }
 
 static bool choose_image(const char *data, size_t size, struct image *best,

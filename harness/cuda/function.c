@@ -55,7 +55,7 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
       .maxThreadsPerBlock = (int)kernel_property(entry, "max_block_threads"),
       .numRegs = (int)kernel_property(entry, "registers"),
       .ptxVersion = entry->architecture,
-      .binaryVersion = 75,
+      .binaryVersion = ARCHITECTURE,
       .maxDynamicSharedSizeBytes = (int)dynamic_bytes,
       .preferredShmemCarveout = entry->shared_carveout,
   };

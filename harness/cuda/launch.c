@@ -128,8 +128,8 @@ static heddle_dim3 to_heddle(dim3 size) { return (heddle_dim3){size.x, size.y, s
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *launch, const void *function,
                                 void **arguments) {
-  static struct mirrored_arguments
-      mirrored; // too large for a small thread's stack; the lock guards it
+  // It is too large for a small thread's stack, and the lock guards it.
+  static struct mirrored_arguments mirrored;
   ENTER();
   REQUIRE(launch && (launch->attrs || launch->numAttrs == 0), cudaErrorInvalidValue);
   struct kernel_entry *entry;

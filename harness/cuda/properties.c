@@ -12,8 +12,8 @@ static cudaDeviceProp describe(void) {
   return (cudaDeviceProp){
       .name = "Heddle",
       .uuid = {"Heddle"},
-      .major = 7,
-      .minor = 5,
+      .major = ARCHITECTURE / 10,
+      .minor = ARCHITECTURE % 10,
       .clockRate = kilohertz,
       .multiProcessorCount = setting("sms"),
 
@@ -32,8 +32,8 @@ static cudaDeviceProp describe(void) {
       .totalGlobalMem = gpu_property("memory_bytes"),
       .totalConstMem = ISA_MAX_CONSTANT_BYTES,
       .memPitch = INT_MAX,
-      .memoryClockRate =
-          kilohertz / 2, // programs double it, for a bus that moves data on both edges
+      // Programs double this, for a bus that moves data on both edges.
+      .memoryClockRate = kilohertz / 2,
       .memoryBusWidth = 8 * (int)ISA_SECTOR_BYTES * setting("dram_channels"),
       .l2CacheSize = setting("l2_kib") * 1024,
       .globalL1CacheSupported = setting("l1_kib") > 0,

@@ -1,5 +1,4 @@
-// The kernels and variables that a program registers, found by the host addresses that stand for
-// them.
+// The kernels and variables that a program registers, found by their host addresses.
 #include <string.h>
 
 #include "harness/cuda/binary.h"

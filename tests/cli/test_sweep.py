@@ -132,6 +132,15 @@ class Results(SweepTest):
         self.sweep(SUITE, "-j1", status=SOME_FAILED, says="has changed since the sweep began")
         self.assertEqual(self.take_calls(), ["12"])
 
+    def test_paths_in_variables_start_where_the_sweep_did(self) -> None:
+        (self.folder / "inner").mkdir()
+        self.write("inner/before", 'cat "$HEDDLE_SIMULATOR_MAKEFILE" || exit')
+        suite = self.write("inner/s", "[programs]\np = ../program 1")
+        environment = os.environ | {"HEDDLE_SIMULATOR_MAKEFILE": self.write("own.mk", "")}
+        command = [os.environ["HEDDLE"], "sweep", suite]
+        subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, check=False)
+        self.assertEqual(self.column("error"), [""])
+
     def test_text_stays_text(self) -> None:
         self.check_that_text_stays_text()
 

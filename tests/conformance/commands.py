@@ -87,6 +87,34 @@ class Building(InFolder):
         text = self.call(HEDDLE, "cc", "-E", "-Iinner", source).stdout
         self.assertIn('k <<< 1, (8 >> 1) >>> (); puts("<< <a>> >");', text)
 
+    def test_what_nvcc_accepts_compiles(self) -> None:
+        text = """
+        typedef unsigned long long wide;
+        __device__ wide atomicSub(wide *x, wide y) { return atomicAdd(x, -y); }
+        template <class T> constexpr int threads = sizeof(T);
+        __global__ void k(wide *x) { atomicSub(x, 1); }
+        int main() {
+          wide *x;
+          size_t room;
+          const char *name;
+          cudaKernel_t handle;
+          cudaMemPool_t pool;
+          cudaDeviceGetDefaultMemPool(&pool, 0), cudaMallocAsync(&x, 8, pool, 0);
+          cudaGetKernel(&handle, k), cudaFuncGetName(&name, k);
+          cudaOccupancyAvailableDynamicSMemPerBlock(&room, k, 1, 32);
+          for (int i : {1, 2}) k<<<std::move(i), threads<int> >>>(x);
+          printf("%c %zu\\n", toupper(name[3]), room);
+          return cudaGetLastError();
+        }
+        """
+        self.assertEqual(self.call(HEDDLE, "run", self.write("k.cu", text)).stdout, "K 49152\n")
+
+    def test_an_option_is_not_taken_for_a_letter_and_its_value(self) -> None:
+        options = [self.write("a.c", "int a;"), "-odir", "scratch", "-objtemp", "-time", "times"]
+        self.call(HEDDLE, "cc", "-c", *options)
+        self.assertEqual([*self.folder.glob("*/*")], [self.folder / "scratch/a.o"])
+        self.assertIn("scratch/a.o: a.c", self.call(HEDDLE, "cc", "-M", *options).stdout)
+
     def test_options_reach_the_ptx_and_nvidia_headers_do_not(self) -> None:
         self.write("nvidia/crt/host_config.h", "")
         self.write("nvidia/math_constants.h", "#error NVIDIA's header")
@@ -140,6 +168,12 @@ class Building(InFolder):
         self.assertIn("cuBLAS is not supported", errors)
         self.assertEqual([path.read_text() for path in self.folder.glob("program*")], ["old"])
 
+    def test_a_failed_archive_keeps_the_old_one(self) -> None:
+        self.write("a.a", "old")
+        (self.folder / "folder.o").mkdir()
+        self.call(HEDDLE, "cc", "-lib", "folder.o", status=1)
+        self.assertEqual([path.read_text() for path in self.folder.glob("a.a*")], ["old"])
+
     def test_wrong_calls_name_the_cause(self) -> None:
         source = self.write("a.cu", "")
         for arguments, cause in {
@@ -152,6 +186,7 @@ class Building(InFolder):
             (source, "-cubin"): "machine code",
             (source, self.write("b.cu", ""), "-c", "-o", "a.o"): "there are 2 sources",
             (source, "-optf", self.write("loop", "-optf loop")): "nest",
+            (source, "-optf", "scratch"): "cannot read scratch",
         }.items():
             with self.subTest(arguments):
                 self.assertIn(cause, self.call(HEDDLE, "cc", *arguments, status=2).stderr)

@@ -6,7 +6,7 @@ FUZZ_SHARES := ptx:11 assembly:4 elf:4 csv:1 text:1 npy:1 configuration:1 suite:
 FUZZ_TARGETS ?= $(foreach share,$(FUZZ_SHARES),$(firstword $(subst :, ,$(share))))
 FUZZ_OBJECTS := $(call objects,tests/fuzz/targets.c tests/fuzz/mutate.c tests/runtime/fixture.c \
   harness/cli/commands.c $(wildcard harness/cli/data/*.c) harness/cuda/fat_binary.c \
-  harness/cli/sweep/suite_file.c harness/cli/cuda/system.c harness/cli/cuda/words.c)
+  harness/cli/sweep/suite_file.c harness/cli/system.c harness/cli/words.c)
 COMPILED_SAMPLES := $(patsubst programs/cuda/%.cu,$(FUZZ)/compiled/%.ptx,$(wildcard programs/cuda/*.cu))
 
 $(call objects,tests/fuzz/targets.c): | $(LINK_OUTPUTS)

@@ -5,10 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "harness/cli/commands.h"
 #include "harness/cli/cuda/compile.h"
-#include "harness/cli/cuda/system.h"
-#include "harness/cli/cuda_commands.h"
-#include "harness/cli/status.h"
+#include "harness/cli/system.h"
+#include "harness/common/output.h"
 
 static const char usage[] =
     "Usage: heddle cc [--nvcc] [OPTIONS] FILES... [-o PROGRAM]\n\n"
@@ -31,39 +31,42 @@ static const char usage[] =
 static const char version[] = "Heddle's stand-in for nvcc: NVIDIA (R) Cuda compiler driver\n"
                               "Cuda compilation tools, release 13.0, V13.0.0\n";
 
-static struct words runtime_flags(const struct toolkit *toolkit) {
-  struct words flags = {0};
-  words_add(&flags, formatted("-L%s/lib64", toolkit->top));
-  return flags;
+static const char *runtime_flag(const struct toolkit *toolkit) {
+  return formatted("-L%s/lib64", toolkit->top);
 }
 
 // CMake learns the toolkit's layout from these lines of nvcc -v.
 static void show_layout(const struct toolkit *toolkit) {
   fprintf(stderr, "#$ TOP=%s\n#$ TARGET=-arch compute_75\n", toolkit->top);
   fprintf(stderr, "#$ INCLUDES=%s\n", shell_quoted(formatted("-I%s/include", toolkit->top)));
-  fprintf(stderr, "#$ LIBRARIES=%s\n", shell_quoted(runtime_flags(toolkit).at[0]));
+  fprintf(stderr, "#$ LIBRARIES=%s\n", shell_quoted(runtime_flag(toolkit)));
 }
 
-// Runs a command that ends by naming its output, and keeps an older output unless it succeeds.
-static bool produce(struct words *command, const char *output, bool verbose) {
+// What a command writes in place of the output, so that an older one stays unless it succeeds.
+static const char *draft_of(const char *output) {
   struct stat status;
   bool is_special = stat(output, &status) == 0 && !S_ISREG(status.st_mode);
-  const char *partial = is_special ? output : formatted("%s.partial-%d", output, getpid());
-  WORDS_ADD(command, "-o", partial);
-  bool done =
-      run_command(command, verbose) && (is_special || rename(partial, output) == 0 ||
-                                        complain("cannot write %s: %s", output, strerror(errno)));
-  if (!done && !is_special) unlink(partial);
+  return is_special ? output : formatted("%s.partial-%d", output, getpid());
+}
+
+// Runs a command that writes the output's draft.
+static bool produce(const struct words *command, const char *output, bool verbose) {
+  const char *draft = draft_of(output);
+  bool done = run_command(command, verbose);
+  if (draft == output) return done;
+  if (done && rename(draft, output) != 0)
+    done = complain("cannot write %s: %s", output, strerror(errno));
+  if (!done) unlink(draft);
   return done;
 }
 
 static bool link_program(const struct options *options, const struct toolkit *toolkit,
                          const struct words *objects, const char *output) {
-  struct words command = {0}, runtime = runtime_flags(toolkit);
+  struct words command = {0};
   // clang's OpenMP code needs clang's OpenMP library.
   words_add(&command, words_contain(&options->host, "-fopenmp") ? CLANG : host_compiler(options));
   words_add_all(&command, &options->host);
-  words_add_all(&command, &runtime);
+  words_add(&command, runtime_flag(toolkit));
   // Archives may use each other in any order. Unlike RUNPATH, RPATH outranks an LD_LIBRARY_PATH
   // that leads to NVIDIA's runtime.
   WORDS_ADD(&command, "-Xlinker", "--disable-new-dtags", "-Xlinker", "-rpath", "-Xlinker",
@@ -71,6 +74,7 @@ static bool link_program(const struct options *options, const struct toolkit *to
   words_add_all(&command, objects);
   words_add_all(&command, &options->linker);
   WORDS_ADD(&command, "-Wl,--end-group", "-lcudart", "-lstdc++", "-lm", "-lpthread", "-ldl");
+  WORDS_ADD(&command, "-o", draft_of(output));
   return produce(&command, output, options->verbose) ||
          complain("the link failed. If a function named cuda... is undefined, Heddle lacks that "
                   "call: docs/cuda.md lists those that it has");
@@ -79,39 +83,37 @@ static bool link_program(const struct options *options, const struct toolkit *to
 static bool make_archive(const struct options *options, const struct words *objects,
                          const char *output) {
   struct words command = {0};
-  WORDS_ADD(&command, "ar", "qcs", output);
+  WORDS_ADD(&command, "ar", "qcs", draft_of(output));
   words_add_all(&command, objects);
-  unlink(output);
-  return run_command(&command, options->verbose);
+  return produce(&command, output, options->verbose);
 }
 
 // Heddle links device code when it is launched, so this step's object is empty.
 static bool link_device_code(const struct options *options, const char *output) {
   struct words command = {0};
-  WORDS_ADD(&command, host_compiler(options), "-x", "c", "-c", "/dev/null");
+  WORDS_ADD(&command, host_compiler(options), "-x", "c", "-c", "/dev/null", "-o", draft_of(output));
   return produce(&command, output, options->verbose);
 }
 
 static const char *final_output(const struct options *options) {
   if (options->output) return options->output;
-  return options->goal == GOAL_ARCHIVE       ? "a.a"
-         : options->goal == GOAL_DEVICE_LINK ? "a_dlink.o"
-                                             : "a.out";
+  if (options->goal == GOAL_ARCHIVE) return default_output(options, "a", "a");
+  if (options->goal == GOAL_DEVICE_LINK) return default_output(options, "a_dlink", "o");
+  return default_output(options, "a", "out");
 }
 
 static const char *output_for(const struct options *options, const char *source) {
   if (options->goal < GOAL_OBJECTS) return scratch_file(formatted("%s.o", file_stem(source)));
   if (options->output) return options->output;
   if (options->goal == GOAL_PREPROCESSED) return "-";
-  return formatted("%s.%s", file_stem(source), options->goal == GOAL_PTX ? "ptx" : "o");
+  return default_output(options, source, options->goal == GOAL_PTX ? "ptx" : "o");
 }
 
 // The compilers would search CPATH before Heddle's headers.
 static void hide_nvidia_headers(void) {
-  const char *path = getenv("CPATH"), *others = NULL;
-  struct words folders = {0};
-  if (!path) return;
-  words_split(&folders, path, ":", false);
+  struct words folders = folders_in("CPATH");
+  const char *others = NULL;
+  if (!folders.count) return;
   for (size_t i = 0; i < folders.count; i++)
     if (!holds_nvidia_headers(folders.at[i]))
       others = others ? formatted("%s:%s", others, folders.at[i]) : folders.at[i];
@@ -152,7 +154,7 @@ static bool build_with_nvcc(const struct options *options, const struct toolkit 
   if (!options->debug_device) words_add(&command, "-lineinfo");
   // nvcc hands its options to a shell, so a path needs quotes of its own.
   if (options->goal == GOAL_PROGRAM)
-    WORDS_ADD(&command, runtime_flags(toolkit).at[0], "-Xlinker=--disable-new-dtags",
+    WORDS_ADD(&command, runtime_flag(toolkit), "-Xlinker=--disable-new-dtags",
               formatted("-Xlinker=-rpath,\"%s\"", toolkit->libraries));
   words_add_all(&command, &options->for_nvcc);
   return run_command(&command, options->verbose);
@@ -162,13 +164,11 @@ static bool check_inputs(const struct options *options) {
   if (!options->inputs.count)
     return complain("no input files; `heddle cc --help` lists the options");
   if (options->use_nvcc) return true;
-  struct stat input, output;
-  bool has_output = options->output && stat(options->output, &output) == 0;
   size_t sources = 0;
   for (size_t i = 0; i < options->inputs.count; i++) {
     const char *path = options->inputs.at[i];
-    if (stat(path, &input) != 0) return complain("cannot read %s: %s", path, strerror(errno));
-    if (has_output && input.st_ino == output.st_ino && input.st_dev == output.st_dev)
+    if (!file_exists(path)) return complain("cannot read %s: %s", path, strerror(errno));
+    if (options->output && is_same_file(path, options->output))
       return complain("-o %s would overwrite an input", path);
     if (ends_with(path, ".ptx"))
       return complain("%s is PTX: give it to `heddle as` or `heddle run`", path);

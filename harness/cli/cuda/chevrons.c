@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "harness/cli/cuda/system.h"
+#include "harness/cli/system.h"
 
 // Just past three of `mark`, with any blanks between them; NULL if they are not at `at`.
 static char *past_three(char *at, char mark) {
@@ -14,6 +14,12 @@ static char *past_three(char *at, char mark) {
     if (*at++ != mark) return NULL;
   }
   return at;
+}
+
+// The same for a launch's end. In `size<T> >>>`, the first mark is not yet part of it.
+static char *past_closing(char *at) {
+  char *end = past_three(at, '>');
+  return end && end[strspn(end, " \t")] != '>' ? end : NULL;
 }
 
 static bool close_up(char *start, const char *end) {
@@ -53,8 +59,9 @@ static bool edit(char *text, struct words *includes) {
   for (char *at = text, *end; *at; at = end) {
     if (!in_launch && (end = past_three(at, '<'))) {
       changed |= close_up(at, end);
-      in_launch = true, depth = 0;
-    } else if (in_launch && !depth && (end = past_three(at, '>'))) {
+      in_launch = true;
+      depth = 0;
+    } else if (in_launch && !depth && (end = past_closing(at))) {
       changed |= close_up(at, end);
       in_launch = false;
     } else {

@@ -4,10 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/array.h"
 #include "harness/cli/cuda/chevrons.h"
 #include "harness/cli/cuda/host_code.h"
-#include "harness/cli/cuda/system.h"
 #include "harness/cli/cuda/wide_copies.h"
+#include "harness/cli/system.h"
 #include "harness/common/hash.h"
 
 struct job {
@@ -34,6 +35,12 @@ const char *host_compiler(const struct options *options) {
                                                                      : named;
 }
 
+const char *default_output(const struct options *options, const char *source,
+                           const char *extension) {
+  const char *name = formatted("%s.%s", file_stem(source), extension);
+  return options->output_folder ? formatted("%s/%s", options->output_folder, name) : name;
+}
+
 // The GNU dialect, as under nvcc. Heddle's headers need C++11 at least.
 static const char *standard_flag(const struct options *options) {
   const char *year = strstr(options->standard, "++");
@@ -53,12 +60,14 @@ static void add_source_flags(struct words *command, const struct job *job) {
 static void add_dependency_flags(struct words *command, const struct job *job) {
   const struct words *flags = &job->options->dependencies;
   words_add_all(command, flags);
-  if (!words_contain(flags, "-MD") && !words_contain(flags, "-MMD")) return;
-  const char *target =
-      job->options->goal == GOAL_OBJECTS ? job->output : formatted("%s.o", file_stem(job->source));
+  bool only_lists = words_contain(flags, "-M") || words_contain(flags, "-MM");
+  if (!only_lists && !words_contain(flags, "-MD") && !words_contain(flags, "-MMD")) return;
+  const char *target = job->options->goal == GOAL_OBJECTS
+                           ? job->output
+                           : default_output(job->options, job->source, "o");
   int folder = (int)(basename(target) - target);
   if (!words_contain(flags, "-MT")) WORDS_ADD(command, "-MQ", target);
-  if (!words_contain(flags, "-MF"))
+  if (!only_lists && !words_contain(flags, "-MF"))
     WORDS_ADD(command, "-MF", formatted("%.*s%s.d", folder, target, file_stem(target)));
 }
 
@@ -116,7 +125,7 @@ static struct words start_cuda_pass(const struct job *job, const char *side) {
 
 static const char *find_math_library(void) {
   static const char *const folders[] = {"/usr/lib/clc", "/usr/lib64/clc", "/usr/share/clc"};
-  for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
+  for (size_t i = 0; i < COUNT_OF(folders); i++) {
     const char *path = formatted("%s/nvptx64--nvidiacl.bc", folders[i]);
     if (file_exists(path)) return path;
   }
@@ -162,6 +171,7 @@ static bool compile_device_side(const struct job *job, struct device_code *code)
   if (options->flush_subnormals)
     WORDS_ADD(&command, "-fgpu-flush-denormals-to-zero", "-D__HEDDLE_FLUSH_SUBNORMALS__");
 
+  // A second run turns LLVM's text into PTX, once the copies in it have been widened.
   struct words second = {0};
   WORDS_ADD(&second, CLANG, "--target=nvptx64-nvidia-cuda", "-march=sm_75",
             "--cuda-path=/nonexistent", "-Qunused-arguments", "-Xclang", "-disable-llvm-passes");
@@ -209,9 +219,8 @@ bool compile(const struct options *options, const struct toolkit *toolkit, const
   if (!close_up_chevrons(source, &options->preprocessor, &job.copies)) return false;
   if (options->goal == GOAL_PREPROCESSED) return compile_host_side(&job, NULL);
 
-  struct device_code code = {.path = options->goal != GOAL_PTX ? scratch_file("device.ptx")
-                                     : strcmp(output, "-")     ? output
-                                                               : "/dev/stdout"};
+  struct device_code code = {.path =
+                                 options->goal == GOAL_PTX ? output : scratch_file("device.ptx")};
   if (!compile_device_side(&job, &code)) return false;
   if (options->goal == GOAL_PTX) return true;
   if (code.needed.count && !options->relocatable)

@@ -2,45 +2,31 @@
 
 #include <string.h>
 
-#include "harness/cli/cuda/system.h"
+#include "harness/cli/system.h"
+#include "harness/common/output.h"
+#include "harness/common/ptx_linkage.h"
 
 // The alignment by which host_defines.h marks a managed variable.
 static const char managed_mark[] = ".global .align 1024 ";
 
-// The name that a line such as `.visible .func (.param .b32 result) name(` declares.
-static const char *declared_name(const char *line) {
-  while (*line) {
-    line += strspn(line, " \t");
-    bool is_name = *line != '.' && *line != '(' && (*line < '0' || *line > '9');
-    if (is_name) return formatted("%.*s", (int)strcspn(line, " \t([;"), line);
-    line += strcspn(line, *line == '(' ? ")" : " \t");
-    if (*line == ')') line++;
-  }
-  return "";
-}
-
-static bool translator_supplies(const char *name) {
-  return !strcmp(name, "vprintf") || !strcmp(name, "__assertfail") || !strcmp(name, "malloc") ||
-         !strcmp(name, "free");
-}
-
 static void note_linkage(struct device_code *code, const char *line) {
-  struct words *list = starts_with(line, ".extern ")    ? &code->needed
-                       : starts_with(line, ".visible ") ? &code->defined
-                       : starts_with(line, ".weak ")    ? &code->weak
-                                                        : NULL;
-  if (!list) return;
-  const char *kind = strchr(line, ' ') + 1;
-  if (starts_with(kind, ".entry") || starts_with(kind, ".shared")) return;
-  const char *name = declared_name(kind);
-  if (!translator_supplies(name) && !words_contain(list, name)) words_add(list, name);
+  struct shared_name shared = shared_name_of(line);
+  if (shared.linkage == LINKAGE_NONE || strstr(line, " .entry ")) return;
+  struct words *list = shared.linkage == LINKAGE_NEEDED ? &code->needed
+                       : shared.linkage == LINKAGE_WEAK ? &code->weak
+                                                        : &code->defined;
+  const char *name = formatted("%.*s", (int)shared.length, shared.text);
+  if (!words_contain(list, name)) words_add(list, name);
 }
 
 bool device_code_finish(struct device_code *code, const char *from_clang,
                         const struct options *options) {
   char *text = read_whole_file(from_clang);
-  FILE *file = text ? start_file(code->path) : NULL;
-  if (!file) return false;
+  if (!text) return false;
+  struct output output;
+  struct diagnostic why;
+  if (!output_open(&output, code->path, &why)) return complain("%s", why.text);
+  FILE *file = output.stream;
   if (options->max_registers) fprintf(file, "// heddle-maxrregcount %s\n", options->max_registers);
   for (const char *line; (line = strsep(&text, "\n"));) {
     if (strstr(line, " __clang_gpu_used_external[")) continue; // it serves NVIDIA's device linker
@@ -58,5 +44,5 @@ bool device_code_finish(struct device_code *code, const char *from_clang,
   }
   // clang embeds just these bytes, and the runtime finds their end by a NUL.
   if (options->goal != GOAL_PTX) fputc('\0', file);
-  return finish_file(file, code->path);
+  return output_finish(&output, &why) || complain("%s", why.text);
 }

@@ -1,5 +1,4 @@
-// The PTX that clang wrote for one source: what it needs from other files, and what clang cannot
-// say.
+// The PTX that clang wrote for a source: what it shares with others, and what clang cannot say.
 #pragma once
 #include "harness/cli/cuda/options.h"
 

@@ -2,10 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/cli/cuda/system.h"
+#include "harness/cli/commands.h"
 #include "harness/cli/cuda/toolkit.h"
-#include "harness/cli/cuda_commands.h"
-#include "harness/cli/status.h"
+#include "harness/cli/system.h"
 
 static const char usage[] =
     "Usage: eval \"$(heddle env)\"\n\n"

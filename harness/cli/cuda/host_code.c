@@ -9,7 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/cli/cuda/system.h"
+#include "asm/array.h"
+#include "harness/cli/system.h"
 
 struct rewrite {
   struct words managed;  // their names, with the @
@@ -56,7 +57,7 @@ static const char *expression_start(const char *line, const char *parenthesis) {
                                            "mul",           "xor",      "trunc",    "bitcast"};
   if (parenthesis[-1] != ' ') return NULL;
   for (const char *word = parenthesis - 1; word > line; word--)
-    for (size_t i = 0; word[-1] == ' ' && i < sizeof operations / sizeof *operations; i++)
+    for (size_t i = 0; word[-1] == ' ' && i < COUNT_OF(operations); i++)
       if (starts_with(word, operations[i]) && word[strlen(operations[i])] == ' ') return word;
   return NULL;
 }
@@ -71,8 +72,8 @@ static const char *load_managed(struct rewrite *rewrite, const char *line) {
       const char *operands = formatted("%.*s", (int)(close - open - 1), open + 1),
                  *second = strstr(operands, ", i");
       if (find_managed(rewrite, operands)) break;
-      bool is_binary =
-          second && !starts_with(start, "getelementptr"); // whose instruction names the type once
+      // As an instruction, a binary operation names its type only once.
+      bool is_binary = second && !starts_with(start, "getelementptr");
       if (is_binary)
         operands =
             formatted("%.*s,%s", (int)(second - operands), operands, strchr(second + 2, ' '));

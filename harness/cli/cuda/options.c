@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/cli/cuda/system.h"
+#include "asm/array.h"
 #include "harness/cli/cuda/toolkit.h"
+#include "harness/cli/system.h"
+#include "harness/common/text.h"
 
 enum action {
   // These take no value.
@@ -22,6 +24,7 @@ enum action {
   REFUSE,
   // These take one.
   OUTPUT,
+  OUTPUT_FOLDER,
   LANGUAGE,
   STANDARD,
   OPTIMIZE,
@@ -46,7 +49,7 @@ enum action {
 };
 
 // Each option is written with one dash or two, before either name.
-static const struct option {
+static const struct known_option {
   const char *name, *long_name;
   enum action action;
   enum goal goal;
@@ -56,27 +59,27 @@ static const struct option {
 #include "harness/cli/cuda/options.def"
 };
 
-static bool takes_value(const struct option *option) { return option->action >= OUTPUT; }
+static bool takes_value(const struct known_option *option) { return option->action >= OUTPUT; }
 
 // Finds the option that a word names, and the value joined to it, if any.
-static const struct option *find_option(const char *word, const char **value) {
-  const struct option *end = table + sizeof table / sizeof *table;
+static const struct known_option *find_option(const char *word, const char **value) {
+  const struct known_option *end = table + COUNT_OF(table);
   const char *name = word + (word[1] == '-' ? 2 : 1), *equals = strchr(name, '=');
   const char *bare = equals ? formatted("%.*s", (int)(equals - name), name) : name;
   *value = equals ? equals + 1 : NULL;
-  for (const struct option *option = table; option < end; option++)
+  for (const struct known_option *option = table; option < end; option++)
     if ((!strcmp(bare, option->name) || !strcmp(bare, option->long_name)) &&
         (takes_value(option) || !equals))
       return option;
-  *value = word + 2;
-  for (const struct option *option = table; option < end; option++)
+  *value = word + 2; // as in -O3, which only these letters allow
+  for (const struct known_option *option = table; option < end; option++)
     if (takes_value(option) && !option->name[1] && option->name[0] == word[1] &&
         strchr("IDULlOot", word[1]))
       return option;
   return NULL;
 }
 
-static bool read_switch(const struct option *option, const char *value, bool *on, bool when) {
+static bool read_switch(const struct known_option *option, const char *value, bool *on, bool when) {
   if (strcmp(value, "true") != 0 && strcmp(value, "false") != 0)
     return complain("-%s takes true or false, not '%s'", option->name, value);
   *on = !strcmp(value, "true") == when;
@@ -89,7 +92,7 @@ static bool is_number(const char *text) { return *text && !text[strspn(text, "01
 static bool is_runtime_library(const char *name) {
   static const char *const names[] = {"cudart",  "cudart_static", "cudadevrt",
                                       "culibos", "cuda",          "nvToolsExt"};
-  for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+  for (size_t i = 0; i < COUNT_OF(names); i++)
     if (!strcmp(name, names[i])) return true;
   return false;
 }
@@ -117,8 +120,7 @@ static bool is_for_linker(const char *word) {
   return starts_with(word, "-Wl,") || starts_with(word, "-l") || starts_with(word, "-L");
 }
 
-// A word that the host compiler should see. Those that shape the source reach the device's pass
-// too.
+// A word for the host's compiler. One that shapes the source reaches the device's pass too.
 static void add_host_word(struct options *options, const char *word) {
   bool shapes_source = word[0] == '-' && word[1] && strchr("DUI", word[1]) && word[2];
   if (starts_with(word, "-std=") && strstr(word, "++"))
@@ -140,12 +142,12 @@ static bool parse_file(struct options *options, const char *path, int depth) {
   const char *text = read_whole_file(path);
   if (!text) return false;
   struct words arguments = {0};
-  words_split(&arguments, starts_with(text, "\xef\xbb\xbf") ? text + 3 : text, " \t\r\n", true);
+  words_split(&arguments, text + byte_order_mark_length(text, strlen(text)), " \t\r\n", true);
   return parse(options, &arguments, depth + 1);
 }
 
 // Applies one item of an option whose value is a list with commas.
-static bool apply_item(struct options *options, const struct option *option, const char *item,
+static bool apply_item(struct options *options, const struct known_option *option, const char *item,
                        int depth) {
   struct words words = {0};
   words_split(&words, item, " \t", true);
@@ -175,10 +177,11 @@ static bool apply_item(struct options *options, const struct option *option, con
   return true;
 }
 
-static bool apply_value(struct options *options, const struct option *option, const char *value,
-                        int depth) {
+static bool apply_value(struct options *options, const struct known_option *option,
+                        const char *value, int depth) {
   switch (option->action) {
   case OUTPUT: options->output = value; return true;
+  case OUTPUT_FOLDER: options->output_folder = value; return true;
   case STANDARD: options->standard = value; return true;
   case HOST_COMPILER: options->host_compiler = value; return true;
   case LANGUAGE:
@@ -210,20 +213,24 @@ static void aim_for(struct options *options, enum goal goal) {
   if (goal > options->goal) options->goal = goal;
 }
 
-static bool apply_flag(struct options *options, const struct option *option) {
+static bool apply_flag(struct options *options, const struct known_option *option) {
   const char *flag = formatted("-%s", option->name);
   switch (option->action) {
   case SET_GOAL: aim_for(options, option->goal); break;
-  case COMPILE_RELOCATABLE: aim_for(options, GOAL_OBJECTS), options->relocatable = true; break;
+  case COMPILE_RELOCATABLE:
+    aim_for(options, GOAL_OBJECTS);
+    options->relocatable = true;
+    break;
   case LIST_DEPENDENCIES:
-    aim_for(options, GOAL_PREPROCESSED), words_add(&options->dependencies, flag);
+    aim_for(options, GOAL_PREPROCESSED);
+    words_add(&options->dependencies, flag);
     break;
   case DEPENDENCY_FLAG: words_add(&options->dependencies, flag); break;
   case HOST_FLAG: words_add(&options->host, flag); break;
   case DEBUG_DEVICE: options->debug_device = true; break;
   case FAST_MATH:
-    options->fast_math = options->flush_subnormals = options->fast_division = options->fast_root =
-        true;
+    options->fast_math = options->flush_subnormals = true;
+    options->fast_division = options->fast_root = true;
     break;
   case RUN: options->run = true; break;
   case VERBOSE: options->verbose = true; break;
@@ -232,6 +239,11 @@ static bool apply_flag(struct options *options, const struct option *option) {
   default: break;
   }
   return true;
+}
+
+// Build systems pass these without -Xcompiler: -Wall, -fPIC, -march=native, -ggdb, -pthread.
+static bool looks_like_host_option(const char *word) {
+  return strchr("Wfmgp", word[1]) || !strcmp(word, "-rdynamic");
 }
 
 static bool reaches_nvcc(enum action action) {
@@ -245,10 +257,10 @@ static bool parse(struct options *options, const struct words *arguments, int de
       add_input(options, word);
       continue;
     }
-    const struct option *option = find_option(word, &value);
+    const struct known_option *option = find_option(word, &value);
     if (!option || reaches_nvcc(option->action)) words_add(&options->for_nvcc, word);
     if (!option) {
-      if (!options->use_nvcc && !strchr("Wfmgp", word[1]) && strcmp(word, "-rdynamic") != 0)
+      if (!options->use_nvcc && !looks_like_host_option(word))
         return complain("unknown option %s; `heddle cc --help` lists the options", word);
       add_host_word(options, word);
       continue;

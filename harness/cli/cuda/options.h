@@ -1,7 +1,8 @@
 // A command line in nvcc's language, understood.
 #pragma once
-#include "harness/cli/cuda/words.h"
+#include "harness/cli/words.h"
 
+// Where several are asked for, the last here wins. Those before GOAL_OBJECTS combine objects.
 enum goal {
   GOAL_PROGRAM,
   GOAL_ARCHIVE,
@@ -16,6 +17,7 @@ enum goal {
 struct options {
   enum goal goal;
   const char *output;        // or NULL
+  const char *output_folder; // for outputs that -o does not name, or NULL
   const char *language;      // "c", "c++" or "cu" for every source, or NULL to go by extension
   const char *standard;      // as in c++17
   const char *host_compiler; // or NULL

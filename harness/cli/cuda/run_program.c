@@ -6,10 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/cli/cuda/system.h"
+#include "harness/cli/commands.h"
 #include "harness/cli/cuda/toolkit.h"
-#include "harness/cli/cuda_commands.h"
-#include "harness/cli/status.h"
+#include "harness/cli/system.h"
 
 #define RUNTIME "libcudart.so.13"
 
@@ -80,14 +79,8 @@ static void prepend(const char *variable, const char *item) {
 // A bare name is a file here, or else a program on the PATH.
 static const char *locate(const char *name) {
   if (strchr(name, '/')) return name;
-  struct words folders = {0};
-  const char *path = getenv("PATH");
-  words_add(&folders, ".");
-  if (path) words_split(&folders, path, ":", false);
-  for (size_t i = 0; i < folders.count; i++)
-    if (file_exists(formatted("%s/%s", folders.at[i], name)))
-      return formatted("%s/%s", folders.at[i], name);
-  return formatted("./%s", name);
+  const char *elsewhere = file_exists(name) ? NULL : find_on_path(name);
+  return elsewhere ? elsewhere : formatted("./%s", name);
 }
 
 static int run_executable(char **argv) {

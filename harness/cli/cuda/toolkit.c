@@ -1,19 +1,12 @@
 #include "harness/cli/cuda/toolkit.h"
 
-#include <libgen.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "harness/cli/cuda/system.h"
-
-// The folder above the one that really holds this program; NULL if there is no such program.
-static const char *prefix_of(const char *program) {
-  char *path = access(program, X_OK) == 0 ? realpath(program, NULL) : NULL;
-  return path ? dirname(dirname(kept(path))) : NULL;
-}
+#include "asm/array.h"
+#include "harness/cli/system.h"
 
 bool toolkit_find(struct toolkit *toolkit) {
-  const char *prefix = prefix_of("/proc/self/exe");
+  const char *prefix = prefix_of(THIS_PROGRAM);
   if (!prefix) return complain("cannot find this program's own path in /proc");
   toolkit->libraries = formatted("%s/lib", prefix);
   toolkit->top = formatted("%s/lib/heddle/cuda", prefix);
@@ -23,9 +16,8 @@ bool toolkit_find(struct toolkit *toolkit) {
 }
 
 const char *find_nvidia_compiler(void) {
-  struct words folders = {0};
-  const char *path = getenv("PATH"), *home = getenv("CUDA_HOME");
-  if (path) words_split(&folders, path, ":", false);
+  struct words folders = folders_in("PATH");
+  const char *home = getenv("CUDA_HOME");
   if (home) words_add(&folders, formatted("%s/bin", home));
   words_add(&folders, "/usr/local/cuda/bin");
   for (size_t i = 0; i < folders.count; i++) {
@@ -60,7 +52,7 @@ const char *unsupported_library(const char *name) {
       {"nvidia-ml", "NVML"},
       {"cuda.so", "the CUDA driver API"},
   };
-  for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++)
+  for (size_t i = 0; i < COUNT_OF(libraries); i++)
     if (starts_with(name, libraries[i].prefix)) return libraries[i].title;
   return NULL;
 }

@@ -15,6 +15,5 @@ const char *find_nvidia_compiler(void);
 
 bool holds_nvidia_headers(const char *folder);
 
-// If `name`, as after -l, is one of NVIDIA's libraries that Heddle lacks: its title. Otherwise
-// NULL.
+// The title of the library that -lNAME asks for, if it is one of NVIDIA's; otherwise NULL.
 const char *unsupported_library(const char *name);

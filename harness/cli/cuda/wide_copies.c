@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/cli/cuda/system.h"
+#include "harness/cli/system.h"
 
 enum { PIECE_BYTES = 16, MAX_BYTES = 128 };
 

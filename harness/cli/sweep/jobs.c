@@ -12,9 +12,9 @@
 
 #include "asm/array.h"
 #include "harness/cli/commands.h"
-#include "harness/cli/cuda/system.h"
 #include "harness/cli/sweep/key.h"
 #include "harness/cli/sweep/sweep.h"
+#include "harness/cli/system.h"
 #include "harness/common/output.h"
 #include "harness/common/text.h"
 
@@ -80,8 +80,8 @@ static void take_answer(struct jobs *jobs, json_t *answer) {
 
   const char *error = point_error(jobs->sweep, point);
   uint64_t cycles = (uint64_t)point_statistic(jobs->sweep, point, "cycles");
-  tell(0, "[%zu/%zu] %s on %s: %s %s", jobs->total - json_object_size(jobs->waiting), jobs->total,
-       point->workload->is.label, point->machine->is.label,
+  tell(STATUS_OK, "[%zu/%zu] %s on %s: %s %s", jobs->total - json_object_size(jobs->waiting),
+       jobs->total, point->workload->is.label, point->machine->is.label,
        error ? "failed," : with_commas(cycles).text, error ? error : "cycles");
   if (error) return;
   fputc('\n', jobs->journal); // first, since a sweep that was killed may have left half a line
@@ -168,7 +168,7 @@ bool gather_answers(struct sweep *sweep, int *interruption) {
     else
       done++;
   jobs.total = json_object_size(jobs.waiting);
-  if (done) tell(0, "%zu of %zu points are done already", done, sweep->point_count);
+  if (done) tell(STATUS_OK, "%zu of %zu points are done already", done, sweep->point_count);
   bool started = !jobs.total || run_jobs(&jobs);
   *interruption = signal_caught;
   json_decref(jobs.waiting);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/cli/cuda/system.h"
+#include "harness/cli/system.h"
 #include "harness/common/config.h"
 #include "harness/common/hash.h"
 #include "harness/devices/simulator_cache.h"
@@ -57,7 +57,7 @@ const char *program_key(const char *path) {
   if (!json_object_get(known, path)) {
     struct words files = {0};
     if (ends_with(path, ".cu")) add_source(&files, path);
-    WORDS_ADD(&files, path, "/proc/self/exe");
+    WORDS_ADD(&files, path, THIS_PROGRAM);
     uint64_t hash = EMPTY_HASH;
     for (size_t i = 0; i < files.count; i++) mix_file(&hash, files.at[i]);
     json_object_set_new_nocheck(known, path, json_sprintf("%016" PRIx64, hash));

@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 #include "harness/cli/commands.h"
-#include "harness/cli/cuda/system.h"
 #include "harness/cli/sweep/key.h"
 #include "harness/cli/sweep/sweep.h"
+#include "harness/cli/system.h"
 #include "harness/common/config.h"
 #include "harness/common/json.h"
 #include "harness/common/output.h"

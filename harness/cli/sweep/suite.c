@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "harness/cli/commands.h"
-#include "harness/cli/cuda/system.h"
 #include "harness/cli/sweep/suite_file.h"
+#include "harness/cli/system.h"
 #include "harness/common/config.h"
 #include "harness/common/text.h"
 
@@ -137,9 +137,7 @@ static bool check_command(const struct words *command, const char *place) {
   if (stat(file, &status) != 0 || access(file, R_OK) != 0)
     return complain("%s: cannot read %s: %s", place, file, strerror(errno));
   if (!S_ISREG(status.st_mode)) return complain("%s: %s is not a file", place, file);
-  bool is_kernel =
-      has_extension(file, ".s") || has_extension(file, ".ptx") || has_extension(file, ".elf");
-  for (const char **word = command->at; is_kernel && *word; word++)
+  for (const char **word = command->at; has_kernel_extension(file) && *word; word++)
     if (starts_with(*word, "--config") || starts_with(*word, "--stats"))
       return complain("%s: the sweep sets %s itself", place, *word);
   return true;

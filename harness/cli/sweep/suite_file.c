@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "asm/text.h"
-#include "harness/cli/cuda/system.h"
+#include "harness/cli/system.h"
 #include "harness/common/text.h"
 
 enum { MAX_FILE_BYTES = 1 << 20, MAX_LINE_BYTES = 8192, MAX_ENTRIES = 1000 };

@@ -6,11 +6,10 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "harness/cli/commands.h"
-#include "harness/cli/cuda/system.h"
 #include "harness/cli/sweep/key.h"
+#include "harness/cli/system.h"
 #include "harness/common/output.h"
 #include "harness/common/text.h"
 
@@ -46,8 +45,12 @@ struct request {
 
 // The sweep moves into the suite's folder, so the caller's paths must not depend on where it is.
 static const char *absolute(const char *path) {
-  char *here = *path == '/' ? NULL : getcwd(NULL, 0);
-  return here ? formatted("%s/%s", (char *)kept(here), path) : path;
+  return kept(absolute_path(strcmp(path, "-") ? path : "./-"));
+}
+
+static void make_absolute(const char *variable) {
+  const char *path = getenv(variable);
+  if (path && *path) setenv(variable, absolute(path), true);
 }
 
 static bool read_count(const char *option, uint64_t most, uint64_t *count) {
@@ -168,9 +171,9 @@ int command_sweep(int argc, char **argv) {
   if (argc - optind != 1)
     return tell(STATUS_WRONG_CALL, "sweep takes one suite file; see 'heddle sweep --help'");
   if (!sweep.folder) sweep.folder = absolute(formatted("%s.results", file_stem(argv[optind])));
-  const char *cache = getenv("HEDDLE_CACHE");
-  if (cache && *cache) setenv("HEDDLE_CACHE", absolute(cache), true);
-  char *heddle = realpath("/proc/self/exe", NULL);
+  make_absolute("HEDDLE_CACHE");
+  make_absolute("HEDDLE_SIMULATOR_MAKEFILE");
+  char *heddle = realpath(THIS_PROGRAM, NULL);
   if (!heddle) return tell(STATUS_WRONG_CALL, "cannot find this program: %s", strerror(errno));
   sweep.heddle = kept(heddle);
 
@@ -183,6 +186,9 @@ int command_sweep(int argc, char **argv) {
 
   int interruption = 0;
   int status = gather_answers(&sweep, &interruption) ? report(&sweep) : STATUS_WRONG_CALL;
-  if (interruption) signal(interruption, SIG_DFL), raise(interruption);
+  if (interruption) { // so that the shell sees how it ended
+    signal(interruption, SIG_DFL);
+    raise(interruption);
+  }
   return status;
 }

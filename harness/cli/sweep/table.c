@@ -9,7 +9,10 @@ enum { RATIO_DIGITS = 6, COUNT_DIGITS = 15 };
 static void write_text(FILE *file, const char *text, char ending) {
   const char *quote = strpbrk(text, ",\"\r\n") ? "\"" : "";
   fputs(quote, file);
-  for (; *text; text++) fprintf(file, *text == '"' ? "\"%c" : "%c", *text == '\n' ? ' ' : *text);
+  for (; *text; text++) {
+    if (*text == '"') fputc('"', file);
+    fputc(*text == '\n' || *text == '\r' ? ' ' : *text, file);
+  }
   fprintf(file, "%s%c", quote, ending);
 }
 

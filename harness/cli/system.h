@@ -1,12 +1,12 @@
-// What the compiler driver asks of the operating system: files, a scratch folder and other
-// programs. A function that fails has said why on standard error.
+// What commands ask of the operating system: files, a scratch folder and other programs. A function
+// that fails has said why on standard error.
 #pragma once
 #include <stdio.h>
 
-#include "harness/cli/cuda/words.h"
+#include "harness/cli/commands.h"
+#include "harness/cli/words.h"
 
-// Prints a message, and returns false so that a caller can return the call.
-__attribute__((format(printf, 1, 2))) bool complain(const char *format, ...);
+#define THIS_PROGRAM "/proc/self/exe"
 
 bool file_exists(const char *path);
 char *read_whole_file(const char *path); // with a NUL after it; NULL on failure
@@ -20,6 +20,12 @@ const char *file_stem(const char *path);
 const char *scratch_file(const char *name);
 void scratch_remove(void);
 
+// The folders that a variable such as PATH lists.
+struct words folders_in(const char *variable);
+
+// Each of these gives NULL, in silence, if there is no such program.
+const char *find_on_path(const char *program);
+const char *prefix_of(const char *program); // the folder above the one that really holds it
+
 // Runs a program from the PATH, with no shell, and says whether it succeeded.
 bool run_command(const struct words *command, bool verbose);
-void show_command(const struct words *command);

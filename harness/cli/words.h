@@ -1,5 +1,5 @@
-// Strings, and lists of them for command lines. A compiler driver lives briefly, so its strings
-// stay until the process ends, and running out of memory ends it.
+// Strings, and lists of them for command lines. A command lives briefly, so its strings stay until
+// the process ends, and running out of memory ends it.
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,4 +1,4 @@
-#include "harness/cli/cuda/words.h"
+#include "harness/cli/words.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,37 +1,27 @@
-#include "harness/cli/cuda/system.h"
+#include "harness/cli/system.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-bool complain(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  fputs("heddle: ", stderr);
-  vfprintf(stderr, format, arguments);
-  fputc('\n', stderr);
-  va_end(arguments);
-  return false;
-}
+#include "asm/array.h"
+#include "harness/common/text.h"
+
+// ---- Files ----
 
 bool file_exists(const char *path) { return access(path, F_OK) == 0; }
 
 char *read_whole_file(const char *path) {
-  char *text = NULL, chunk[1 << 16];
-  size_t length = 0;
-  FILE *file = fopen(path, "rb"), *copy = file ? open_memstream(&text, &length) : NULL;
-  while (copy && !feof(file) && !ferror(file))
-    fwrite(chunk, 1, fread(chunk, 1, sizeof chunk, file), copy);
-  bool read = copy && !ferror(file);
-  if (!read) complain("cannot read %s: %s", path, strerror(errno));
-  if (file) fclose(file);
-  if (copy) fclose(copy), kept(text);
-  return read ? text : NULL;
+  enum { MAX_BYTES = 512 << 20 };
+  struct diagnostic why;
+  size_t size;
+  char *text = load_file(path, MAX_BYTES, &size, &why);
+  if (!text) complain("%s", why.text);
+  return text ? kept(text) : NULL;
 }
 
 FILE *start_file(const char *path) {
@@ -50,6 +40,8 @@ const char *file_stem(const char *path) {
   if (dot && dot != stem) *dot = 0;
   return stem;
 }
+
+// ---- The scratch folder ----
 
 static const char *scratch_folder;
 static struct words scratch_files;
@@ -75,7 +67,7 @@ static void make_scratch_folder(void) {
   }
   atexit(scratch_remove);
   const int endings[] = {SIGINT, SIGTERM, SIGHUP};
-  for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+  for (size_t i = 0; i < COUNT_OF(endings); i++) {
     struct sigaction action = {.sa_handler = remove_and_end, .sa_flags = (int)SA_RESETHAND}, before;
     sigaction(endings[i], NULL, &before);
     if (before.sa_handler != SIG_IGN) sigaction(endings[i], &action, NULL);
@@ -89,7 +81,32 @@ const char *scratch_file(const char *name) {
   return path;
 }
 
-void show_command(const struct words *command) {
+// ---- Other programs ----
+
+struct words folders_in(const char *variable) {
+  struct words folders = {0};
+  const char *list = getenv(variable);
+  if (list) words_split(&folders, list, ":", false);
+  return folders;
+}
+
+const char *find_on_path(const char *program) {
+  struct words folders = folders_in("PATH");
+  for (size_t i = 0; i < folders.count; i++) {
+    const char *path = formatted("%s/%s", folders.at[i], program);
+    if (file_exists(path)) return path;
+  }
+  return NULL;
+}
+
+const char *prefix_of(const char *program) {
+  char *path = access(program, X_OK) == 0 ? realpath(program, NULL) : NULL;
+  if (!path) return NULL;
+  for (int parts = 0; parts < 2 && *path; parts++) *strrchr(path, '/') = '\0';
+  return kept(path);
+}
+
+static void show_command(const struct words *command) {
   fputs("#$", stderr);
   for (size_t i = 0; i < command->count; i++) fprintf(stderr, " %s", shell_quoted(command->at[i]));
   fputc('\n', stderr);
@@ -99,8 +116,8 @@ bool run_command(const struct words *command, bool verbose) {
   if (verbose) show_command(command);
   const char *program = command->at[0];
   pid_t child;
-  int status,
-      error = posix_spawnp(&child, program, NULL, NULL, (char *const *)command->at, environ);
+  int status;
+  int error = posix_spawnp(&child, program, NULL, NULL, (char *const *)command->at, environ);
   if (error)
     return complain("cannot run %s: %s%s", program, strerror(error),
                     error == ENOENT ? "; `make demo` installs the compilers that Heddle uses" : "");
