@@ -303,8 +303,7 @@ heddle_status report_fault(heddle_gpu *gpu) {
     TRY(report_warps(gpu, &text));
     return fail(HEDDLE_TIMEOUT, "%s", text.text);
   case ISA_FAULT_NO_ROOM: // the runtime refuses such a launch first
-    return fail(HEDDLE_DEVICE_ERROR, "%swas ended by the device, as '%s'", text.text,
-                isa_fault_names[fault.kind]);
+    return fail(HEDDLE_DEVICE_ERROR, "the device finds no room for a block");
   default: TRY(report_thread(gpu, &fault, &text)); return fail(HEDDLE_FAULT, "%s", text.text);
   }
 }

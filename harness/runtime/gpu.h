@@ -16,8 +16,6 @@
     if (tried != HEDDLE_OK) return tried;                                                          \
   } while (0)
 
-enum { WARP_SELECTS_AN_SM = 256 }; // the step of ISA_HOST_WARP_SELECT from one SM to the next
-
 // A kernel's code for one limit on its registers.
 struct translation {
   struct translation *next;

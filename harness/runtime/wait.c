@@ -8,9 +8,9 @@
 
 // ---- Progress ----
 
-// Reading a register takes the RTL a few cycles, which may run past the launch's end and move
-// DRAM's refresh. So there they are read even when nothing is shown, and no count depends on the
-// time.
+// Each read takes the RTL a few cycles. Those that fall after the launch's end move DRAM's refresh
+// within the next launch, and so change its count of cycles. To keep that from depending on the
+// host's speed or on its terminal, the RTL is read after every run, whether a line is due or not.
 static heddle_status follow_progress(heddle_gpu *gpu, struct progress *progress) {
   bool is_due = progress_is_due(progress);
   if (!is_due && !gpu->kind->has_rtl) return HEDDLE_OK;
@@ -70,9 +70,7 @@ static void release_interrupts(heddle_gpu *gpu, unsigned caught, heddle_status s
 static heddle_status run_device(heddle_gpu *gpu, struct progress *progress, bool may_stop) {
   for (;;) {
     bool busy;
-    if (!gpu->device->run(gpu->device, &busy, error_text()))
-      return fail(HEDDLE_DEVICE_ERROR, "in %s: %s", readable_name(gpu->launch.code->name).text,
-                  heddle_error());
+    if (!gpu->device->run(gpu->device, &busy, error_text())) return HEDDLE_DEVICE_ERROR;
     if (!busy) return HEDDLE_OK;
     if (may_stop && interrupted)
       TRY(gpu_write_registers(gpu, ISA_HOST_COMMAND, &(uint32_t){ISA_COMMAND_STOP}, 1));
@@ -108,6 +106,8 @@ heddle_status heddle_wait(heddle_gpu *gpu) {
     unsigned caught = catch_interrupts();
     struct observed_ending ending = {.fault = ISA_FAULT_STOPPED};
     heddle_status status = finish(gpu, caught != 0, &ending);
+    if (status == HEDDLE_DEVICE_ERROR)
+      fail(status, "in %s: %s", readable_name(gpu->launch.code->name).text, heddle_error());
     if (status != HEDDLE_OK) {
       gpu_break(gpu, status);
       ending.message = gpu->failure_text.text;

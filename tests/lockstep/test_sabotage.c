@@ -41,6 +41,8 @@ static struct {
   struct device *lockstep;
   saboteur *spoil; // NULL once it has
   uint64_t cycle;
+  struct device honest;
+  uint32_t wrong_register; // whose lowest bit is flipped as it is read; or 0
 } plot;
 
 static bool observe(void *context, const struct retirement *port, uint64_t cycle,
@@ -65,10 +67,22 @@ static bool observe(void *context, const struct retirement *port, uint64_t cycle
   return lockstep_observe(plot.lockstep, &spoiled, cycle, diagnostic);
 }
 
+static bool read_wrongly(struct device *device, uint32_t first, uint32_t *values, size_t count,
+                         struct diagnostic *diagnostic) {
+  bool read = plot.honest.read_registers(device, first, values, count, diagnostic);
+  if (plot.wrong_register && plot.wrong_register - first < count)
+    values[plot.wrong_register - first] ^= 1;
+  return read;
+}
+
 static struct device *open_watched(const struct device_options *options,
                                    struct diagnostic *diagnostic) {
   struct device *rtl = rtl_device_open(options, diagnostic);
-  plot.lockstep = rtl ? lockstep_device_wrap(rtl, options, diagnostic) : NULL;
+  if (!rtl) return NULL;
+  plot.honest = *rtl;
+  plot.wrong_register = 0;
+  rtl->read_registers = read_wrongly;
+  plot.lockstep = lockstep_device_wrap(rtl, options, diagnostic);
   if (plot.lockstep) rtl_device_observe(rtl, observe, NULL);
   return plot.lockstep;
 }
@@ -199,6 +213,22 @@ static void is_caught(void **state) {
   expect_caught(sabotage->spoil, sabotage->report);
 }
 
+static void expect_wrong_register_caught(uint32_t number, const char *part) {
+  plot.wrong_register = number;
+  assert_false(rig_try(plot.rig, (struct rig_launch){.block = {32}}));
+  expect_text(part);
+}
+
+static void a_wrong_ending_is_caught(void **state) {
+  (void)state;
+  plot.spoil = NULL;
+  expect_wrong_register_caught(ISA_HOST_SM_COUNTERS + 2 * ISA_SM_COUNTER_DIVERGENT_BRANCHES,
+                               "SM 0's divergent_branches: the RTL has 0, the model 1");
+  expect_wrong_register_caught(ISA_HOST_FAULT, "the RTL's fault is illegal_instruction");
+  rig_assemble(plot.rig, "trap 0\nexit");
+  expect_wrong_register_caught(ISA_HOST_FAULT_LANE, "the RTL's fault is trap in lane 1");
+}
+
 // A bug that takes two instructions to show: a pair is written wrongly after a backward jump.
 static bool flip_a_pair_in_a_loop(struct records *records) {
   static uint32_t next_pc; // of warp 0
@@ -252,13 +282,14 @@ static void a_random_failure_shrinks_to_a_small_kernel(void **state) {
 
 int main(void) {
   enum { SABOTAGES = sizeof sabotages / sizeof *sabotages };
-  struct CMUnitTest tests[3 + SABOTAGES] = {
+  struct CMUnitTest tests[4 + SABOTAGES] = {
       cmocka_unit_test_setup_teardown(an_honest_run_passes, set_up, tear_down),
       cmocka_unit_test_setup_teardown(a_wrong_result_is_named_in_full, set_up, tear_down),
+      cmocka_unit_test_setup_teardown(a_wrong_ending_is_caught, set_up, tear_down),
       cmocka_unit_test(a_random_failure_shrinks_to_a_small_kernel),
   };
   for (size_t i = 0; i < SABOTAGES; i++)
-    tests[3 + i] =
+    tests[4 + i] =
         (struct CMUnitTest){sabotages[i].name, is_caught, set_up, tear_down, &sabotages[i]};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -48,13 +48,22 @@ class EqualCycles(unittest.TestCase):
             with self.subTest(str(variables)):
                 self.assertEqual(self.counters(PROGRAMS[0], **variables), first)
 
+    def test_in_lockstep(self) -> None:
+        for command in PROGRAMS:
+            for seed in "01":  # with a seed, the runtime makes launches of its own
+                with self.subTest(f"{command} with seed {seed}"):
+                    checked = self.counters(command, HEDDLE_DEVICE="lockstep", HEDDLE_SEED=seed)
+                    self.assertEqual(checked, self.counters(command, HEDDLE_SEED=seed))
+
     def test_a_seed_is_an_input(self) -> None:
         one, again, two = (self.counters(PROGRAMS[1], HEDDLE_SEED=seed) for seed in "112")
         self.assertEqual(again, one)
         self.assertNotEqual(two, one)
 
     def test_translation_gives_the_same_file(self) -> None:
-        for source in SAMPLES.glob("*.ptx"):
+        sources = list(SAMPLES.glob("*.ptx"))
+        self.assertTrue(sources)
+        for source in sources:
             command: list[str | Path] = [BUILD / "bin/heddle", "as", source, "-o", "-"]
             files = {subprocess.check_output(command, env={"MALLOC_PERTURB_": n}) for n in "123"}
             self.assertEqual(len(files), 1, source)

@@ -9,6 +9,7 @@
 
 #include <cmocka.h>
 
+#include "asm/array.h"
 #include "asm/assembler.h"
 #include "harness/common/config.h"
 
@@ -103,10 +104,23 @@ void rig_start(struct rig *rig, struct rig_launch launch) {
   rig_write(rig, ISA_HOST_COMMAND, ISA_COMMAND_START);
 }
 
+// Lockstep checks the fault and the counters as they are read. SM 0 is left selected.
+static bool reads_ending(struct rig *rig) {
+  struct device *device = rig->device;
+  struct diagnostic *why = &rig->diagnostic;
+  uint32_t fault[ISA_HOST_FAULT_CYCLE - ISA_HOST_FAULT], counters[2 * ISA_SM_COUNTER_COUNT];
+  bool sound = device->read_registers(device, ISA_HOST_FAULT, fault, COUNT_OF(fault), why);
+  for (uint32_t sm = rig->options.config.sms; sound && sm--;)
+    sound = device->write_registers(device, ISA_HOST_WARP_SELECT,
+                                    &(uint32_t){sm * WARP_SELECTS_AN_SM}, 1, why) &&
+            device->read_registers(device, ISA_HOST_SM_COUNTERS, counters, COUNT_OF(counters), why);
+  return sound;
+}
+
 static bool finishes(struct rig *rig) {
   for (bool busy = true; busy;)
     if (!rig->device->run(rig->device, &busy, &rig->diagnostic)) return false;
-  return true;
+  return reads_ending(rig);
 }
 
 void rig_wait(struct rig *rig) { require(rig, finishes(rig)); }

@@ -64,6 +64,7 @@ void checker_start_launch(struct checker *checker) {
     forget_launch(checker, &checker->sms[i]);
   shadow_clear(checker->shadow);
   checker->block_balance = checker->cycle = 0;
+  checker->phase = PHASE_RUNNING;
 }
 
 static uint64_t scrambled(uint64_t number) {
@@ -122,10 +123,7 @@ static bool check_start(struct checker *checker, struct sm *sm,
 
 static struct warp *find_warp(struct checker *checker, uint32_t sm, uint32_t slot) {
   struct model *model = checker->model;
-  if (slot < model->config.warps && checker->sms[sm].warps[slot].started)
-    return &model->sms[sm].warps[slot];
-  // A block's stores may still be on their way when the next block starts.
-  if (slot < model->config.warps && checker->sms[sm].warps[slot].flights)
+  if (slot < model->config.warps && is_in_use(&checker->sms[sm].warps[slot]))
     return &model->sms[sm].warps[slot];
   differ(checker, "the RTL works on warp slot %u of SM %u, where no warp has started", slot, sm);
   return NULL;

@@ -14,7 +14,8 @@ struct flight {
   uint32_t d[OPERAND_ROWS(MAX_OPERAND_WORDS)], truth; // the model's results
   struct access access;
 
-  struct progress {
+  // Unlike the rows above, this is cleared for each instruction.
+  struct flight_state {
     struct flight *next;
     struct warp *warp;
     const struct decoded *decoded; // NULL for an illegal instruction
@@ -61,7 +62,15 @@ struct sm_watch {
   uint64_t accesses, fence_cycle;
 };
 
+enum phase {
+  PHASE_IDLE, // before any launch, or after one that faulted
+  PHASE_RUNNING,
+  PHASE_ENDED,    // the host has yet to ask how
+  PHASE_COMPLETE, // it has asked, and there was no fault
+};
+
 struct checker {
+  enum phase phase;
   struct model *model;
   struct shadow *shadow;
   struct sm_watch *sms;
@@ -83,8 +92,12 @@ bool check_write(struct checker *, struct warp *, const struct isa_write_record 
 bool check_pass(struct checker *, struct warp *, const struct isa_pass_record *);
 bool check_perform(struct checker *, const struct isa_perform_record *);
 
-// Compares the fault, the counters and DRAM, once the RTL is idle.
-bool check_ending(struct checker *, struct device *rtl, struct diagnostic *);
+// ending.c. DRAM is compared once the RTL is idle, and the fault and the counters as the host reads
+// them. A host that goes on without reading the fault is taken to expect none.
+bool check_ending(struct checker *, struct diagnostic *);
+bool check_answers(struct checker *, uint32_t first, const uint32_t *values, size_t count,
+                   struct diagnostic *);
+bool check_unread_ending(struct checker *, struct diagnostic *);
 
 // Is this a value that the load may take from an L1, though the model has another?
 bool may_be_stale(struct checker *, const struct flight *, unsigned t, unsigned word,
@@ -92,6 +105,11 @@ bool may_be_stale(struct checker *, const struct flight *, unsigned t, unsigned 
 
 static inline struct warp_watch *watch_of(const struct checker *checker, const struct warp *warp) {
   return &checker->sms[warp->sm->number].warps[warp->slot];
+}
+
+// A block's stores may still be on their way when the next block starts.
+static inline bool is_in_use(const struct warp_watch *watch) {
+  return watch->started || watch->flights;
 }
 
 // The threads of the beat that starts at `first`.

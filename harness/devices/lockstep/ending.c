@@ -1,7 +1,11 @@
 // The end of a launch. The RTL's fault must be one that the model has found too; with no fault, the
 // model must have nothing left to do.
+//
+// Lockstep reads no register itself: that would take cycles, and so move DRAM's refresh within the
+// next launch. It checks the RTL's answers as the host asks for them.
 #include <inttypes.h>
 
+#include "asm/array.h"
 #include "harness/devices/lockstep/checker.h"
 
 static bool is_same(struct fault a, struct fault b) {
@@ -52,72 +56,81 @@ static bool check_nothing_left(struct checker *checker, struct warp *warp) {
                         lowest_bit(warp->threads.live));
 }
 
-static bool check_counters(struct checker *checker, struct device *rtl, const struct sm *sm) {
-  static const enum isa_sm_counter modelled[] = {ISA_SM_COUNTER_WARP_INSTRUCTIONS,
-                                                 ISA_SM_COUNTER_THREAD_INSTRUCTIONS,
-                                                 ISA_SM_COUNTER_DIVERGENT_BRANCHES};
-  uint32_t select = MODEL_SM_STRIDE * sm->number, words[2];
-  if (!rtl->write_registers(rtl, ISA_HOST_WARP_SELECT, &select, 1, checker->diagnostic))
-    return false;
-  for (size_t i = 0; i < sizeof modelled / sizeof *modelled; i++) {
-    if (!rtl->read_registers(rtl, ISA_HOST_SM_COUNTERS + 2 * modelled[i], words, 2,
-                             checker->diagnostic))
-      return false;
-    uint64_t count = (uint64_t)words[1] << 32 | words[0];
-    if (count != sm->counters[modelled[i]])
-      return differ(checker, "SM %u's %s: the RTL has %" PRIu64 ", the model %" PRIu64, sm->number,
-                    isa_sm_counter_names[modelled[i]], count, sm->counters[modelled[i]]);
-  }
-  return rtl->write_registers(rtl, ISA_HOST_WARP_SELECT,
-                              &checker->model->host[ISA_HOST_WARP_SELECT], 1, checker->diagnostic);
-}
-
-static bool check_complete(struct checker *checker, struct device *rtl) {
+static bool check_complete(struct checker *checker) {
   const struct model *model = checker->model;
-  for (uint32_t i = 0; i < model->config.sms; i++) {
+  for (uint32_t i = 0; i < model->config.sms; i++)
     for (uint32_t slot = 0; slot < model->config.warps; slot++)
       if (!check_nothing_left(checker, &model->sms[i].warps[slot])) return false;
-    if (!check_counters(checker, rtl, &model->sms[i])) return false;
-  }
   if (model->blocks_done == model->grid_blocks && !checker->block_balance) return true;
   return differ(checker, "the RTL ran %" PRIu64 " blocks, which are not the grid's %" PRIu64,
                 model->blocks_done, model->grid_blocks);
 }
 
-static bool check_fault(struct checker *checker, struct device *rtl) {
+// `words` are the registers from ISA_HOST_FAULT on.
+static bool check_fault(struct checker *checker, const uint32_t *words, size_t count) {
   struct model *model = checker->model;
-  uint32_t words[ISA_HOST_FAULT_CYCLE - ISA_HOST_FAULT];
-  if (!rtl->read_registers(rtl, ISA_HOST_FAULT, words, sizeof words / sizeof *words,
-                           checker->diagnostic))
-    return false;
-  struct fault fault = {words[0], words[ISA_HOST_FAULT_LANE - ISA_HOST_FAULT],
-                        words[ISA_HOST_FAULT_PC - ISA_HOST_FAULT],
-                        words[ISA_HOST_FAULT_DETAIL - ISA_HOST_FAULT]};
+  enum isa_fault kind = words[0];
+  checker->phase = kind == ISA_FAULT_NONE ? PHASE_COMPLETE : PHASE_IDLE;
+  bool fits = model->host[ISA_HOST_RESIDENT_BLOCKS];
+  if (fits == (kind == ISA_FAULT_NO_ROOM))
+    return differ(checker, "a block fits an SM only in the %s", fits ? "model" : "RTL");
+  if (kind == ISA_FAULT_NONE) return check_complete(checker);
+  if (!fits || kind == ISA_FAULT_TIMEOUT || kind == ISA_FAULT_STOPPED) return true;
+  if (count <= ISA_HOST_FAULT_DETAIL - ISA_HOST_FAULT) return true; // until the host asks where
+
   uint32_t select = words[ISA_HOST_FAULT_WARP - ISA_HOST_FAULT];
   uint32_t sm = select / MODEL_SM_STRIDE, slot = select % MODEL_SM_STRIDE;
-
-  bool fits = model->host[ISA_HOST_RESIDENT_BLOCKS];
-  if (fits == (fault.kind == ISA_FAULT_NO_ROOM))
-    return differ(checker, "a block fits an SM only in the %s", fits ? "model" : "RTL");
-  if (fault.kind == ISA_FAULT_NONE) return check_complete(checker, rtl);
-  if (!fits || fault.kind == ISA_FAULT_TIMEOUT || fault.kind == ISA_FAULT_STOPPED) return true;
-  if (fault.kind >= ISA_FAULT_COUNT || sm >= model->config.sms || slot >= model->config.warps)
-    return differ(checker, "the RTL reports fault %u in warp 0x%x", fault.kind, select);
-  if (fault.kind == ISA_FAULT_DEADLOCK) return check_deadlock(checker, &model->sms[sm]);
-
-  if (!checker->sms[sm].warps[slot].started && !checker->sms[sm].warps[slot].flights)
+  if (kind >= ISA_FAULT_COUNT || sm >= model->config.sms || slot >= model->config.warps)
+    return differ(checker, "the RTL reports fault %u in warp 0x%x", kind, select);
+  if (kind == ISA_FAULT_DEADLOCK) return check_deadlock(checker, &model->sms[sm]);
+  if (!is_in_use(&checker->sms[sm].warps[slot]))
     return differ(checker, "the RTL reports a fault in warp 0x%x, which never started", select);
+  struct fault fault = {kind, words[ISA_HOST_FAULT_LANE - ISA_HOST_FAULT],
+                        words[ISA_HOST_FAULT_PC - ISA_HOST_FAULT],
+                        words[ISA_HOST_FAULT_DETAIL - ISA_HOST_FAULT]};
   return check_issued_fault(checker, &model->sms[sm].warps[slot], fault);
 }
 
-bool check_ending(struct checker *checker, struct device *rtl, struct diagnostic *diagnostic) {
+static bool check_counters(struct checker *checker, uint32_t first, const uint32_t *values,
+                           size_t count) {
+  static const enum isa_sm_counter modelled[] = {ISA_SM_COUNTER_WARP_INSTRUCTIONS,
+                                                 ISA_SM_COUNTER_THREAD_INSTRUCTIONS,
+                                                 ISA_SM_COUNTER_DIVERGENT_BRANCHES};
+  const struct model *model = checker->model;
+  uint32_t sm = model->host[ISA_HOST_WARP_SELECT] / MODEL_SM_STRIDE;
+  for (size_t i = 0; sm < model->config.sms && i < COUNT_OF(modelled); i++) {
+    uint32_t number = ISA_HOST_SM_COUNTERS + 2 * modelled[i];
+    if (number < first || number + 2 > first + count) continue;
+    uint64_t in_rtl = (uint64_t)values[number - first + 1] << 32 | values[number - first];
+    uint64_t in_model = model->sms[sm].counters[modelled[i]];
+    if (in_rtl != in_model)
+      return differ(checker, "SM %u's %s: the RTL has %" PRIu64 ", the model %" PRIu64, sm,
+                    isa_sm_counter_names[modelled[i]], in_rtl, in_model);
+  }
+  return true;
+}
+
+bool check_ending(struct checker *checker, struct diagnostic *diagnostic) {
   checker->diagnostic = diagnostic;
+  checker->phase = PHASE_ENDED;
   uint32_t address, in_rtl, in_model;
-  bool same = check_fault(checker, rtl);
-  if (same && shadow_find_difference(checker->shadow, &address, &in_rtl, &in_model))
-    same = differ(checker, "DRAM at 0x%x after the launch: the RTL has 0x%08x, the model 0x%08x",
-                  address, in_rtl, in_model);
+  bool differs = shadow_find_difference(checker->shadow, &address, &in_rtl, &in_model);
   shadow_clear(checker->shadow);
   model_end_launch(checker->model, NULL, (struct fault){0});
-  return same;
+  return !differs ||
+         differ(checker, "DRAM at 0x%x after the launch: the RTL has 0x%08x, the model 0x%08x",
+                address, in_rtl, in_model);
+}
+
+bool check_answers(struct checker *checker, uint32_t first, const uint32_t *values, size_t count,
+                   struct diagnostic *diagnostic) {
+  checker->diagnostic = diagnostic;
+  if (checker->phase == PHASE_RUNNING || !checker->model->launch || count == 0) return true;
+  if (first == ISA_HOST_FAULT) return check_fault(checker, values, count);
+  return checker->phase != PHASE_COMPLETE || check_counters(checker, first, values, count);
+}
+
+bool check_unread_ending(struct checker *checker, struct diagnostic *diagnostic) {
+  checker->diagnostic = diagnostic;
+  return checker->phase != PHASE_ENDED || check_complete(checker);
 }

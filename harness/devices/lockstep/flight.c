@@ -11,7 +11,7 @@ struct flight *flight_begin(struct checker *checker, struct warp *warp) {
     flight = calloc(1, sizeof *flight);
   if (!flight) return NULL;
 
-  flight->is = (struct progress){.warp = warp};
+  flight->is = (struct flight_state){.warp = warp};
   struct warp_watch *watch = watch_of(checker, warp);
   *(watch->flights ? watch->end : &watch->flights) = flight;
   watch->end = &flight->is.next;
@@ -27,7 +27,7 @@ static void recycle(struct checker *checker, struct flight **link) {
 
 // One that faults is kept, to be compared with the RTL's fault.
 void flight_end_if_done(struct checker *checker, struct flight *flight) {
-  const struct progress *is = &flight->is;
+  const struct flight_state *is = &flight->is;
   if (!is->issued || is->awaits_pass || is->pending_passes || is->fault.kind) return;
   if (is->unwritten_predicate) return;
   for (unsigned word = 0; word < MAX_OPERAND_WORDS; word++)

@@ -96,7 +96,7 @@ static bool begin(struct checker *checker, struct warp *warp,
   if (!flight) return out_of_memory(checker);
 
   struct warp_watch *watch = watch_of(checker, warp);
-  struct progress *is = &flight->is;
+  struct flight_state *is = &flight->is;
   watch->issuing = flight;
   is->pc = issue->pc;
   is->tag = issue->tag;
@@ -187,7 +187,7 @@ static bool check_operands(struct checker *checker, struct step *step,
 }
 
 static void work_out(struct checker *checker, struct flight *flight) {
-  struct progress *is = &flight->is;
+  struct flight_state *is = &flight->is;
   if (is->decoded->unit == ISA_UNIT_MEMORY)
     is->fault = access_plan(checker->model, is->warp, is->decoded, &is->operands, &flight->access);
   else if (is->decoded->unit != ISA_UNIT_CONTROL)
@@ -197,7 +197,7 @@ static void work_out(struct checker *checker, struct flight *flight) {
 }
 
 static void finish(struct checker *checker, struct flight *flight) {
-  struct progress *is = &flight->is;
+  struct flight_state *is = &flight->is;
   const struct decoded *decoded = is->decoded;
   struct warp_watch *watch = watch_of(checker, is->warp);
   uint32_t executing = is->operands.executing;
@@ -220,7 +220,7 @@ static void finish(struct checker *checker, struct flight *flight) {
 
 // The tensor core reads every lane, whether it executes or not. A narrow unit reads a whole beat at
 // each step, by when the threads that it has served may hold their results.
-static uint32_t threads_reading(const struct progress *is) {
+static uint32_t threads_reading(const struct flight_state *is) {
   if (is->decoded->unit == ISA_UNIT_TENSOR) return ALL_THREADS;
   return is->decoded->d_words ? is->unwritten[0] : is->operands.executing;
 }

@@ -10,7 +10,6 @@ struct lockstep {
   struct device device;
   struct device *rtl;
   struct checker *checker;
-  bool checking;                // a launch is under way, and its ending is still to be checked
   struct diagnostic difference; // once there is one, the device stays stopped at it
 };
 
@@ -25,18 +24,24 @@ bool lockstep_observe(void *context, const struct retirement *port, uint64_t cyc
   return false;
 }
 
+static bool write_to_model(struct checker *checker, uint32_t number, uint32_t value,
+                           struct diagnostic *diagnostic) {
+  if (number != ISA_HOST_COMMAND)
+    return model_write_register(checker->model, number, value, diagnostic);
+  // The model's launch ends when the RTL's does, so it needs no other command.
+  if (value != ISA_COMMAND_START || checker->phase == PHASE_RUNNING) return true;
+  if (!check_unread_ending(checker, diagnostic) ||
+      !model_write_register(checker->model, number, value, diagnostic))
+    return false;
+  checker_start_launch(checker);
+  return true;
+}
+
 static bool write_registers(struct device *device, uint32_t first, const uint32_t *values,
                             size_t count, struct diagnostic *diagnostic) {
   struct lockstep *self = self_of(device);
-  for (uint32_t i = 0; i < count; i++) {
-    bool is_command = first + i == ISA_HOST_COMMAND;
-    // The model's launch ends when the RTL's does.
-    if (is_command && (values[i] != ISA_COMMAND_START || self->checking)) continue;
-    if (!model_write_register(self->checker->model, first + i, values[i], diagnostic)) return false;
-    if (!is_command) continue;
-    checker_start_launch(self->checker);
-    self->checking = true;
-  }
+  for (uint32_t i = 0; i < count; i++)
+    if (!write_to_model(self->checker, first + i, values[i], diagnostic)) return false;
   fenv_t environment = enter_ieee_environment(); // the RTL's clock runs during any access
   bool written = self->rtl->write_registers(self->rtl, first, values, count, diagnostic);
   fesetenv(&environment);
@@ -45,11 +50,11 @@ static bool write_registers(struct device *device, uint32_t first, const uint32_
 
 static bool read_registers(struct device *device, uint32_t first, uint32_t *values, size_t count,
                            struct diagnostic *diagnostic) {
-  struct device *rtl = self_of(device)->rtl;
+  struct lockstep *self = self_of(device);
   fenv_t environment = enter_ieee_environment();
-  bool read = rtl->read_registers(rtl, first, values, count, diagnostic);
+  bool read = self->rtl->read_registers(self->rtl, first, values, count, diagnostic);
   fesetenv(&environment);
-  return read;
+  return read && check_answers(self->checker, first, values, count, diagnostic);
 }
 
 static bool write_memory(struct device *device, uint32_t address, const void *bytes, size_t size,
@@ -69,9 +74,8 @@ static bool run(struct device *device, bool *busy, struct diagnostic *diagnostic
   fenv_t environment = enter_ieee_environment();
   bool ran = self->rtl->run(self->rtl, busy, diagnostic);
   fesetenv(&environment);
-  if (!ran || *busy || !self->checking) return ran;
-  self->checking = false;
-  return check_ending(self->checker, self->rtl, diagnostic);
+  if (!ran || *busy || self->checker->phase != PHASE_RUNNING) return ran;
+  return check_ending(self->checker, diagnostic);
 }
 
 static void close_device(struct device *device) {

@@ -89,10 +89,9 @@ static void perform_plain_load(struct checker *checker, const struct pass *pass,
   mark_words(pass->flight->is.performed, pass, pass->threads);
 }
 
-static bool leave_sm(struct checker *checker, struct pass pass) {
-  struct progress *is = &pass.flight->is;
-  uint32_t room[ISA_WARP_SIZE], outside = 0;
-  const uint32_t *addresses = addresses_of(checker, &pass, room);
+static bool leave_sm(struct checker *checker, struct pass pass, const uint32_t *addresses) {
+  struct flight_state *is = &pass.flight->is;
+  uint32_t outside = 0;
   pass.line = addresses[lowest_bit(pass.threads)] / LINE_BYTES * LINE_BYTES;
   EACH_THREAD(t) outside |= thread_if(addresses[t] - pass.line >= LINE_BYTES, t);
   if (outside & pass.threads)
@@ -121,7 +120,7 @@ static bool leave_sm(struct checker *checker, struct pass pass) {
 // Writes to one address must take effect from the lowest lane up.
 static bool check_threads(struct checker *checker, const struct pass *pass) {
   const struct flight *flight = pass->flight;
-  const struct progress *is = &flight->is;
+  const struct flight_state *is = &flight->is;
   uint32_t waiting = flight->access.threads[pass->space] & ~is->passed[pass->first_word];
   if (pass->threads & ~waiting)
     return differ_at(checker, is->warp, is->pc,
@@ -148,10 +147,8 @@ static uint32_t bits_of_bytes(uint32_t bytes) {
 }
 
 static bool check_load_banks(struct checker *checker, const struct pass *pass,
-                             const struct isa_pass_record *record) {
+                             const uint32_t *addresses, const struct isa_pass_record *record) {
   const uint32_t last_bank = checker->model->config.lanes - 1;
-  uint32_t room[ISA_WARP_SIZE];
-  const uint32_t *addresses = addresses_of(checker, pass, room);
   EACH_THREAD(t) {
     uint32_t word = addresses[t] / 4, in_rtl = record->address[word & last_bank];
     if (in_rtl != 4 * word && has_thread(pass->threads, t))
@@ -161,15 +158,16 @@ static bool check_load_banks(struct checker *checker, const struct pass *pass,
 }
 
 // From the highest lane down, since the highest wins a byte that several store to.
-static bool check_banks(struct checker *checker, const struct pass *pass,
+static bool check_banks(struct checker *checker, const struct pass *pass, const uint32_t *addresses,
                         const struct isa_pass_record *record) {
   const struct flight *flight = pass->flight;
   const uint32_t banks = checker->model->config.lanes, size = bytes_a_thread(pass);
-  if (flight->is.decoded->access == ACCESS_LOAD) return check_load_banks(checker, pass, record);
+  if (flight->is.decoded->access == ACCESS_LOAD)
+    return check_load_banks(checker, pass, addresses, record);
   uint32_t used[ISA_WARP_SIZE] = {0};
   for (uint32_t t = ISA_WARP_SIZE; t--;) {
     if (!has_thread(pass->threads, t)) continue;
-    for (uint32_t i = 0, address = address_of(checker, pass, t); i < pass->words; i++) {
+    for (uint32_t i = 0, address = addresses[t]; i < pass->words; i++) {
       uint32_t bank = (address / 4 + i) & (banks - 1), word_address = address / 4 * 4 + 4 * i;
       uint32_t bytes = size < 4 ? ((1U << size) - 1) << address % 4 : 0xf;
       if (record->address[bank] != word_address)
@@ -205,14 +203,17 @@ static bool serve(struct checker *checker, struct flight *flight,
                       .threads = record->threads,
                       .first_word = local ? record->word : 0,
                       .words = local ? 1 : words};
-  if (!check_threads(checker, &pass) || !check_banks(checker, &pass, record)) return false;
+  if (!check_threads(checker, &pass)) return false;
+  uint32_t room[ISA_WARP_SIZE];
+  const uint32_t *addresses = addresses_of(checker, &pass, room);
+  if (!check_banks(checker, &pass, addresses, record)) return false;
   mark_words(flight->is.passed, &pass, pass.threads);
-  if (pass.space != ISA_SPACE_SHARED) return leave_sm(checker, pass);
+  if (pass.space != ISA_SPACE_SHARED) return leave_sm(checker, pass, addresses);
   perform_shared(checker, &pass);
   return true;
 }
 
-static bool check_all_served(struct checker *checker, const struct progress *is) {
+static bool check_all_served(struct checker *checker, const struct flight_state *is) {
   if (is->decoded->access == ACCESS_NONE || is->fault.kind) return true;
   for (unsigned word = 0; word < access_words(is->decoded); word++)
     if (is->operands.executing & ~is->passed[word])
@@ -227,7 +228,7 @@ bool check_pass(struct checker *checker, struct warp *warp, const struct isa_pas
   if (!flight) return differ_in_warp(checker, warp, "the RTL makes an access that nothing issued");
 
   struct sm_watch *sm = &checker->sms[warp->sm->number];
-  struct progress *is = &flight->is;
+  struct flight_state *is = &flight->is;
   if (!is->load.order)
     is->load = (struct shadow_load){warp->sm->number, ++sm->accesses, sm->fence_cycle};
   if (is->decoded->access == ACCESS_NONE) {
@@ -259,7 +260,7 @@ static uint32_t threads_in_sector(const struct checker *checker, const struct pa
 
 static bool check_order(struct checker *checker, const struct sm_watch *sm, const struct pass *pass,
                         uint32_t sector, uint32_t bytes) {
-  const struct progress *is = &pass->flight->is;
+  const struct flight_state *is = &pass->flight->is;
   for (const struct pass *earlier = sm->pending; earlier < pass; earlier++) {
     uint32_t earlier_bytes;
     threads_in_sector(checker, earlier, sector, &earlier_bytes);
@@ -274,7 +275,7 @@ static bool check_order(struct checker *checker, const struct sm_watch *sm, cons
 static bool perform_sector(struct checker *checker, struct sm_watch *sm, struct pass *pass,
                            uint32_t sector) {
   struct flight *flight = pass->flight;
-  struct progress *is = &flight->is;
+  struct flight_state *is = &flight->is;
   uint32_t bytes, threads = threads_in_sector(checker, pass, sector, &bytes);
   if (!threads)
     return differ_at(checker, is->warp, is->pc,
@@ -314,7 +315,7 @@ static bool own_write_is_pending(const struct checker *checker, struct shadow_lo
                                  uint32_t address) {
   const struct sm_watch *sm = &checker->sms[load.sm];
   for (size_t i = 0; i < sm->pending_count; i++) {
-    const struct progress *is = &sm->pending[i].flight->is;
+    const struct flight_state *is = &sm->pending[i].flight->is;
     uint32_t bytes, offset = address % ISA_SECTOR_BYTES;
     threads_in_sector(checker, &sm->pending[i], address - offset, &bytes);
     if (bytes >> offset & 1 && is->load.order < load.order && is->decoded->access != ACCESS_LOAD)

@@ -3,7 +3,7 @@
 
 #include "harness/devices/lockstep/checker.h"
 
-static uint32_t owed_threads(const struct progress *is) {
+static uint32_t owed_threads(const struct flight_state *is) {
   uint32_t owed = is->unwritten_predicate;
   for (unsigned word = 0; word < MAX_OPERAND_WORDS; word++) owed |= is->unwritten[word];
   return owed;
@@ -43,7 +43,7 @@ static bool check_values(struct checker *checker, struct flight *flight,
 static bool check_register(struct checker *checker, struct flight *flight,
                            const struct isa_write_record *write, uint32_t r,
                            const uint32_t *in_rtl) {
-  struct progress *is = &flight->is;
+  struct flight_state *is = &flight->is;
   uint32_t threads = write->threads, word = r - is->decoded->in.d;
   uint32_t owed = word < is->decoded->d_words ? is->unwritten[word] : 0;
   owed &= beat_threads(checker, write->first_thread);
@@ -66,7 +66,7 @@ static bool check_register(struct checker *checker, struct flight *flight,
 
 static bool check_truth(struct checker *checker, struct flight *flight,
                         const struct isa_write_record *write) {
-  struct progress *is = &flight->is;
+  struct flight_state *is = &flight->is;
   uint32_t owed = write->predicate == is->decoded->predicate ? is->unwritten_predicate : 0;
   if (write->threads & ~owed)
     return unexpected(checker, flight, write->threads & ~owed, 'p', write->predicate);
