@@ -38,9 +38,10 @@ const char *heddle_error(void);
 // The library's version, which may be later than HEDDLE_VERSION.
 const char *heddle_version(void);
 
-// `options` is NULL, or names and values in turn and then NULL: {"device", "model", NULL}. The
-// names are device, config, stats, max_cycles and waves. One that is left out, or whose value is
-// NULL, comes from its variable, such as HEDDLE_MAX_CYCLES. The device starts when first needed.
+// `options` is NULL, or names and values in turn and then NULL: {"device", "model", NULL}. A name
+// is that of a variable, such as HEDDLE_MAX_CYCLES, in lower case and without the prefix. One that
+// is left out, or whose value is NULL, comes from its variable. The device starts when first
+// needed.
 heddle_status heddle_open(heddle_gpu **gpu, const char *const *options);
 
 // Waits, closes recordings, and frees the GPU with all its modules and memory. NULL is allowed.

@@ -92,6 +92,7 @@ const struct allocation *allocator_take(struct allocator *allocator, uint64_t si
   struct hole skipped = {hole->start, start};
   hole->start = allocator->last_end = end;
   if (hole->start == hole->end) remove_hole(allocator, (size_t)(hole - allocator->holes));
+  // What cannot be noted as a hole, for want of memory, is no longer free.
   if (skipped.start < skipped.end && !add_hole(allocator, skipped)) start = skipped.start;
   allocator->free_bytes -= end - start;
   if (end > allocator->limit) allocator->limit = (uint32_t)round_up(end, allocator->step);

@@ -47,8 +47,7 @@ void allocator_release(struct allocator *allocator, const struct allocation *all
 // The allocation that holds this byte, or NULL.
 const struct allocation *allocator_find(const struct allocator *allocator, uint32_t address);
 
-// For tsearch. Overlapping ranges are equal, so a search for one byte finds the allocation around
-// it.
+// For tsearch. Overlapping ranges are equal, so a search for a byte finds its allocation.
 int allocation_compare(const void *left, const void *right);
 
 static inline uint64_t round_up(uint64_t value, uint64_t unit) {

@@ -145,7 +145,8 @@ static char *trim(char *text) {
 
 static bool parse_value(const struct isa_setting *setting, const char *text, uint32_t *value) {
   if (setting->words) {
-    for (*value = 0; *value <= setting->most - (setting->file_member != 0); ++*value)
+    uint32_t last = setting->file_member ? setting->most - 1 : setting->most; // not NAME.sv
+    for (*value = 0; *value <= last; ++*value)
       if (!strcasecmp(setting->words[*value], text)) return true;
     return false;
   }

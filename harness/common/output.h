@@ -22,8 +22,8 @@ bool output_check(const char *path, struct diagnostic *diagnostic);
 // As mkdir -p. Sets errno if it fails.
 bool make_folders(const char *path);
 
-// A copy that holds after the program changes its folder, for the caller to free; or NULL. "-"
-// stays.
+// A copy that holds after the program changes its folder, for the caller to free; or NULL.
+// "-" stays as it is.
 char *absolute_path(const char *path);
 
 bool is_same_file(const char *a, const char *b);

@@ -43,8 +43,8 @@ static bool locate(const char *value, const char *config_path, char path[ISA_MAX
                    struct diagnostic *why) {
   int beside = *value == '/' ? 0 : (int)(basename(config_path) - config_path);
   char *folder = NULL;
-  if (asprintf(&folder, "%.*s%.*s.", beside, config_path, (int)(basename(value) - value), value) <
-      0)
+  int within = (int)(basename(value) - value);
+  if (asprintf(&folder, "%.*s%.*s.", beside, config_path, within, value) < 0)
     return diagnose(why, "the host is out of memory");
   char absolute[PATH_MAX];
   int error = realpath(folder, absolute) ? 0 : errno;

@@ -40,9 +40,7 @@ static void append_time(struct diagnostic *line, double seconds) {
 static int bytes_that_fit(const char *text) {
   struct winsize window;
   bool is_known = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col;
-  size_t length = strnlen(text, is_known ? window.ws_col - 1U : 79);
-  while ((text[length] & 0xc0) == 0x80) length--;
-  return (int)length;
+  return (int)utf8_cut(text, is_known ? window.ws_col - 1U : 79);
 }
 
 // The cursor is left at the line's start, so that any message covers it.

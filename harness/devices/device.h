@@ -15,9 +15,8 @@ struct device_options {
   // DRAM's bytes: zeroed, lazily committed memory that the caller owns. A simulated device works in
   // it directly, which is what lets the host reach managed memory.
   uint8_t *dram;
-  uint32_t
-      delay_seed;   // unless 0, the RTL's reads of DRAM take longer by amounts that follow from it
-  uint32_t threads; // of the host, for the model; 0 counts as 1
+  uint32_t delay_seed; // unless 0, it gives the RTL's reads of DRAM random delays
+  uint32_t threads;    // of the host, for the model; 0 counts as 1
 };
 
 // A device's own struct starts with this one. A call that fails says why in the diagnostic.
@@ -34,6 +33,8 @@ struct device {
   // On lockstep, a difference is a failure.
   bool (*run)(struct device *, bool *busy, struct diagnostic *);
   void (*close)(struct device *);
+  uint8_t *dram; // NULL on a board
+  size_t dram_bytes;
 
   // The rest is only for a board, whose DRAM is its own. A view is a range of it that the host uses
   // directly, at `host`: the device copies that in before each launch, and back after.
@@ -44,6 +45,10 @@ struct device {
   void (*drop_views)(struct device *, uint32_t address, size_t size);
   uint32_t clock_hz;
 };
+
+// Gives a simulated device the options' DRAM, and the two calls that reach it.
+void device_use_host_dram(struct device *, const struct device_options *);
+bool device_check_range(const struct device *, uint32_t address, size_t size, struct diagnostic *);
 
 struct device *model_device_open(const struct device_options *, struct diagnostic *);
 struct device *rtl_device_open(const struct device_options *, struct diagnostic *);

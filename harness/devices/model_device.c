@@ -28,12 +28,12 @@ static struct model_device *self_of(struct device *device) { return (struct mode
 
 // ---- Registers ----
 
-// Checkers and seeds need one order of events.
+// A listener needs one order of events.
 static bool start(struct model_device *self, struct diagnostic *diagnostic) {
   struct model *first = self->shown = self->workers[0].model;
   first->listener = self->tap ? self->tap->listener : NULL;
   if (!model_write_register(first, ISA_HOST_COMMAND, ISA_COMMAND_START, diagnostic)) return false;
-  self->working = first->listener || first->host[ISA_HOST_SEED] ? 1 : self->worker_count;
+  self->working = first->listener ? 1 : self->worker_count;
   if (first->grid_blocks && first->grid_blocks < self->working)
     self->working = (uint32_t)first->grid_blocks;
   if (self->working == 1) return true;
@@ -105,31 +105,6 @@ void model_device_skip(struct device *device, const uint32_t blocks[3]) {
     memcpy(self->workers[i].model->skipped, blocks, sizeof self->workers[i].model->skipped);
 }
 
-// ---- Memory ----
-
-static uint8_t *locate(struct device *device, uint32_t address, size_t size,
-                       struct diagnostic *diagnostic) {
-  const struct model *model = self_of(device)->shown;
-  size_t dram_bytes = (size_t)model->dram_mask + 1;
-  if (address <= dram_bytes && size <= dram_bytes - address) return model->dram + address;
-  diagnose(diagnostic, "%zu bytes at 0x%x do not lie within DRAM", size, address);
-  return NULL;
-}
-
-static bool write_memory(struct device *device, uint32_t address, const void *bytes, size_t size,
-                         struct diagnostic *diagnostic) {
-  uint8_t *dram = locate(device, address, size, diagnostic);
-  if (dram && size) memmove(dram, bytes, size);
-  return dram;
-}
-
-static bool read_memory(struct device *device, uint32_t address, void *bytes, size_t size,
-                        struct diagnostic *diagnostic) {
-  const uint8_t *dram = locate(device, address, size, diagnostic);
-  if (dram && size) memmove(bytes, dram, size);
-  return dram;
-}
-
 // ---- Running ----
 
 static void *work(void *model) {
@@ -171,10 +146,9 @@ struct device *model_device_open(const struct device_options *options,
   }
   self->device = (struct device){.write_registers = write_registers,
                                  .read_registers = read_registers,
-                                 .write_memory = write_memory,
-                                 .read_memory = read_memory,
                                  .run = run,
                                  .close = close_device};
+  device_use_host_dram(&self->device, options);
   self->tap = options->tap;
   self->worker_count = count;
   self->working = 1;

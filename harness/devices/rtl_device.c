@@ -1,5 +1,4 @@
 // The `rtl` device: clocks the Verilated GPU and the DRAM model, and drives the host port.
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,8 +12,6 @@ struct rtl_device {
   struct device device;
   struct simulator *simulator;
   struct dram *dram;
-  uint8_t *bytes;
-  size_t size;
   retirement_observer *observer;
   void *observer_context;
   struct port_tap *tap;
@@ -74,26 +71,6 @@ static bool read_registers(struct device *device, uint32_t first, uint32_t *valu
   return true;
 }
 
-static bool is_in_dram(const struct rtl_device *rtl, uint32_t address, size_t size,
-                       struct diagnostic *why) {
-  return (address <= rtl->size && size <= rtl->size - address) ||
-         diagnose(why, "%zu bytes at %#x do not lie in DRAM", size, address);
-}
-
-static bool write_memory(struct device *device, uint32_t address, const void *bytes, size_t size,
-                         struct diagnostic *why) {
-  if (!is_in_dram(rtl_of(device), address, size, why)) return false;
-  memmove(rtl_of(device)->bytes + address, bytes, size);
-  return true;
-}
-
-static bool read_memory(struct device *device, uint32_t address, void *bytes, size_t size,
-                        struct diagnostic *why) {
-  if (!is_in_dram(rtl_of(device), address, size, why)) return false;
-  memmove(bytes, rtl_of(device)->bytes + address, size);
-  return true;
-}
-
 static bool run(struct device *device, bool *busy, struct diagnostic *why) {
   struct rtl_device *rtl = rtl_of(device);
   struct simulator *gpu = rtl->simulator;
@@ -105,28 +82,33 @@ static bool run(struct device *device, bool *busy, struct diagnostic *why) {
 
 static void close_device(struct device *device) {
   struct rtl_device *rtl = rtl_of(device);
-  // Verilator's tracer cannot be closed once its static data is gone, as it is when a program
-  // exits.
+  // A simulator with every signal is left open: as a program exits, its tracer's static data may
+  // already be gone.
   if (rtl->simulator && !rtl->simulator->dump_signals) rtl->simulator->close(rtl->simulator);
   if (rtl->dram) dram_close(rtl->dram);
   free(rtl);
 }
 
-// The library stays loaded: Verilator keeps state for each thread, which would outlive it.
 static struct simulator *open_simulator(const struct device_options *options,
                                         struct diagnostic *why) {
   bool every_signal = options->tap && options->tap->wants_every_signal;
   char *path = simulator_cache_find(&options->config, every_signal, why);
-  if (!path) return NULL;
-  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  simulator_opener *opener = library ? (simulator_opener *)dlsym(library, SIMULATOR_OPENER) : NULL;
-  struct simulator *simulator = opener ? opener() : NULL;
-  if (!opener)
-    diagnose(why, "cannot load the simulator (%s): remove %s to build it again", dlerror(), path);
-  else if (!simulator)
-    diagnose(why, "the host has no memory for the simulator");
+  simulator_opener *opener =
+      path ? (simulator_opener *)simulator_load(path, SIMULATOR_OPENER, why) : NULL;
   free(path);
+  struct simulator *simulator = opener ? opener() : NULL;
+  if (opener && !simulator) diagnose(why, "the host has no memory for the simulator");
   return simulator;
+}
+
+static bool reset(struct rtl_device *rtl, uint32_t dram_channels, struct diagnostic *why) {
+  struct simulator *gpu = rtl->simulator;
+  *gpu->host_write = 0;
+  memset(gpu->dram_in, 0, dram_channels * sizeof *gpu->dram_in);
+  *gpu->reset = 1;
+  for (int i = 0; i < RESET_CYCLES; i++) gpu->tick(gpu);
+  *gpu->reset = 0;
+  return let_port_settle(rtl, why);
 }
 
 struct device *rtl_device_open(const struct device_options *options, struct diagnostic *why) {
@@ -139,13 +121,10 @@ struct device *rtl_device_open(const struct device_options *options, struct diag
   }
   rtl->device = (struct device){.write_registers = write_registers,
                                 .read_registers = read_registers,
-                                .write_memory = write_memory,
-                                .read_memory = read_memory,
                                 .run = run,
                                 .close = close_device};
+  device_use_host_dram(&rtl->device, options);
   dram_vary(rtl->dram, options->delay_seed);
-  rtl->bytes = options->dram;
-  rtl->size = isa_dram_bytes(&options->config);
   rtl->simulator = open_simulator(options, why);
   if (!rtl->simulator) {
     close_device(&rtl->device);
@@ -153,13 +132,7 @@ struct device *rtl_device_open(const struct device_options *options, struct diag
   }
   rtl->tap = options->tap;
   if (rtl->tap) rtl->tap->simulator = rtl->simulator;
-  *rtl->simulator->host_write = 0;
-  memset(rtl->simulator->dram_in, 0,
-         options->config.dram_channels * sizeof *rtl->simulator->dram_in);
-  *rtl->simulator->reset = 1;
-  for (int i = 0; i < RESET_CYCLES; i++) rtl->simulator->tick(rtl->simulator);
-  *rtl->simulator->reset = 0;
-  if (let_port_settle(rtl, why)) return &rtl->device;
+  if (reset(rtl, options->config.dram_channels, why)) return &rtl->device;
   close_device(&rtl->device);
   return NULL;
 }

@@ -53,18 +53,6 @@ static bool read_registers(struct device *device, uint32_t first, uint32_t *valu
   return true;
 }
 
-static bool write_memory(struct device *device, uint32_t address, const void *bytes, size_t size,
-                         struct diagnostic *why) {
-  struct device *rtl = self_of(device)->rtl;
-  return rtl->write_memory(rtl, address, bytes, size, why);
-}
-
-static bool read_memory(struct device *device, uint32_t address, void *bytes, size_t size,
-                        struct diagnostic *why) {
-  struct device *rtl = self_of(device)->rtl;
-  return rtl->read_memory(rtl, address, bytes, size, why);
-}
-
 static bool run(struct device *device, bool *busy, struct diagnostic *why) {
   struct sampling_device *self = self_of(device);
   if (!self->current->run(self->current, busy, why)) return false;
@@ -96,13 +84,12 @@ struct device *sampling_device_wrap(struct device *rtl, const struct device_opti
   }
   *self = (struct sampling_device){.device = {.write_registers = write_registers,
                                               .read_registers = read_registers,
-                                              .write_memory = write_memory,
-                                              .read_memory = read_memory,
                                               .run = run,
                                               .close = close_device},
                                    .rtl = rtl,
                                    .model = model_device_open(options, why),
                                    .current = rtl};
+  device_use_host_dram(&self->device, options);
   if (self->model) return &self->device;
   close_device(&self->device);
   return NULL;

@@ -2,28 +2,22 @@
 // turns under a lock, and a finished file is renamed into place, so no reader sees half of one.
 #include "harness/devices/simulator_cache.h"
 
-#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
 #include <inttypes.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "asm/array.h"
 #include "harness/common/config.h"
 #include "harness/common/hash.h"
-#include "harness/common/progress.h"
 #include "harness/common/text.h"
 #include "harness/devices/cache_folder.h"
 
-enum { MAX_FILE_BYTES = 64 << 20, LOG_TAIL_BYTES = 1200 };
+enum { MAX_FILE_BYTES = 64 << 20 };
 
 // ---- Where things are ----
 
@@ -51,14 +45,15 @@ static int by_name(const FTSENT **a, const FTSENT **b) {
   return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-// Mixes in the folder's files, at any depth, whose names start with the prefix.
+// Mixes in the folder's own files whose names start with the prefix; with none, all at any depth.
 static bool hash_folder(uint64_t *hash, const char *root, const char *folder, const char *prefix,
                         struct diagnostic *why) {
   struct path top = path_of("%s/%s", root, folder);
   FTS *walk = fts_open((char *[]){top.text, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
   if (!walk) return diagnose(why, "cannot read %s: %s", top.text, strerror(errno));
   bool sound = true;
-  for (const FTSENT *entry; sound && (entry = fts_read(walk));) {
+  for (FTSENT *entry; sound && (entry = fts_read(walk));) {
+    if (*prefix && entry->fts_level > FTS_ROOTLEVEL) fts_set(walk, entry, FTS_SKIP);
     if (entry->fts_errno)
       sound = diagnose(why, "cannot read %s: %s", entry->fts_path, strerror(entry->fts_errno));
     if (entry->fts_info != FTS_F || entry->fts_name[0] == '.' ||
@@ -139,128 +134,6 @@ static bool hash_simulator(uint64_t *hash, const char *root, const struct isa_co
 
 // ---- Building ----
 
-// Several settings may name one file.
-static bool link_own_modules(const char *scratch, const struct isa_config *config) {
-  for (size_t i = 0; i < ISA_SETTING_COUNT; i++) {
-    const char *path = config_module(config, &isa_settings[i]);
-    if (path && symlink(path, path_of("%s/%s", scratch, basename(path)).text) != 0 &&
-        errno != EEXIST)
-      return false;
-  }
-  return true;
-}
-
-static bool prepare_scratch(const char *scratch, const char *root, const struct isa_config *config,
-                            struct diagnostic *why) {
-  remove_tree(scratch); // what a killed build left
-  FILE *defines = NULL;
-  // make cannot take a path with a space, so it reaches the sources through a link.
-  if (mkdir(scratch, 0777) == 0 && symlink(root, path_of("%s/root", scratch).text) == 0 &&
-      link_own_modules(scratch, config))
-    defines = fopen(path_of("%s/defines.f", scratch).text, "we");
-  if (defines) config_write_defines(config, defines);
-  return (defines && fclose(defines) == 0) ||
-         diagnose(why, "cannot write in %s: %s", scratch, strerror(errno));
-}
-
-// A make that is running this program would pass these to ours, and no hash holds them.
-static bool could_change_build(const char *variable) {
-  static const char *const prefixes[] = {
-      "MAKE", "MFLAGS=", "CPPFLAGS=", "CXXFLAGS=", "LDFLAGS=", "LDLIBS="};
-  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-    if (strncmp(variable, prefixes[i], strlen(prefixes[i])) == 0) return true;
-  return false;
-}
-
-static char **fresh_environment(void) {
-  size_t count = 0;
-  while (environ[count]) count++;
-  char **kept = (char **)calloc(count + 1, sizeof *kept);
-  for (size_t i = 0, used = 0; kept && i < count; i++)
-    if (!could_change_build(environ[i])) kept[used++] = environ[i];
-  return kept;
-}
-
-// Of the bytes of C++ that Verilator has written.
-static double fraction_compiled(const char *scratch) {
-  double all = 0;
-  double done = 0;
-  DIR *folder = opendir(path_of("%s/objects", scratch).text);
-  if (!folder) return 0;
-  for (const struct dirent *entry; (entry = readdir(folder));) {
-    const char *ending = strrchr(entry->d_name, '.');
-    struct stat status;
-    if (!ending || strcmp(ending, ".cpp") != 0 || fstatat(dirfd(folder), entry->d_name, &status, 0))
-      continue;
-    struct path object = path_of("%.*s.o", (int)(ending - entry->d_name), entry->d_name);
-    all += (double)status.st_size;
-    if (faccessat(dirfd(folder), object.text, F_OK, 0) == 0) done += (double)status.st_size;
-  }
-  (void)closedir(folder);
-  return all > 0 ? done / all : 0;
-}
-
-// The status stays 0 in a program that ignores SIGCHLD; the missing file then tells.
-static int await_make(pid_t child, const char *scratch) {
-  struct progress progress = progress_begin();
-  int flags = isatty(STDERR_FILENO) ? WNOHANG : 0;
-  int status = 0;
-  for (pid_t ended;
-       (ended = waitpid(child, &status, flags)) == 0 || (ended < 0 && errno == EINTR);) {
-    (void)usleep(100000);
-    if (!progress_is_due(&progress)) continue;
-    double fraction = fraction_compiled(scratch);
-    double for_estimate = fraction < 0.1 ? 0 : fraction; // the first files say little of the rest
-    progress_show(&progress, for_estimate, "building the simulator: %.0f%% compiled",
-                  100 * fraction);
-  }
-  progress_end(&progress);
-  return status;
-}
-
-// make inherits the lock, so if this process is killed, the next one waits for that make to end.
-static bool run_make(const char *scratch, const struct simulator_recipe *recipe, const char *log,
-                     int lock, struct diagnostic *why) {
-  struct path makefile = path_of("%s/root/%s", scratch, recipe->makefile);
-  struct path root = path_of("ROOT=%s/root", scratch);
-  struct path generated = path_of("GENERATED=%s/root/generated/isa", scratch);
-  struct path defines = path_of("DEFINES=%s/defines.f", scratch);
-  struct path out = path_of("OUT=%s", scratch);
-  struct path extra = path_of("%s", recipe->extra_makefile ? recipe->extra_makefile : "/dev/null");
-  enum { FIXED_ARGUMENTS = 9 };
-  char *arguments[FIXED_ARGUMENTS + COUNT_OF(recipe->variables)] = {
-      "make",    "-f",           makefile.text, "-f",    extra.text,
-      root.text, generated.text, defines.text,  out.text};
-  memcpy((void *)(arguments + FIXED_ARGUMENTS), (const void *)recipe->variables,
-         sizeof recipe->variables);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, lock, lock);
-  posix_spawn_file_actions_addchdir_np(&actions, scratch);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC,
-                                   0666);
-  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  char **environment = fresh_environment();
-  pid_t child = 0;
-  int error =
-      environment ? posix_spawnp(&child, "make", &actions, NULL, arguments, environment) : ENOMEM;
-  free((void *)environment);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error) return diagnose(why, "cannot run make to build the simulator: %s", strerror(error));
-
-  if (await_make(child, scratch) == 0) return true;
-
-  size_t size = 0;
-  char *text = load_file(log, MAX_FILE_BYTES, &size, why);
-  while (text && size && text[size - 1] == '\n') text[--size] = '\0';
-  const char *tail = text && size > LOG_TAIL_BYTES ? strchr(text + size - LOG_TAIL_BYTES, '\n') : 0;
-  diagnose(why, "the simulator did not build. The end of %s:\n%s", log,
-           tail ? tail + 1 : (text ? text : ""));
-  free(text);
-  return false;
-}
-
 // It is on the disk before it has its name, in case the power fails.
 static bool publish(const char *made, const char *path) {
   int file = open(made, O_RDONLY | O_CLOEXEC);
@@ -280,8 +153,7 @@ static bool build(const char *stem, uint64_t hash, const char *root,
   struct path log = path_of("%s.log", stem);
   struct path made = path_of("%s/simulator.so", scratch.text);
   uint64_t hash_after = 0;
-  bool built = prepare_scratch(scratch.text, root, config, why) &&
-               run_make(scratch.text, recipe, log.text, lock, why) &&
+  bool built = simulator_build(scratch.text, root, config, recipe, log.text, lock, why) &&
                hash_simulator(&hash_after, root, config, recipe, why);
   if (built && hash_after != hash)
     built =
@@ -361,4 +233,13 @@ char *simulator_cache_find(const struct isa_config *config, bool waves, struct d
   }
   char *prebuilt = waves || recipe.extra_makefile ? NULL : find_prebuilt(config);
   return prebuilt ? prebuilt : simulator_cache_find_recipe(config, &recipe, why);
+}
+
+// It stays loaded: Verilator keeps state for each thread, which would outlive it.
+void *simulator_load(const char *path, const char *function, struct diagnostic *why) {
+  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  void *found = library ? dlsym(library, function) : NULL;
+  if (!found)
+    diagnose(why, "cannot load the simulator (%s): remove %s to build it again", dlerror(), path);
+  return found;
 }

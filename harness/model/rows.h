@@ -4,7 +4,7 @@
 
 #include "harness/model/state.h"
 
-// Each is zero unless some thread is.
+// How the threads' addresses lie. Each field is zero unless it is true of some thread.
 struct spread {
   uint32_t at_fault;
   uint32_t off_first; // at another address than the first thread

@@ -79,7 +79,7 @@ static struct fault take_turn(struct model *model, struct warp *warp, uint32_t l
 // With a seed, half the turns are missed, and short ones are as likely as long ones.
 static uint32_t turn_length(struct model *model) {
   if (!model->chance) return TURN_INSTRUCTIONS;
-  model->chance *= 0x9e3779b5;
+  model->chance *= 0x9e3779b5; // odd, so neither step can give 0
   model->chance ^= model->chance >> 15;
   uint32_t shift = model->chance >> 28;
   return shift < 8 ? TURN_INSTRUCTIONS >> shift : 0;

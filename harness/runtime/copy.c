@@ -6,15 +6,13 @@
 enum { CHUNK_BYTES = 16384 };
 
 heddle_status memory_write(heddle_gpu *gpu, uint32_t address, const void *bytes, size_t size) {
-  if (size == 0 || gpu->device->write_memory(gpu->device, address, bytes, size, error_text()))
-    return HEDDLE_OK;
-  return gpu_break(gpu, HEDDLE_DEVICE_ERROR);
+  return gpu_outcome(
+      gpu, size == 0 || gpu->device->write_memory(gpu->device, address, bytes, size, error_text()));
 }
 
 heddle_status memory_read(heddle_gpu *gpu, uint32_t address, void *bytes, size_t size) {
-  if (size == 0 || gpu->device->read_memory(gpu->device, address, bytes, size, error_text()))
-    return HEDDLE_OK;
-  return gpu_break(gpu, HEDDLE_DEVICE_ERROR);
+  return gpu_outcome(
+      gpu, size == 0 || gpu->device->read_memory(gpu->device, address, bytes, size, error_text()));
 }
 
 static size_t next_chunk(size_t done, size_t size) {
@@ -23,10 +21,9 @@ static size_t next_chunk(size_t done, size_t size) {
 
 // It skips what holds the byte already, so that zeroing fresh memory commits no host memory.
 heddle_status memory_fill(heddle_gpu *gpu, uint32_t address, uint8_t byte, size_t size) {
-  if (gpu->device->fill_memory) {
-    bool filled = gpu->device->fill_memory(gpu->device, address, byte, size, error_text());
-    return filled ? HEDDLE_OK : gpu_break(gpu, HEDDLE_DEVICE_ERROR);
-  }
+  if (gpu->device->fill_memory)
+    return gpu_outcome(gpu,
+                       gpu->device->fill_memory(gpu->device, address, byte, size, error_text()));
   uint8_t wanted[CHUNK_BYTES];
   uint8_t found[CHUNK_BYTES];
   memset(wanted, byte, next_chunk(0, size));

@@ -176,9 +176,10 @@ static bool is_warpsync(const struct kernel *code, uint32_t pc) {
 
 // A device may give the instruction after the one that the warp waits at.
 static uint32_t waiting_pc(const struct kernel *code, const struct warp *warp) {
+  bool is_past_barrier = warp->state == ISA_WARP_STATE_BARRIER && warp->pc > 0;
   bool is_past_sync = warp->state == ISA_WARP_STATE_STUCK && !is_warpsync(code, warp->pc) &&
                       is_warpsync(code, warp->pc - 1);
-  return warp->pc - (is_past_sync || (warp->state == ISA_WARP_STATE_BARRIER && warp->pc));
+  return is_past_barrier || is_past_sync ? warp->pc - 1 : warp->pc;
 }
 
 static heddle_status group_warps(heddle_gpu *gpu, struct warp_group **groups, size_t *count) {

@@ -46,6 +46,10 @@ heddle_status gpu_break(heddle_gpu *gpu, heddle_status status) {
   return status;
 }
 
+heddle_status gpu_outcome(heddle_gpu *gpu, bool succeeded) {
+  return succeeded ? HEDDLE_OK : gpu_break(gpu, HEDDLE_DEVICE_ERROR);
+}
+
 // ---- The device ----
 
 static const struct device_kind device_kinds[] = {
@@ -64,25 +68,28 @@ heddle_status gpu_ready(heddle_gpu *gpu) {
                                    .tap = &gpu->inspection.tap,
                                    .dram = memory_pointer(gpu, 0),
                                    .threads = gpu->threads};
-  if (gpu->seed) options.delay_seed = (uint32_t)seed_draw(gpu) | 1;
+  if (gpu->seed) {
+    options.delay_seed = (uint32_t)seed_draw(gpu) | 1;
+    options.threads = 1; // a seed stands for one order of events
+  }
   uint64_t hash;
   if (gpu->kind->has_rtl && simulator_source_hash(&hash, error_text()))
     (void)snprintf(gpu->rtl_hash, sizeof gpu->rtl_hash, "%016" PRIx64, hash);
   gpu->device = gpu->kind->open(&options, error_text());
   if (gpu->device && gpu->measure.is_partial)
     gpu->device = sampling_device_wrap(gpu->device, &options, error_text());
-  return gpu->device ? HEDDLE_OK : gpu_break(gpu, HEDDLE_DEVICE_ERROR);
+  return gpu_outcome(gpu, gpu->device != NULL);
 }
 
 heddle_status gpu_write_registers(heddle_gpu *gpu, uint32_t first, const uint32_t *values,
                                   size_t count) {
-  bool written = gpu->device->write_registers(gpu->device, first, values, count, error_text());
-  return written ? HEDDLE_OK : gpu_break(gpu, HEDDLE_DEVICE_ERROR);
+  return gpu_outcome(gpu,
+                     gpu->device->write_registers(gpu->device, first, values, count, error_text()));
 }
 
 heddle_status gpu_read_registers(heddle_gpu *gpu, uint32_t first, uint32_t *values, size_t count) {
-  bool read = gpu->device->read_registers(gpu->device, first, values, count, error_text());
-  return read ? HEDDLE_OK : gpu_break(gpu, HEDDLE_DEVICE_ERROR);
+  return gpu_outcome(gpu,
+                     gpu->device->read_registers(gpu->device, first, values, count, error_text()));
 }
 
 // ---- Options ----
@@ -141,6 +148,12 @@ static heddle_status choose_device(heddle_gpu *gpu, const char *name) {
   return HEDDLE_WRONG_CALL;
 }
 
+static heddle_status read_count(const char *variable, const char *text, uint64_t *count) {
+  if (!text || parse_count(text, count)) return HEDDLE_OK;
+  return fail(HEDDLE_WRONG_CALL, "%s cannot be '%s': give a whole number, in digits alone",
+              variable, text);
+}
+
 static heddle_status choose_threads(heddle_gpu *gpu, const char *text) {
   enum { MOST_THREADS = 256 };
   uint64_t count = 1;
@@ -164,13 +177,8 @@ static heddle_status configure(heddle_gpu *gpu, const char *const *given) {
   TRY(gather_options(given, &options));
   TRY(choose_device(gpu, options.device));
   if (!config_resolve(options.config, &gpu->config, error_text())) return HEDDLE_WRONG_CALL;
-  if (options.max_cycles && !parse_count(options.max_cycles, &gpu->max_cycles))
-    return fail(HEDDLE_WRONG_CALL,
-                "HEDDLE_MAX_CYCLES cannot be '%s': give a whole number, in digits alone",
-                options.max_cycles);
-  if (options.seed && !parse_count(options.seed, &gpu->seed))
-    return fail(HEDDLE_WRONG_CALL,
-                "HEDDLE_SEED cannot be '%s': give a whole number, in digits alone", options.seed);
+  TRY(read_count("HEDDLE_MAX_CYCLES", options.max_cycles, &gpu->max_cycles));
+  TRY(read_count("HEDDLE_SEED", options.seed, &gpu->seed));
   TRY(choose_threads(gpu, options.threads));
   TRY(measure_configure(gpu, options.measure_kernel, options.measure_launch,
                         options.measure_blocks));

@@ -120,8 +120,11 @@ __attribute__((format(printf, 2, 3))) heddle_status fail(heddle_status, const ch
 heddle_status fail_null(const char *function);
 heddle_status fail_host_memory(void);
 
-// Makes the error that was just described last.
+// Every later call that needs the device will fail with this status, and with the present text.
 heddle_status gpu_break(heddle_gpu *, heddle_status);
+
+// The status of a call to the device, whose failure lasts.
+heddle_status gpu_outcome(heddle_gpu *, bool succeeded);
 
 // Starts the device if need be, and waits until it is idle.
 heddle_status gpu_ready(heddle_gpu *);

@@ -46,8 +46,8 @@ static heddle_status check_arguments(const struct kernel *kernel, void *const *a
   }
   for (size_t i = 0; i < count; i++)
     if (!arguments || !arguments[i])
-      return fail(HEDDLE_WRONG_CALL, "argument %zu is null: give the address of the value of %s", i,
-                  kernel->parameters[i].name);
+      return fail(HEDDLE_WRONG_CALL, "arguments[%zu] is null: give the address of the value of %s",
+                  i, kernel->parameters[i].name);
   return HEDDLE_OK;
 }
 

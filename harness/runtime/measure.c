@@ -22,8 +22,7 @@ heddle_status measure_configure(heddle_gpu *gpu, const char *kernel, const char 
               "HEDDLE_MEASURE_BLOCKS cannot be 0: for none, use the model device");
 }
 
-// The RTL counts through a grid from its origin, so it takes part of a row, or whole rows or
-// planes.
+// The RTL runs a grid from its origin, so it can take part of a row, whole rows or whole planes.
 static heddle_dim3 first_blocks(heddle_dim3 grid, uint64_t count) {
   uint64_t plane = (uint64_t)grid.x * grid.y;
   if (count >= block_count(grid)) return grid;
@@ -46,10 +45,9 @@ heddle_status measure_launch(heddle_gpu *gpu, struct launch *launch) {
   heddle_dim3 size = launch->measured =
       is_chosen ? first_blocks(launch->grid, count) : (heddle_dim3){0};
   measure->has_measured |= is_chosen;
-  if (sampling_device_choose(gpu->device, (uint32_t[]){size.x, size.y, size.z},
-                             block_count(size) < all, error_text()))
-    return HEDDLE_OK;
-  return gpu_break(gpu, HEDDLE_DEVICE_ERROR);
+  const uint32_t sample[] = {size.x, size.y, size.z};
+  bool has_rest = block_count(size) < all;
+  return gpu_outcome(gpu, sampling_device_choose(gpu->device, sample, has_rest, error_text()));
 }
 
 void measure_close(const heddle_gpu *gpu) {

@@ -83,8 +83,8 @@ void memory_release(heddle_gpu *gpu, const struct allocation **allocation) {
 heddle_status memory_show_to_host(heddle_gpu *gpu, uint32_t address, uint32_t size) {
   struct device *device = gpu->device;
   if (!device || !device->add_view || size == 0) return HEDDLE_OK;
-  bool added = device->add_view(device, address, memory_pointer(gpu, address), size, error_text());
-  return added ? HEDDLE_OK : gpu_break(gpu, HEDDLE_DEVICE_ERROR);
+  return gpu_outcome(
+      gpu, device->add_view(device, address, memory_pointer(gpu, address), size, error_text()));
 }
 
 static heddle_status allocate(heddle_gpu *gpu, void **address, size_t size,

@@ -51,12 +51,12 @@ static heddle_status run_filler(heddle_gpu *gpu, const struct kernel *filler) {
                           COUNT_OF(values) - ISA_HOST_GRID_X));
   TRY(gpu_write_registers(gpu, ISA_HOST_COMMAND, &(uint32_t){ISA_COMMAND_START}, 1));
   for (bool busy = true; busy;)
-    if (!gpu->device->run(gpu->device, &busy, error_text()))
-      return gpu_break(gpu, HEDDLE_DEVICE_ERROR);
+    TRY(gpu_outcome(gpu, gpu->device->run(gpu->device, &busy, error_text())));
   return HEDDLE_OK;
 }
 
-// Only a kernel can reach shared memory. Observers and statistics do not see this one.
+// Only a kernel can reach shared memory, so one is launched to fill it with noise. Observers and
+// statistics do not see that launch.
 heddle_status seed_shared_memory(heddle_gpu *gpu, const struct launch *launch) {
   if (!gpu->seed || !launch->shared_bytes || gpu->measure.is_partial) return HEDDLE_OK;
   uint64_t blocks = launch_resident_blocks(gpu, launch) / gpu->config.sms;

@@ -61,7 +61,7 @@ static json_t *describe_config(const struct isa_config *config) {
   for (const struct isa_setting *s = isa_settings; s < isa_settings + ISA_SETTING_COUNT; s++) {
     const char *word = config_word(config, s);
     json_object_set_new(object, s->name,
-                        word ? json_string(word) : json_integer(config_value(config, s)));
+                        word ? json_text(word) : json_integer(config_value(config, s)));
   }
   return object;
 }
@@ -108,7 +108,7 @@ static void derive_occupancy(json_t *line, const heddle_gpu *gpu, const struct c
 static void derive(json_t *line, const heddle_gpu *gpu, const struct counters *counters) {
   const uint64_t *sm = counters->sm;
   const uint64_t *chip = counters->chip;
-  // The model has none.
+  // The model's cycles are only instructions, so no rate follows from them.
   bool has_clock = (gpu->kind->has_rtl && gpu->launch.measured.x) || gpu->device->clock_hz;
   uint64_t clock_cycles = has_clock ? chip[ISA_CHIP_COUNTER_CYCLES] : 0;
   derive_occupancy(line, gpu, counters, clock_cycles);
@@ -158,7 +158,7 @@ static json_t *describe_launch(const heddle_gpu *gpu, const struct counters *cou
                                enum isa_fault ending) {
   const struct launch *launch = &gpu->launch;
   json_t *line = json_object();
-  json_object_set_new(line, "kernel", json_string(launch->code->name));
+  json_object_set_new(line, "kernel", json_text(launch->code->name));
   json_object_set_new(line, "grid", describe_size(launch->grid));
   json_object_set_new(line, "block", describe_size(launch->block));
   json_object_set_new(line, "fault", json_string(isa_fault_names[ending]));

@@ -1,5 +1,4 @@
-// Prints a line of statistics for people to read. It leaves out what the launch gives no figure
-// for.
+// Prints a line of statistics for people to read. Figures that the launch lacks are left out.
 #include <jansson.h>
 
 #include "asm/array.h"

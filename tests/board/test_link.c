@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/array.h"
 #include "asm/assembler.h"
 #include "harness/common/config.h"
 #include "harness/devices/board/board_memory.h"
@@ -67,7 +68,7 @@ static void a_wrong_command_is_refused_and_harms_nothing(void **state) {
   struct connection *board = connect_to("sim");
   struct link *link = &board->link;
   put(link, 5, 111);
-  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
     assert_int_equal(get(link, 5), 111);
     memcpy(link->request + 1, cases[i].words, sizeof cases[i].words);
     link->request_words += cases[i].count;

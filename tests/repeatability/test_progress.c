@@ -13,9 +13,7 @@ static bool count_polls(struct device *device, uint32_t first, uint32_t *values,
 
 static void a_long_launch_is_polled_even_off_a_terminal(void **state) {
   (void)state;
-  heddle_gpu *gpu;
-  assert_ok(heddle_open(
-      &gpu, (const char *[]){"device", "rtl", "config", "default", "max_cycles", "30000", NULL}));
+  heddle_gpu *gpu = OPEN("device", "rtl", "max_cycles", "30000");
   assert_ok(gpu_ready(gpu));
   real = *gpu->device;
   gpu->device->read_registers = count_polls;

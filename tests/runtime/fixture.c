@@ -23,12 +23,21 @@ void check_status(heddle_status got, heddle_status wanted, const char *text, con
   if (got != HEDDLE_OK) check_holds(heddle_error(), text, file, line);
 }
 
-heddle_gpu *open_model(const char *config, const char *option, const char *value) {
-  const char *options[] = {"device", "model",      "config",  config, "stats", "",  "waves",
-                           "",       "max_cycles", "1000000", option, value,   NULL};
+heddle_gpu *open_with(const char *const *options) {
   heddle_gpu *gpu;
   assert_ok(heddle_open(&gpu, options));
   return gpu;
+}
+
+heddle_gpu *open_model(const char *config, const char *option, const char *value) {
+  return open_with((const char *[]){"device", "model", "config", config, "stats", "", "waves", "",
+                                    "max_cycles", "1000000", option, value, NULL});
+}
+
+double statistic(const heddle_gpu *gpu, const char *name) {
+  double value;
+  assert_ok(heddle_statistic(gpu, name, &value));
+  return value;
 }
 
 heddle_kernel *load_kernel(heddle_gpu *gpu, const char *source) {

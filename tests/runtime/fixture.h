@@ -18,8 +18,14 @@ void check_status(heddle_status got, heddle_status wanted, const char *text, con
                   int line);
 void check_holds(const char *whole, const char *part, const char *file, int line);
 
-// One more option may be given. The environment's variables have no say.
+// Takes names and values. The configuration is `default` unless they name another.
+#define OPEN(...) open_with((const char *[]){"config", "default", __VA_ARGS__, NULL})
+heddle_gpu *open_with(const char *const *options);
+
+// One more option may be given, or NULL.
 heddle_gpu *open_model(const char *config, const char *option, const char *value);
+
+double statistic(const heddle_gpu *gpu, const char *name); // of the last launch
 
 heddle_kernel *load_kernel(heddle_gpu *gpu, const char *source); // as "test.s"
 

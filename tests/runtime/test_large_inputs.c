@@ -1,4 +1,5 @@
 // The model on several threads, and runs that measure only a part on the RTL.
+#include "asm/array.h"
 #include "tests/runtime/fixture.h"
 
 // Each thread passes its block's number through local memory, and adds 1 to that block's count and
@@ -15,24 +16,11 @@ static const char MEET[] = ".kernel meet\n.param u32 *out\n mov r0, 1\n atom.glo
                            "wait: yield\n ld.global.coherent r1, [out]\n"
                            "isetp.ne p0, r1, c[0xc]\n @p0 bra wait\n exit\n.end\n";
 
-static heddle_gpu *open_with(const char *const *options) {
-  heddle_gpu *gpu;
-  assert_ok(heddle_open(&gpu, options));
-  return gpu;
-}
-#define OPEN(...) open_with((const char *[]){"config", "default", __VA_ARGS__, NULL})
-
 static void *zeros(heddle_gpu *gpu, size_t size) {
   void *out;
   assert_ok(heddle_allocate_managed(gpu, &out, size));
   assert_ok(heddle_fill(gpu, out, 0, size));
   return out;
-}
-
-static uint64_t figure(const heddle_gpu *gpu, const char *name) {
-  double value;
-  assert_ok(heddle_statistic(gpu, name, &value));
-  return (uint64_t)value;
 }
 
 static void each_block_runs_once(heddle_gpu *gpu, heddle_dim3 grid) {
@@ -49,7 +37,7 @@ static void threads_share_a_grid_and_its_atomics(void **state) {
   (void)state;
   heddle_gpu *gpu = OPEN("device", "model", "threads", "4");
   each_block_runs_once(gpu, (heddle_dim3){1000, 20, 5});
-  assert_int_equal(figure(gpu, "warp_instructions"), 14 * 100000);
+  assert_int_equal(statistic(gpu, "warp_instructions"), 14 * 100000);
   each_block_runs_once(gpu, (heddle_dim3){3, 1, 1});
   assert_ok(run_kernel(load_kernel(gpu, MEET), gpu, 16, 1, zeros(gpu, 4)));
   heddle_close(gpu);
@@ -71,15 +59,16 @@ static void the_rtl_runs_the_first_blocks_and_the_model_the_rest(void **state) {
     const char *asked, *seed;
     uint64_t measured;
   } cases[] = {{"3", "0", 3}, {"6", "0", 10}, {"16", "0", 30}, {"99", "0", 45}, {"3", "7", 3}};
-  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
     heddle_gpu *gpu = OPEN("device", "lockstep", "measure_blocks", cases[i].asked, "seed",
                            cases[i].seed, "threads", "2");
     uint64_t measured = cases[i].measured;
     each_block_runs_once(gpu, (heddle_dim3){5, 3, 3});
-    assert_int_equal(figure(gpu, "measured_blocks"), measured);
-    assert_int_equal(figure(gpu, "model_blocks"), 45 - measured);
-    assert_int_equal(figure(gpu, "warp_instructions"), 14 * measured);
-    assert_int_equal(figure(gpu, "estimated_cycles"), figure(gpu, "cycles") * 45 / measured);
+    assert_int_equal(statistic(gpu, "measured_blocks"), measured);
+    assert_int_equal(statistic(gpu, "model_blocks"), 45 - measured);
+    assert_int_equal(statistic(gpu, "warp_instructions"), 14 * measured);
+    assert_int_equal(statistic(gpu, "estimated_cycles"),
+                     (uint64_t)statistic(gpu, "cycles") * 45 / measured);
     assert_holds(heddle_statistics(gpu), measured < 45 ? "\"lockstep+model\"" : "\"lockstep\"");
     heddle_close(gpu);
   }
@@ -89,7 +78,7 @@ static void blocks_that_wait_for_one_another_are_measured_together(void **state)
   (void)state;
   heddle_gpu *gpu = OPEN("device", "rtl", "measure_blocks", "1", "max_cycles", "100000");
   assert_ok(run_kernel(load_kernel(gpu, MEET), gpu, 5, 1, zeros(gpu, 4)));
-  assert_int_equal(figure(gpu, "measured_blocks"), 5);
+  assert_int_equal(statistic(gpu, "measured_blocks"), 5);
   heddle_close(gpu);
 }
 
@@ -100,8 +89,8 @@ static void only_chosen_launches_are_measured(void **state) {
   assert_holds(heddle_statistics(gpu), "\"device\": \"model\"");
   for (int launch = 1; launch <= 3; launch++) {
     each_block_runs_once(gpu, (heddle_dim3){2, 1, 1});
-    assert_int_equal(figure(gpu, "measured_blocks"), launch == 2 ? 2 : 0);
-    assert_int_equal(figure(gpu, "dram_read_bytes") > 0, launch == 2);
+    assert_int_equal(statistic(gpu, "measured_blocks"), launch == 2 ? 2 : 0);
+    assert_int_equal(statistic(gpu, "dram_read_bytes") > 0, launch == 2);
   }
   heddle_close(gpu);
 }
@@ -113,7 +102,7 @@ static void wrong_options_are_refused(void **state) {
       {"model", "measure_blocks", "4", "has no RTL for HEDDLE_MEASURE_BLOCKS"},
       {"rtl", "measure_blocks", "0", "cannot be 0"},
       {"rtl", "measure_launch", "3-2", "HEDDLE_MEASURE_LAUNCH cannot be '3-2'"}};
-  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
     heddle_gpu *gpu;
     const char *options[] = {"device", cases[i][0], cases[i][1], cases[i][2], NULL};
     assert_status(heddle_open(&gpu, options), HEDDLE_WRONG_CALL, cases[i][3]);

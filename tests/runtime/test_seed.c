@@ -18,9 +18,7 @@ struct outcome {
 
 static struct outcome run(const char *device, const char *seed, heddle_dim3 grid,
                           uint32_t threads) {
-  heddle_gpu *gpu;
-  assert_ok(heddle_open(
-      &gpu, (const char *[]){"device", device, "config", "default", "seed", seed, NULL}));
+  heddle_gpu *gpu = OPEN("device", device, "seed", seed);
   struct outcome outcome = {0};
   void *out;
   assert_ok(heddle_allocate(gpu, &out, sizeof outcome));
@@ -60,9 +58,7 @@ static void warps_change_order(void **state) {
 }
 
 static void a_block_may_still_wait_for_the_one_before(void **state) {
-  heddle_gpu *gpu;
-  assert_ok(heddle_open(&gpu, (const char *[]){"device", *state, "config", "default", "seed", "5",
-                                               "max_cycles", "200000", NULL}));
+  heddle_gpu *gpu = OPEN("device", *state, "seed", "5", "max_cycles", "200000");
   void *turn;
   assert_ok(heddle_allocate(gpu, &turn, 4));
   assert_ok(heddle_fill(gpu, turn, 0, 4));
@@ -76,9 +72,8 @@ static void a_block_may_still_wait_for_the_one_before(void **state) {
   heddle_close(gpu);
 }
 
-static uint32_t last_shared_word(const char *device, const char *seed) {
-  heddle_gpu *gpu;
-  assert_ok(heddle_open(&gpu, (const char *[]){"device", device, "seed", seed, NULL}));
+// Runs one block, and closes the GPU.
+static uint32_t last_shared_word(heddle_gpu *gpu) {
   void *out;
   uint32_t word;
   assert_ok(heddle_allocate(gpu, &out, sizeof word));
@@ -92,8 +87,19 @@ static uint32_t last_shared_word(const char *device, const char *seed) {
 }
 
 static void shared_memory_starts_as_noise(void **state) {
-  assert_int_equal(last_shared_word(*state, "1"), last_shared_word(*state, "1"));
-  assert_int_not_equal(last_shared_word(*state, "1"), last_shared_word(*state, "2"));
+  uint32_t first = last_shared_word(OPEN("device", *state, "seed", "1"));
+  assert_int_equal(first, last_shared_word(OPEN("device", *state, "seed", "1")));
+  assert_int_not_equal(first, last_shared_word(OPEN("device", *state, "seed", "2")));
+}
+
+// Each thread has a model with shared memory of its own, and any of them could be the one filled.
+static void the_noise_is_the_same_with_host_threads(void **state) {
+  (void)state;
+  const char *many = write_scratch("many.conf", "sms = 16");
+  uint32_t alone = last_shared_word(OPEN("device", "model", "config", many, "seed", "1"));
+  for (int i = 0; i < 20; i++)
+    assert_int_equal(alone, last_shared_word(OPEN("device", "model", "config", many, "seed", "1",
+                                                  "threads", "16")));
 }
 
 static void a_seed_is_a_number(void **state) {
@@ -112,6 +118,7 @@ int main(void) {
       ON_BOTH(warps_change_order),
       ON_BOTH(a_block_may_still_wait_for_the_one_before),
       ON_BOTH(shared_memory_starts_as_noise),
+      cmocka_unit_test(the_noise_is_the_same_with_host_threads),
       cmocka_unit_test(a_seed_is_a_number),
   };
   return cmocka_run_group_tests_name("seeds", tests, NULL, NULL);

@@ -127,6 +127,7 @@ static void an_extra_makefile_is_read_and_hashed_with_its_namesakes(void **state
   assert_holds(find("quad", "0"), "HEDDLE_SIMULATOR_MAKEFILE: cannot read");
   write_scratch("extra.mk", "override WAVES += and more\n");
   assert_holds(find("quad", "0"), "waves 0 and more");
+  write_scratch("my tools/extra.txt", "in a folder below, so no part of it");
   assert_holds(find("quad", "0"), "waves 0 and more");
   assert_int_equal(builds(), 2);
   write_scratch("extra.cpp", "");

@@ -1,20 +1,12 @@
 // Figures that come from the RTL's counters, and the runtime's occupancy against the hardware's.
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "asm/array.h"
 #include "tests/runtime/fixture.h"
 
 static heddle_gpu *open_rtl(const char *config) {
-  heddle_gpu *gpu;
-  assert_ok(heddle_open(
-      &gpu, (const char *[]){"device", "rtl", "config", config, "max_cycles", "100000", NULL}));
-  return gpu;
-}
-
-static double figure(const heddle_gpu *gpu, const char *name) {
-  double value;
-  assert_ok(heddle_statistic(gpu, name, &value));
-  return value;
+  return OPEN("device", "rtl", "config", config, "max_cycles", "100000");
 }
 
 static void occupancy_agrees_with_the_block_dispatcher(void **state) {
@@ -36,9 +28,9 @@ static void occupancy_agrees_with_the_block_dispatcher(void **state) {
     assert_ok(heddle_launch(kernel, (heddle_dim3){40, 1, 1}, (heddle_dim3){cases[i].threads, 1, 1},
                             cases[i].shared_bytes, NULL, 0));
     assert_ok(heddle_wait(gpu));
-    assert_int_equal(blocks, figure(gpu, "resident_blocks"));
-    assert_true(figure(gpu, "occupancy") > 0 &&
-                figure(gpu, "occupancy") <= figure(gpu, "occupancy_limit"));
+    assert_int_equal(blocks, statistic(gpu, "resident_blocks"));
+    assert_true(statistic(gpu, "occupancy") > 0 &&
+                statistic(gpu, "occupancy") <= statistic(gpu, "occupancy_limit"));
     snprintf(text, sizeof text, "\"occupancy_limiter\": \"%s\"", cases[i].limiter);
     assert_holds(heddle_statistics(gpu), text);
   }
@@ -58,11 +50,11 @@ static void derived_figures_match_what_the_kernel_does(void **state) {
   void *v;
   assert_ok(heddle_allocate(gpu, &v, 256));
   assert_ok(run_kernel(kernel, gpu, 1, 16, v));
-  assert_float_equal(figure(gpu, "active_lanes"), 16, 0);
-  assert_float_equal(figure(gpu, "passes_per_request"), 2, 0);
-  assert_float_equal(figure(gpu, "bank_conflicts"), 1, 0);
-  assert_float_equal(figure(gpu, "sectors_per_request"), 8, 0);
-  assert_float_equal(figure(gpu, "l1_hit_rate"), 0.5, 0);
+  assert_float_equal(statistic(gpu, "active_lanes"), 16, 0);
+  assert_float_equal(statistic(gpu, "passes_per_request"), 2, 0);
+  assert_float_equal(statistic(gpu, "bank_conflicts"), 1, 0);
+  assert_float_equal(statistic(gpu, "sectors_per_request"), 8, 0);
+  assert_float_equal(statistic(gpu, "l1_hit_rate"), 0.5, 0);
   assert_holds(heddle_statistics(gpu), "\"l3_hit_rate\": null");
   assert_holds(heddle_statistics(gpu), "\"rtl_hash\": \"");
   heddle_close(gpu);
@@ -82,8 +74,18 @@ static void a_line_shows_the_copies_before_its_launch(void **state) {
   assert_holds(heddle_statistics(gpu),
                "\"copied_in_bytes\": 400, \"copied_out_bytes\": 40, \"copy_cycles\": 310,");
   assert_ok(run_kernel(kernel, gpu, 1, 1, v));
-  assert_int_equal(figure(gpu, "copy_cycles"), 0);
-  assert_int_equal(figure(gpu, "start_cycle"), 310 + 1);
+  assert_int_equal(statistic(gpu, "copy_cycles"), 0);
+  assert_int_equal(statistic(gpu, "start_cycle"), 310 + 1);
+  heddle_close(gpu);
+}
+
+static void a_path_that_is_not_utf8_stays_in_the_line(void **state) {
+  (void)state;
+  assert_int_equal(mkdir(scratch_path("caf\xe9"), 0777), 0);
+  write_scratch("caf\xe9/mine.sv", "module mine;");
+  heddle_gpu *gpu = open_model(write_scratch("caf\xe9/a.conf", "scheduling = mine.sv"), NULL, NULL);
+  assert_ok(run_kernel(load_kernel(gpu, ".kernel k\n.param u32 *v\nexit\n.end"), gpu, 1, 1, NULL));
+  assert_holds(heddle_statistics(gpu), "caf\xc3\xa9/mine.sv");
   heddle_close(gpu);
 }
 
@@ -93,6 +95,7 @@ int main(void) {
       cmocka_unit_test_prestate(occupancy_agrees_with_the_block_dispatcher, "ulx3s"),
       cmocka_unit_test(derived_figures_match_what_the_kernel_does),
       cmocka_unit_test(a_line_shows_the_copies_before_its_launch),
+      cmocka_unit_test(a_path_that_is_not_utf8_stays_in_the_line),
   };
   return cmocka_run_group_tests_name("statistics", tests, NULL, NULL);
 }

@@ -77,31 +77,23 @@ static bool run(struct device *device, bool *busy, struct diagnostic *why) {
   return *busy || (read_ahead(self, why) && board_memory_fetch_views(&self->memory, why));
 }
 
-// ---- Memory ----
-
-// The board would wrap round.
-static bool is_in_dram(struct device *device, uint32_t address, size_t size,
-                       struct diagnostic *why) {
-  size_t end = isa_dram_bytes(&board_of(device)->connection->identity.config);
-  return (address <= end && size <= end - address) ||
-         diagnose(why, "%zu bytes at %#x do not lie in DRAM", size, address);
-}
+// ---- Memory, whose addresses the board itself would wrap round ----
 
 static bool write_memory(struct device *device, uint32_t address, const void *bytes, size_t size,
                          struct diagnostic *why) {
-  return is_in_dram(device, address, size, why) &&
+  return device_check_range(device, address, size, why) &&
          board_memory_write(&board_of(device)->memory, address, bytes, size, why);
 }
 
 static bool read_memory(struct device *device, uint32_t address, void *bytes, size_t size,
                         struct diagnostic *why) {
-  return is_in_dram(device, address, size, why) &&
+  return device_check_range(device, address, size, why) &&
          board_memory_read(&board_of(device)->memory, address, bytes, size, why);
 }
 
 static bool fill_memory(struct device *device, uint32_t address, uint8_t byte, size_t size,
                         struct diagnostic *why) {
-  return is_in_dram(device, address, size, why) &&
+  return device_check_range(device, address, size, why) &&
          board_memory_fill(&board_of(device)->memory, address, byte, size, why);
 }
 
@@ -155,6 +147,7 @@ struct device *board_device_open(const char *name, struct isa_config *config, bo
                                  .read_memory = read_memory,
                                  .run = run,
                                  .close = close_device,
+                                 .dram_bytes = isa_dram_bytes(&self->connection->identity.config),
                                  .fill_memory = fill_memory,
                                  .add_view = add_view,
                                  .drop_views = drop_views,

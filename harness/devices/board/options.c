@@ -13,10 +13,11 @@ static const char *const build_settings[BOARD_BUILD_SETTINGS] = {"BOARD", "CLOCK
 static bool set_build_setting(struct board_options *options, size_t index, const char *value,
                               struct diagnostic *why) {
   const char *name = build_settings[index];
-  const char *allowed = index == 0 ? "abcdefghijklmnopqrstuvwxyz0123456789_-" : "0123456789";
-  if (!*value || value[strspn(value, allowed)] || strlen(value) > (index == 0 ? 40U : 9U))
+  bool is_folder = !strcmp(name, "BOARD");
+  const char *allowed = is_folder ? "abcdefghijklmnopqrstuvwxyz0123456789_-" : "0123456789";
+  if (!*value || value[strspn(value, allowed)] || strlen(value) > (is_folder ? 40U : 9U))
     return diagnose(why, "%s cannot be '%s': give %s", name, value,
-                    index == 0 ? "a folder of fpga/boards" : "a whole number");
+                    is_folder ? "a folder of fpga/boards" : "a whole number");
   (void)snprintf(options->settings[index], sizeof options->settings[index], "%s=%s", name, value);
   return true;
 }
@@ -36,7 +37,7 @@ static bool set_option(struct board_options *options, const char *name, const ch
                  {"stuck_data", &faults->stuck_data},
                  {"stuck_address", &faults->stuck_address},
                  {"fitted_mib", &faults->fitted_mib}};
-  size_t number_count = options->simulated ? COUNT_OF(numbers) : 1;
+  size_t number_count = options->simulated ? COUNT_OF(numbers) : 1; // a real one has only baud
   size_t setting_count = options->simulated ? COUNT_OF(build_settings) : 0;
 
   for (size_t i = 0; i < setting_count; i++)

@@ -8,10 +8,10 @@
 #include <sys/file.h>
 #include <sys/ioctl.h>
 #include <termios.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "asm/array.h"
+#include "harness/common/progress.h"
 #include "harness/common/text.h"
 
 enum { BITS_A_BYTE = 10 };
@@ -111,10 +111,7 @@ void port_close(struct port *port) {
 // ---- Time ----
 
 double port_now(const struct port *port) {
-  if (port->far_end) return port->far_end->seconds;
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + (1e-9 * (double)time.tv_nsec);
+  return port->far_end ? port->far_end->seconds : seconds_of(CLOCK_MONOTONIC);
 }
 
 double port_latency(const struct port *port) {

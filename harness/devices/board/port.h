@@ -37,7 +37,6 @@ double port_seconds(const struct port *, size_t bytes); // on the line
 
 bool port_send(struct port *, const uint8_t *bytes, size_t size, struct diagnostic *);
 
-// Waits for at least a byte, or until the deadline, when *size becomes 0. It gives the room at
-// first.
+// `*size` is the room in `bytes`, and becomes how many came: at least one, or 0 at the deadline.
 bool port_receive(struct port *, uint8_t *bytes, size_t *size, double deadline,
                   struct diagnostic *);

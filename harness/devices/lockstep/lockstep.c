@@ -57,18 +57,6 @@ static bool read_registers(struct device *device, uint32_t first, uint32_t *valu
   return read && check_answers(self->checker, first, values, count, diagnostic);
 }
 
-static bool write_memory(struct device *device, uint32_t address, const void *bytes, size_t size,
-                         struct diagnostic *diagnostic) {
-  struct device *rtl = self_of(device)->rtl;
-  return rtl->write_memory(rtl, address, bytes, size, diagnostic);
-}
-
-static bool read_memory(struct device *device, uint32_t address, void *bytes, size_t size,
-                        struct diagnostic *diagnostic) {
-  struct device *rtl = self_of(device)->rtl;
-  return rtl->read_memory(rtl, address, bytes, size, diagnostic);
-}
-
 static bool run(struct device *device, bool *busy, struct diagnostic *diagnostic) {
   struct lockstep *self = self_of(device);
   fenv_t environment = enter_ieee_environment();
@@ -97,10 +85,9 @@ struct device *lockstep_device_wrap(struct device *rtl, const struct device_opti
   }
   self->device = (struct device){.write_registers = write_registers,
                                  .read_registers = read_registers,
-                                 .write_memory = write_memory,
-                                 .read_memory = read_memory,
                                  .run = run,
                                  .close = close_device};
+  device_use_host_dram(&self->device, options);
   self->rtl = rtl;
   rtl_device_observe(rtl, lockstep_observe, self);
   return &self->device;

@@ -23,8 +23,7 @@ enum {
 };
 
 // The data sheets allow any spacing that refreshes every row in 64 ms. Few runs are so long, so
-// this allows a short backlog only. That also keeps a row from staying open for its limit of 120
-// us.
+// this allows only a short backlog, which also keeps a row within its 120 us of staying open.
 enum { BANKS = 4, MODE_CYCLES = 2, FIRST_REFRESHES = 2, REFRESH_BACKLOG = 8, A10 = 1 << 10 };
 
 static const int64_t long_ago = INT64_MIN / 2;

@@ -1,6 +1,5 @@
 #include "harness/devices/board/simulation/simulated_board.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -70,8 +69,7 @@ static bool tick_sdram(struct simulated_board *self, struct diagnostic *why) {
 static bool advance(struct far_end *far_end, struct diagnostic *why) {
   struct simulated_board *self = (struct simulated_board *)far_end;
   struct bench *bench = self->bench;
-  double step =
-      (double)port_baud_of(self->terminal) / bench->clock_hz; // the rate that the host set
+  double step = (double)port_baud_of(self->terminal) / bench->clock_hz; // at the host's rate
   bool may_have_more = true;
   for (int i = 0; i < CYCLES_AN_ADVANCE; i++, self->cycle++) {
     if (may_have_more && serial_is_free(&self->sender)) may_have_more = start_next_byte(self);
@@ -97,7 +95,6 @@ static void close_board(struct far_end *far_end) {
   free(self);
 }
 
-// The library stays loaded: Verilator keeps state for each thread, which would outlive it.
 static bool load_bench(struct simulated_board *self, const struct board_options *options,
                        const struct isa_config *config, struct diagnostic *why) {
   struct simulator_recipe recipe = {
@@ -114,16 +111,11 @@ static bool load_bench(struct simulated_board *self, const struct board_options 
   for (size_t i = 0, count = 0; i < BOARD_BUILD_SETTINGS; i++)
     if (options->settings[i][0]) recipe.variables[count++] = options->settings[i];
   char *path = simulator_cache_find_recipe(config, &recipe, why);
-  if (!path) return false;
-  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  bench_opener *opener = library ? (bench_opener *)dlsym(library, BENCH_OPENER) : NULL;
-  self->bench = opener ? opener() : NULL;
-  if (!opener)
-    diagnose(why, "cannot load the simulator (%s): remove %s to build it again", dlerror(), path);
-  else if (!self->bench)
-    diagnose(why, "the host is out of memory");
+  bench_opener *opener = path ? (bench_opener *)simulator_load(path, BENCH_OPENER, why) : NULL;
   free(path);
-  return self->bench != NULL;
+  if (!opener) return false;
+  self->bench = opener();
+  return self->bench || diagnose(why, "the host is out of memory");
 }
 
 static bool fit_sdram(struct simulated_board *self, struct diagnostic *why) {
