@@ -87,6 +87,21 @@ class Building(InFolder):
         text = self.call(HEDDLE, "cc", "-E", "-Iinner", source).stdout
         self.assertIn('k <<< 1, (8 >> 1) >>> (); puts("<< <a>> >");', text)
 
+    def test_inline_assembly_may_name_a_register_with_one_percent_sign(self) -> None:
+        text = """
+        __global__ void k() {
+          unsigned lane, width, three;
+          asm("mov.u32 %0, %laneid;" : "=r"(lane));
+          __asm__ volatile("{ .reg .b32 %t; mov.u32 %t, %%ntid.x;"  // it's split: 5%done
+                           "  mov.u32 %0, %t; }" : "=r"(width));
+          asm(".reg .b32 %kept; mov.u32 %kept, 3;");
+          asm volatile("mov.u32 %0, %kept;" : "=r"(three));
+          if (lane == 5) printf("%u of %u, %u\\n", lane, width, lane ? three : 0);
+        }
+        int main() { k<<<1, 8>>>(); }
+        """
+        self.assertEqual(self.call(HEDDLE, "run", self.write("k.cu", text)).stdout, "5 of 8, 3\n")
+
     def test_what_nvcc_accepts_compiles(self) -> None:
         text = """
         typedef unsigned long long wide;

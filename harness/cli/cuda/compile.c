@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "asm/array.h"
-#include "harness/cli/cuda/chevrons.h"
 #include "harness/cli/cuda/host_code.h"
+#include "harness/cli/cuda/respell.h"
 #include "harness/cli/cuda/wide_copies.h"
 #include "harness/cli/system.h"
 #include "harness/common/hash.h"
@@ -216,7 +216,7 @@ bool compile(const struct options *options, const struct toolkit *toolkit, const
   if (strcmp(language, "cu") != 0)
     return options->goal == GOAL_PTX ? complain("%s has no device code; add -x cu", source)
                                      : compile_for_host_alone(&job, language);
-  if (!close_up_chevrons(source, &options->preprocessor, &job.copies)) return false;
+  if (!respell_sources(source, &options->preprocessor, &job.copies)) return false;
   if (options->goal == GOAL_PREPROCESSED) return compile_host_side(&job, NULL);
 
   struct device_code code = {.path =
