@@ -11,6 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
+if len(sys.argv) != 2:
+    sys.exit(__doc__)
 heddle = ctypes.CDLL(sys.argv[1])
 heddle.heddle_error.restype = c_char_p
 

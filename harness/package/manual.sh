@@ -14,6 +14,10 @@ cat <<END
 .TH HEDDLE 1 "" "$("$heddle" --version)"
 .SH NAME
 heddle \\- run CUDA programs on an open GPU
+.SH SYNOPSIS
+.B heddle
+.I COMMAND
+.RI [ OPTIONS "] ..."
 .SH DESCRIPTION
 END
 as_it_is --help
