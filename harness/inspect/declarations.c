@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/inspect/recording.h"
+#include "asm/array.h"
+#include "harness/inspect/bytes.h"
 
 static bool is_in_word(char c) { return isalnum((unsigned char)c) || c == '_' || c & 0x80; }
 
@@ -93,7 +94,7 @@ struct phrase declared_name(const char *declaration) {
   while (start > declaration && is_in_word(start[-1])) start--;
   if (start == declaration + strspn(declaration, " \t") || start[-1] == ':') return name;
   (void)snprintf(name.text, sizeof name.text, "%.*s", (int)(end - start), start);
-  for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++)
+  for (size_t i = 0; i < COUNT_OF(keywords); i++)
     if (!strcmp(name.text, keywords[i])) name.text[0] = '\0';
   return name;
 }

@@ -5,13 +5,6 @@
 #include "harness/inspect/observer.h"
 #include "harness/inspect/selection.h"
 
-// Each is NULL where it was not given.
-struct inspection_options {
-#define OPTION(name, variable, flag, value, help) const char *name;
-#include "harness/inspect/options.def"
-#undef OPTION
-};
-
 enum { MOST_OBSERVERS = 8 };
 
 // Zeroed, it has no observers. Once open, it must not move.

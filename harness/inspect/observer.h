@@ -41,20 +41,19 @@ struct observed_launch {
   uint64_t number; // from 1
   const struct kernel *code;
   const struct module *module;
-  const char *module_name;
   uint32_t segment_base[SEGMENT_COUNT];
   heddle_dim3 grid, block; // where the RTL runs only a corner of the grid, that corner
   bool is_unmeasured;      // the GPU has RTL, but leaves this launch to the model
   uint32_t dynamic_shared_bytes;
-  uint32_t shared_bytes, local_bytes; // as allotted, in whole granules
-  uint32_t global_bytes;              // the hardware's limit
+  uint32_t shared_bytes; // as allotted, in whole granules
+  uint32_t global_bytes; // the hardware's limit
   uint8_t parameters[ISA_BANK_LITERALS - ISA_BANK_PARAMETERS];
   uint64_t start_cycle; // on the clock of all launches and copies
 };
 
 struct observed_ending {
   enum isa_fault fault;
-  uint64_t cycles, fault_cycle;
+  uint64_t cycles;
   uint32_t fault_sm, fault_slot; // of the warp at fault, if one is
   const char *message;           // why it failed, or NULL
   struct json_t *statistics;     // the launch's line; NULL if the device itself failed

@@ -1,10 +1,7 @@
 // Which launches, cycles and threads the user wants recorded.
 #pragma once
 #include "harness/inspect/observer.h"
-
-struct range {
-  uint64_t first, last;
-};
+#include "harness/inspect/options.h"
 
 // Each range takes in everything unless an option narrowed it.
 struct selection {
@@ -16,7 +13,6 @@ struct selection {
   struct range warps, threads; // by their place in the block
 };
 
-struct inspection_options;
 bool selection_read(struct selection *, const struct inspection_options *,
                     const struct isa_config *, struct diagnostic *);
 
@@ -26,13 +22,3 @@ bool selects_launch(const struct selection *, const struct observed_launch *, ui
 // The chosen threads of a warp that has just started, as a mask.
 uint32_t selected_threads(const struct selection *, const struct observed_launch *,
                           const struct isa_start_record *);
-
-static inline bool in_range(struct range range, uint64_t value) {
-  return range.first <= value && value <= range.last;
-}
-
-// Reads a whole number, which may have commas as in Heddle's messages, unless `text` is NULL.
-bool read_number_option(const char *variable, const char *text, uint64_t *, struct diagnostic *);
-bool read_range(const char *variable, const char *text, struct range allowed, struct range *,
-                struct diagnostic *);
-bool read_switch_option(const char *variable, const char *text, bool *, struct diagnostic *);

@@ -50,8 +50,8 @@ static uint32_t lowest(uint64_t mask) { return (uint32_t)__builtin_ctzll(mask); 
 static enum stack_event event_of(const struct tracked_warp *warp,
                                  const struct isa_stack_record *stack) {
   if (warp->is_splitting) return STACK_SPLIT;
-  if (stack->running && warp->parked_with[lowest(stack->running)] != stack->running &&
-      warp->live) // not its start
+  bool has_started = warp->live;
+  if (has_started && stack->running && warp->parked_with[lowest(stack->running)] != stack->running)
     return STACK_JOIN;
   return stack->running == warp->running && stack->live == warp->live ? STACK_UNCHANGED
                                                                       : STACK_CHANGED;
@@ -110,9 +110,8 @@ static void take_stance(struct warp_tracker *self, struct tracked_warp *warp,
     stance.threads = schedule->threads;
     if (schedule->joins) stance.state = ISA_WARP_STATE_BRANCH;
     warp->next_pc = schedule->pc + 1;
-  } else if (warp->now.state == ISA_WARP_STATE_ABSENT) {
-    warp->started = cycle;
-  } else if (state >= ISA_WARP_STATE_BRANCH) { // or a barrier: it is still at what it issued
+  } else if (state >= ISA_WARP_STATE_BRANCH && warp->now.state != ISA_WARP_STATE_ABSENT) {
+    // At a branch or a barrier, it is still at what it issued.
     stance.pc = warp->now.pc;
     stance.threads = warp->now.threads;
   }

@@ -16,7 +16,6 @@ enum stack_event { STACK_UNCHANGED, STACK_CHANGED, STACK_SPLIT, STACK_JOIN };
 struct tracked_warp {
   uint32_t sm, slot;
   struct isa_start_record start; // its block, and its place there
-  uint64_t started;              // its first cycle in a state
   struct stance now, before;     // `before` lasted from before.since until now.since
 
   // Its threads when the divergence stack last settled, and what that did.

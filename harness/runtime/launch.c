@@ -237,13 +237,11 @@ static void announce(heddle_gpu *gpu, const struct launch *launch, uint32_t dyna
   const heddle_module *module = launch->kernel->module;
   struct observed_launch observed = {.code = launch->code,
                                      .module = module->contents,
-                                     .module_name = module->name,
                                      .grid = launch->measured.x ? launch->measured : launch->grid,
                                      .is_unmeasured = !launch->measured.x,
                                      .block = launch->block,
                                      .dynamic_shared_bytes = dynamic_bytes,
                                      .shared_bytes = launch->shared_bytes,
-                                     .local_bytes = launch->local_bytes,
                                      .global_bytes = gpu->allocator.limit,
                                      .start_cycle = gpu->now};
   memcpy(observed.segment_base, module->segment_base, sizeof observed.segment_base);

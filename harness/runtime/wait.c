@@ -111,7 +111,6 @@ heddle_status heddle_wait(heddle_gpu *gpu) {
     if (status != HEDDLE_OK) {
       gpu_break(gpu, status);
       ending.message = gpu->failure_text.text;
-      ending.fault_cycle = gpu->fault.cycle;
       ending.fault_sm = gpu->fault_warp / WARP_SELECTS_AN_SM;
       ending.fault_slot = gpu->fault_warp % WARP_SELECTS_AN_SM;
     }

@@ -12,10 +12,6 @@ static struct interest outside(const struct site *site, uint32_t start, uint32_t
                            .last = size - site->bytes};
 }
 
-static uint32_t shared_bytes_of(const struct observed_launch *launch) {
-  return launch->code->shared_bytes + launch->dynamic_shared_bytes;
-}
-
 // Most accesses stay in the allocation that they went to first, all of which has been written.
 struct interest access_interest(const struct checkers *self, const struct site *site) {
   const struct checks on = self->on;

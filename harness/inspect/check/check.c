@@ -166,6 +166,10 @@ static void close_checkers(struct observer *observer) {
 
 // ---- Opening ----
 
+static bool is_word(const char *text, size_t length, const char *word) {
+  return length == strlen(word) && strncasecmp(text, word, length) == 0;
+}
+
 static bool parse_names(const char *list, struct checks *on, struct diagnostic *why) {
   const struct {
     const char *name;
@@ -176,10 +180,9 @@ static bool parse_names(const char *list, struct checks *on, struct diagnostic *
   const char *name = list + strspn(list, SEPARATORS);
   do {
     size_t length = strcspn(name, SEPARATORS);
-    bool is_all = length == strlen("all") && strncasecmp(name, "all", length) == 0, found = false;
+    bool found = false;
     for (size_t i = 0; i < COUNT_OF(known); i++)
-      if (is_all ||
-          (length == strlen(known[i].name) && strncasecmp(name, known[i].name, length) == 0))
+      if (is_word(name, length, "all") || is_word(name, length, known[i].name))
         found = *known[i].is_on = true;
     if (!found)
       return diagnose(why,

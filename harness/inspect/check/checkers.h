@@ -43,7 +43,7 @@ struct watched_warp {
 
 // An allocation, as the checkers know it.
 struct region {
-  struct allocation is;
+  struct allocation is; // first, so that allocation_compare orders regions too
   struct region *previous, *next;
   uint64_t number;  // among the program's own allocations, from 1
   char *first_use;  // by a kernel, in words; or NULL
@@ -68,7 +68,7 @@ struct checkers {
   bool has_faulted; // so the program cannot free its memory
 
   const struct observed_launch *launch;
-  struct survey *surveys, *survey;
+  struct survey *surveys, *survey; // of every kernel so far, and of this launch's
   uint32_t block_threads, block_warps;
   struct watched_block *blocks;
   struct watched_warp *warps;
@@ -104,9 +104,14 @@ static inline struct actor actor_of(const struct event *event, unsigned lane) {
                         warp->index * ISA_WARP_SIZE + lane};
 }
 
+// What the program asked for. The hardware allots whole granules.
+static inline uint32_t shared_bytes_of(const struct observed_launch *launch) {
+  return launch->code->shared_bytes + launch->dynamic_shared_bytes;
+}
+
 // ---- check.c ----
 
-void checkers_forget_phases(struct checkers *);
+void checkers_forget_phases(struct checkers *); // see survey_forget_phases
 
 // ---- port.c: the RTL's side of the stream ----
 
@@ -156,7 +161,7 @@ void alarms_close(struct checkers *);
 void alarms_fail_program(void);
 void alarms_lack_memory(void);
 
-// ---- The checkers ----
+// ---- The checkers, each in the file of its name ----
 
 void memory_check_stray(const struct event *, unsigned lane);
 void memory_check_shared(const struct event *, uint32_t lanes);

@@ -2,13 +2,13 @@
 // The hardware knows those bounds only roughly.
 #include "harness/inspect/check/checkers.h"
 
+static uint32_t end_of(const struct region *region) { return region->is.start + region->is.size; }
+
 // The hardware has no 16-bit atomics, so one on an allocation's last two bytes swaps their word.
 bool memory_excuses(const struct event *event, const struct region *region, unsigned lane) {
   return region && event->site->swaps && event->site->bytes == sizeof(uint32_t) &&
-         event->offsets[lane] + sizeof(uint16_t) == region->is.start + region->is.size;
+         event->offsets[lane] + sizeof(uint16_t) == end_of(region);
 }
-
-static uint32_t end_of(const struct region *region) { return region->is.start + region->is.size; }
 
 static const struct region *freed_region_at(const struct checkers *self, uint32_t address) {
   for (const struct region *region = self->freed.last; region; region = region->previous)
@@ -65,13 +65,12 @@ void memory_check_stray(const struct event *event, unsigned lane) {
 }
 
 void memory_check_shared(const struct event *event, uint32_t lanes) {
-  const struct observed_launch *launch = event->checkers->launch;
   unsigned lane = lowest_bit(lanes);
   uint32_t pc = actor_of(event, lane).pc;
   struct diagnostic *text = alarm_raise(event, FAULT_SHARED_OVERRUN, pc, pc, count_bits(lanes));
   if (!text) return;
   append(text, "%s at offset %s, past the end of the block's %s bytes of shared memory",
          access_in_words(event->site->in).text, with_commas(event->offsets[lane]).text,
-         with_commas(launch->code->shared_bytes + launch->dynamic_shared_bytes).text);
+         with_commas(shared_bytes_of(event->checkers->launch)).text);
   append_here(text, event, lane);
 }

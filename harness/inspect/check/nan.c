@@ -60,6 +60,10 @@ ALWAYS_INLINE void set_known(struct origins *origins, uint32_t number, uint32_t 
 
 // ---- Formats ----
 
+ALWAYS_INLINE bool is_tensor(const struct isa_instruction *in) {
+  return isa_operations[in->op].unit == ISA_UNIT_TENSOR;
+}
+
 static enum format format_of_type(enum isa_number_type type) {
   if (type == ISA_NUMBER_TYPE_F16) return HALVES;
   if (type == ISA_NUMBER_TYPE_F32) return SINGLE;
@@ -82,7 +86,8 @@ ALWAYS_INLINE enum format result_format(const struct isa_instruction *in) {
   return unit == ISA_UNIT_DOUBLE ? DOUBLE : NOT_FLOAT;
 }
 
-// The lanes whose magnitude, or that of either half, is infinity's plus `beyond` or more.
+// The lanes whose magnitude, or that of either half, is infinity's plus `beyond` or more. With its
+// sign bit set first, a value keeps that bit through the subtraction only if it is so large.
 ALWAYS_INLINE uint32_t lanes_from_infinity(const uint32_t *values, enum format format,
                                            uint32_t beyond) {
   const uint32_t signs = format == HALVES ? 0x80008000 : 0x80000000;
@@ -128,12 +133,11 @@ ALWAYS_INLINE uint32_t could_make_nan(const struct event *event, enum format for
   const struct isa_instruction *in = site->in;
   const struct issue *issue = event->issue;
   if (only_passes_nans_on(in)) return 0;
-  bool is_tensor = isa_operations[in->op].unit == ISA_UNIT_TENSOR;
-  enum format factors = is_tensor ? HALVES : format;
+  enum format factors = is_tensor(in) ? HALVES : format;
   uint32_t lanes = infinite_lanes(issue->a, site->a_words, factors) |
                    infinite_lanes(issue->b, site->b_words, factors) |
                    infinite_lanes(issue->c, site->c_words, format);
-  if (is_tensor) return ones_if(lanes);
+  if (is_tensor(in)) return ones_if(lanes);
   if (in->op == ISA_OP_APPROX &&
       (in->approx == ISA_APPROXIMATION_SQRT || in->approx == ISA_APPROXIMATION_RSQRT ||
        in->approx == ISA_APPROXIMATION_LG2))
@@ -182,9 +186,8 @@ ALWAYS_INLINE void read_operands(const struct event *event, struct origins *orig
   const struct site *site = event->site;
   const struct isa_instruction *in = site->in;
   const struct issue *issue = event->issue;
-  bool is_tensor = in->op == ISA_OP_MMA_F32 || in->op == ISA_OP_MMA_F16;
   enum format format = in->op == ISA_OP_CVT ? format_of_type(in->from) : result;
-  enum format factors = is_tensor ? HALVES : format;
+  enum format factors = is_tensor(in) ? HALVES : format;
   uint32_t lanes = issue->executing, of_a = in->op == ISA_OP_SEL ? issue->ps : ALL_THREADS;
   uint32_t of_b = in->op == ISA_OP_SEL ? ~issue->ps : ALL_THREADS;
   bool b_is_register = in->form == ISA_FORM_REGISTER || in->form == ISA_FORM_CONSTANT_C;
@@ -317,8 +320,7 @@ static void follow(const struct event *event, struct origins *origins) {
   } else if (!site->access) {
     format = result_format(in);
     read_operands(event, origins, &inputs, format);
-    if (inputs.lanes && (in->op == ISA_OP_SHFL || isa_operations[in->op].unit == ISA_UNIT_TENSOR))
-      cross_lanes(event, &inputs);
+    if (inputs.lanes && (in->op == ISA_OP_SHFL || is_tensor(in))) cross_lanes(event, &inputs);
     enum format constant = constant_format(event->checkers->launch->code, in);
     if (constant) take_constant(event, origins, &inputs, constant);
     if (format) made = issue->executing & ~inputs.lanes & could_make_nan(event, format);

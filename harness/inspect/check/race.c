@@ -2,8 +2,9 @@
 // them.
 //
 // A clock ticks at each meeting of threads, and each access is stamped with it. A meeting gives
-// those who were there a horizon: the others' accesses with an earlier stamp have happened for
-// them.
+// those who were there a horizon: for them, the others' accesses with an earlier stamp have
+// happened. Two accesses race if the earlier one is not behind any horizon of the later one's
+// thread.
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,6 +22,8 @@ struct touch {
 };
 
 enum { MANNER_SHIFT = 10, PC_SHIFT = 12 };
+_Static_assert(ISA_MAX_BLOCK_THREADS <= 1 << MANNER_SHIFT && PC_SHIFT + ISA_PC_BITS <= 32,
+               "`who` is one word");
 
 ALWAYS_INLINE uint32_t thread_of(uint32_t who) { return who % (1U << MANNER_SHIFT); }
 ALWAYS_INLINE uint32_t warp_of(uint32_t who) { return thread_of(who) / ISA_WARP_SIZE; }
@@ -32,7 +35,7 @@ enum plane {
   WRITE = 0,      // a touch takes two planes
   READ = 2,       // the latest
   OTHER_READ = 4, // one by another thread: of another warp, if any
-  VALUE = 6,
+  VALUE = 6,      // that the write stored
   PLANES
 };
 
@@ -51,19 +54,19 @@ ALWAYS_INLINE void put(uint32_t *cell, size_t plane, struct touch touch) {
 
 struct block_horizons {
   uint32_t *cells;
-  uint32_t everyone;
+  uint32_t everyone; // the last barrier of the whole block, or its start
   uint32_t barriers[ISA_BARRIERS][MOST_BLOCK_WARPS]; // what the warps that have come there bring
 };
 
 struct warp_horizons {
-  uint32_t warps[MOST_BLOCK_WARPS];
+  uint32_t warps[MOST_BLOCK_WARPS]; // of each warp of the block, for all of this one's lanes
   uint32_t lanes[ISA_WARP_SIZE][ISA_WARP_SIZE]; // [who][of whom]
   uint32_t released, acquired;                  // its last atomic, and its last with a result
 };
 
 struct races {
   uint32_t now;
-  uint32_t cell_shift;
+  uint32_t cell_shift; // a cell has 2 to this power bytes
   size_t word_count, block_count, warp_count;
   uint32_t *cells;
   struct block_horizons *blocks;
@@ -146,8 +149,9 @@ void race_barrier_opens(struct races *races, const struct watched_block *block, 
     horizons->everyone = tick(races);
     return;
   }
-  EACH_BIT(index, waiting)
-  raise_to(races->warps[block->warps[index].number].warps, horizons->barriers[barrier]);
+  EACH_BIT(index, waiting) {
+    raise_to(races->warps[block->warps[index].number].warps, horizons->barriers[barrier]);
+  }
 }
 
 // Any atomic may hand over a lock, in shared memory or in global.
@@ -314,14 +318,16 @@ static bool visit_row(const struct event *event, const struct block_horizons *bl
   }
   if (unfit) return false;
   if (writes) {
-    EACH_THREAD(t)
-    put_if(ones_if(has_thread(lanes, t)), cells + t, WRITE,
-           (struct touch){first.time, first.who + t});
+    EACH_THREAD(t) {
+      put_if(ones_if(has_thread(lanes, t)), cells + t, WRITE,
+             (struct touch){first.time, first.who + t});
+    }
     copy_threads(cells + VALUE * PLANE, event->issue->c, lanes);
   } else {
-    EACH_THREAD(t)
-    note_read_if(ones_if(has_thread(lanes, t)), cells + t,
-                 (struct touch){first.time, first.who + t}, everyone);
+    EACH_THREAD(t) {
+      note_read_if(ones_if(has_thread(lanes, t)), cells + t,
+                   (struct touch){first.time, first.who + t}, everyone);
+    }
   }
   return true;
 }

@@ -2,6 +2,7 @@
 // fewest that could do, and how long loads take.
 #include "harness/inspect/report/collector.h"
 
+// Quicker than access_kind_of.
 static bool is_store(enum isa_op op) { return op >= ISA_OP_ST && op <= ISA_OP_ST_LOCAL; }
 
 void accesses_issue(struct collector *collector, struct access_queue *queue,

@@ -6,6 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "harness/model/access_kind.h"
+
 #define LIMITING_WASTE 0.25 // of the time
 #define NOTABLE_WASTE 0.05
 #define FEW_WARPS 0.5 // of the slots
@@ -85,8 +87,7 @@ static double dram_time(const struct analysis *self, const uint64_t *of) {
 }
 
 static bool is_atomic(const struct analysis *self, size_t pc) {
-  enum isa_op op = self->quoted->listing.code[pc].op;
-  return op >= ISA_OP_ATOM && op <= ISA_OP_ATOM_SHARED;
+  return access_kind_of(self->quoted->listing.code[pc].op) == ACCESS_ATOMIC;
 }
 
 static uint64_t changed_sectors(const struct analysis *self, size_t pc) {
@@ -210,6 +211,8 @@ static int by_falling_share(const void *a, const void *b) {
   return (difference > 0) - (difference < 0);
 }
 
+// The bound comes after the waste that limits the kernel, and before the waste that is only
+// notable.
 static void rank_findings(struct analysis *self) {
   struct finding *findings = self->findings;
   size_t count = 0;
@@ -229,6 +232,7 @@ static void rank_findings(struct analysis *self) {
   self->finding_count++;
 }
 
+// Finds the line with the most blame, and on it the instruction.
 static bool locate(const struct analysis *self, struct finding *finding) {
   const struct quoted_kernel *quoted = self->quoted;
   double *by_line = calloc(quoted->line_count, sizeof *by_line);

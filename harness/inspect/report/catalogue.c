@@ -40,7 +40,7 @@ struct catalogued_kernel *catalogue_find(struct catalogue *catalogue, const stru
 size_t catalogue_history_budget(const struct catalogue *catalogue,
                                 const struct catalogued_kernel *kernel) {
   size_t room = catalogue->bytes < ROOMY_BYTES ? ROOMY_BYTES - catalogue->bytes : 0;
-  return room / (kernel->kept_count ? 24 : 6);
+  return room / (kernel->kept_count ? 24 : 6); // a kernel's first launch gets the largest share
 }
 
 static size_t weigh(const struct catalogued_kernel *kernel, const struct profile *profile) {

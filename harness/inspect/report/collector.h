@@ -18,7 +18,7 @@ struct load {
 
 struct followed_warp {
   uint32_t pc, threads; // of its last issue
-  uint64_t own_cycles;  // that that issue took, leaving out waits for memory and at barriers
+  uint64_t own_cycles;  // which that issue took, leaving out waits for memory and at barriers
   uint64_t waited;      // the same, so far, for the next
 
   struct split splits[ISA_WARP_SIZE]; // each of fewer threads than the one before

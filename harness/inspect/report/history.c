@@ -70,6 +70,7 @@ void history_note(struct history *history, size_t slot, uint64_t cycle, unsigned
   history->bytes += track->length - before;
 }
 
+// Once the periods run out, each pair of them becomes one.
 static void double_periods(struct history *history) {
   struct period *periods = history->periods;
   for (size_t i = 0; i < MAX_PERIODS / 2; i++)
@@ -110,9 +111,11 @@ json_t *history_describe(const struct history *history) {
   for (size_t state = ISA_WARP_STATE_ISSUING; state < ISA_WARP_STATE_COUNT; state++)
     json_object_set_new(states, isa_warp_state_names[state], describe_series(history, state));
   json_t *tracks = json_array();
-  for (const struct track *t = history->tracks; t && t < history->tracks + history->track_count;
-       t++)
-    json_array_append_new(tracks, json_stringn_nocheck(t->text ? t->text : "", t->length));
+  for (size_t i = 0; i < history->track_count; i++) {
+    const struct track *track = &history->tracks[i];
+    json_array_append_new(tracks,
+                          json_stringn_nocheck(track->text ? track->text : "", track->length));
+  }
   return json_pack("{sI so so sI sI so}", "period", (json_int_t)1 << history->period_bits, "states",
                    states, "threads", describe_series(history, ISA_WARP_STATE_ABSENT),
                    "first_cycle", (json_int_t)history->first_cycle, "end_cycle",

@@ -59,10 +59,11 @@ static void quote_line(json_t *texts, const struct source *source, uint32_t line
 static json_t *quote_file(const struct quoted_kernel *quoted, const struct source *source,
                           const char *name) {
   json_t *texts = json_object();
-  for (const struct quoted_line *at = quoted->lines; at && at < quoted->lines + quoted->line_count;
-       at++)
-    for (int step = -LINES_BEFORE; at->file == name && step <= LINES_AFTER; step++)
-      quote_line(texts, source, at->line + (uint32_t)step);
+  for (size_t i = 0; i < quoted->line_count; i++) {
+    if (quoted->lines[i].file != name) continue;
+    for (int step = -LINES_BEFORE; step <= LINES_AFTER; step++)
+      quote_line(texts, source, quoted->lines[i].line + (uint32_t)step);
+  }
   return texts;
 }
 

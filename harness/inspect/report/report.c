@@ -100,8 +100,7 @@ static struct profile *stop_following(struct report *self) {
 
 static bool launch_begins(struct observer *observer, const struct observed_launch *launch) {
   struct report *self = report_of(observer);
-  bool is_chosen = selects_launch(self->selection, launch, &self->selection_count);
-  if (!is_chosen || launch->is_unmeasured || self->has_failed) return false;
+  if (!selects_launch(self->selection, launch, &self->selection_count) || self->has_failed) return false;
   self->launches++;
   self->kernel = catalogue_find(&self->catalogue, launch->code);
   if (!self->kernel) return false;
@@ -127,7 +126,7 @@ static void copy_counters(uint64_t *counters, const char *const *names, size_t c
 
 static void launch_ends(struct observer *observer, const struct observed_launch *launch,
                         const struct observed_ending *ending) {
-  if (launch->is_unmeasured) return;
+  (void)launch;
   struct report *self = report_of(observer);
   struct profile *profile = stop_following(self);
   if (!profile || !ending->statistics) {

@@ -68,10 +68,9 @@ static bool find_parameter(const struct observed_gpu *gpu, const struct observed
     memcpy(&pointer, launch->parameters + parameter->offset, sizeof pointer);
     if (pointer - (uintptr_t)gpu->dram >= isa_dram_bytes(gpu->config)) continue;
     struct phrase declaration = declaration_at(code_text_parameter_list(code_text), i);
-    if (by_position ? i != wanted
-                    : strcmp(parameter->name, name) != 0 &&
-                          strcmp(declared_name(declaration.text).text, name) != 0)
-      continue;
+    bool has_name =
+        !strcmp(parameter->name, name) || !strcmp(declared_name(declaration.text).text, name);
+    if (by_position ? i != wanted : !has_name) continue;
     *buffer = (struct named_buffer){(uint32_t)pointer, mangled_type(code->name, i)};
     if (!buffer->element) buffer->element = declared_type(declaration.text);
     for (size_t type = 0; parameter->is_pointer && type < COUNT_OF(element_types); type++)

@@ -7,6 +7,7 @@
 
 #include "harness/common/text.h"
 #include "harness/inspect/code_text.h"
+#include "harness/inspect/recording.h"
 #include "harness/inspect/selection.h"
 #include "harness/inspect/trace/trace.h"
 #include "harness/inspect/trace/values.h"
@@ -135,6 +136,7 @@ static void write_line(struct instructions *self, const struct traced *traced) {
   size_t start = text->size;
   if (traced->executing != traced->active) bytes_print(text, " guard=%08x", traced->executing);
   if (traced->executing) add_values(text, traced, &listed->instruction, traced->executing);
+  // Each value comes after a space, which the first does not need.
   if (text->size > start) memmove(text->at + start, text->at + start + 1, --text->size - start);
   bytes_add(text, "\n", 1);
   recording_pause(&self->file);
@@ -146,6 +148,7 @@ static bool is_complete(const struct traced *traced) {
   return traced->is_issued && !owed;
 }
 
+// Unless it `waits` for results, those that have not come are left open.
 static void write_lines(struct instructions *self, bool waits) {
   while (self->oldest && (!waits || is_complete(self->oldest))) {
     struct traced *traced = self->oldest;

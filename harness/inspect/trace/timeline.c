@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/array.h"
 #include "harness/common/json.h"
 #include "harness/common/text.h"
 #include "harness/inspect/recording.h"
@@ -11,8 +12,9 @@
 #include "harness/inspect/selection.h"
 #include "harness/inspect/trace/trace.h"
 
-enum { HOST = 1, MEMORY = 2, FIRST_SM = 3 };                          // processes
-enum { LAUNCHES = 1, COPIES = 2, FIRST_SLOT = 100, MOST_SLOTS = 32 }; // threads
+enum { HOST = 1, MEMORY = 2, FIRST_SM = 3 }; // processes
+enum { LAUNCHES = 1, COPIES = 2 };           // the host's threads
+enum { MOST_SLOTS = 32 };                    // an SM's threads
 
 // Counters are means over a window. Windows double as a launch goes on, so the file stays small.
 enum { FIRST_WINDOW = 64, WINDOWS_OF_A_LENGTH = 256 };
@@ -43,6 +45,9 @@ struct timeline {
 
 // ---- Events ----
 
+// No two processes may have a thread of the same number.
+static uint32_t thread_id(uint32_t process, uint32_t thread) { return 100 * process + thread; }
+
 static void add_name(struct timeline *self, const char *of, uint32_t process, uint32_t thread,
                      const char *name) {
   bytes_print(
@@ -57,8 +62,8 @@ static void begin_file(struct timeline *self) {
               "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
               "{\"ph\":\"M\",\"pid\":%u,\"name\":\"process_name\",\"args\":{\"name\":\"Host\"}}",
               HOST);
-  add_name(self, "thread", HOST, HOST * FIRST_SLOT + LAUNCHES, "Launches");
-  add_name(self, "thread", HOST, HOST * FIRST_SLOT + COPIES, "Copies");
+  add_name(self, "thread", HOST, thread_id(HOST, LAUNCHES), "Launches");
+  add_name(self, "thread", HOST, thread_id(HOST, COPIES), "Copies");
   if (!self->gpu->has_rtl) return;
   add_name(self, "process", MEMORY, 0, "Memory");
   struct range sms = self->gpu->selection->sms;
@@ -80,7 +85,7 @@ static void begin_span(struct timeline *self, uint32_t process, uint32_t thread,
   if (!self->has_begun) begin_file(self);
   recording_pause(&self->file);
   bytes_print(&self->file.pending, ",\n{\"ph\":\"X\",\"pid\":%u,\"tid\":%u", process,
-              process * FIRST_SLOT + thread);
+              thread_id(process, thread));
   add_time(self, "ts", start);
   add_time(self, "dur", cycles);
 }
@@ -118,7 +123,7 @@ static void end_window(struct timeline *self, uint64_t cycle) {
       {ISA_CHIP_COUNTER_DRAM_WRITE_BYTES, "DRAM", "bytes written a cycle"},
   };
   double cycles = cycle > self->window_start ? (double)(cycle - self->window_start) : 1;
-  for (size_t i = 0; i < sizeof rates / sizeof *rates; i++)
+  for (size_t i = 0; i < COUNT_OF(rates); i++)
     add_counter(self, MEMORY, rates[i].group, rates[i].name,
                 (double)self->gains[rates[i].counter] / cycles);
   memset(self->gains, 0, sizeof self->gains);
@@ -160,7 +165,7 @@ static void end_block(struct timeline *self, uint32_t sm, uint32_t slot, uint64_
   if (!block->is_named) {
     char name[16];
     (void)snprintf(name, sizeof name, "Block slot %u", slot);
-    add_name(self, "thread", FIRST_SM + sm, (FIRST_SM + sm) * FIRST_SLOT + slot, name);
+    add_name(self, "thread", FIRST_SM + sm, thread_id(FIRST_SM + sm, slot), name);
     block->is_named = true;
   }
   begin_span(self, FIRST_SM + sm, slot, self->launch_time + block->since, cycle - block->since);

@@ -77,7 +77,10 @@ static void add_deed(struct bytes *text, const struct store *store, const struct
   else
     bytes_print(text, " gets %u byte%s at its byte %d: ", store->size, store->size > 1 ? "s" : "",
                 (int32_t)(store->address - watched->address));
-  if (!covers) skipped = 0, size = store->size;
+  if (!covers) { // all that was stored is shown
+    skipped = 0;
+    size = store->size;
+  }
   add_value(text, type, low_bytes(store->data >> 8 * skipped, size));
   if (!is_atomic || instruction->atomic != ISA_ATOMIC_CAS) return;
   bytes_add_text(text, " for ");
@@ -103,6 +106,11 @@ static void tell_store(struct watch *self, const struct store *store,
               block[0], block[1], block[2], thread.x, thread.y, thread.z, self->launch->number,
               with_commas(store->cycle).text);
   (void)fwrite(text->at, 1, text->size, stderr);
+}
+
+static bool overlaps(const struct store *store, const struct watched *watched) {
+  return store->address - watched->address < watched->element->size ||
+         watched->address - store->address < store->size;
 }
 
 // Four words take two steps: the halves of a wide store, or what a 64-bit cas compares and swaps.
@@ -131,12 +139,13 @@ static void follow_issue(struct watch *self, struct watched_warp *warp,
       warp->compared[lane] = pair;
       continue;
     }
-    if (is_wide_cas) store.data = warp->compared[lane], store.swap = pair;
+    if (is_wide_cas) {
+      store.data = warp->compared[lane];
+      store.swap = pair;
+    }
     if (step->upper && !is_atomic) store.address += 8;
-    for (const struct watched *w = self->elements; w && w < self->elements + self->element_count;
-         w++)
-      if (store.address - w->address < w->element->size || w->address - store.address < store.size)
-        tell_store(self, &store, w);
+    for (size_t i = 0; i < self->element_count; i++)
+      if (overlaps(&store, &self->elements[i])) tell_store(self, &store, &self->elements[i]);
   }
 }
 

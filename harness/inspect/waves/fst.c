@@ -49,6 +49,7 @@ static void add_fixed(struct bytes *bytes, uint64_t number) {
   bytes_add(bytes, &(uint64_t){htobe64(number)}, sizeof number);
 }
 
+// Seven bits a byte, the lowest first. The top bit says that more follow.
 static void add_varying(struct bytes *bytes, uint64_t number) {
   uint8_t digits[10];
   size_t count = 0;
@@ -141,19 +142,21 @@ static void add_head(struct fst *self, struct bytes *bytes) {
 
 // ---- A block of changes ----
 
-// The last change of a chain lies at its end.
-static void advance_frame(struct fst *self, const struct chain *chain, uint32_t width,
-                          uint8_t last_bit) {
-  const uint8_t *value = chain->changes.at + chain->changes.size - (width + 7) / 8;
-  uint8_t *digits = self->frame.at + chain->frame_offset;
-  for (uint32_t bit = 0; bit < width; bit++)
-    digits[bit] = (uint8_t)bit_of(width == 1 ? &last_bit : value, bit);
-}
-
+// The value of one bit is in the first byte of its change's number. Bytes that go on have 0x80 set.
 static uint8_t last_bit_of(const struct bytes *changes) {
   size_t first = changes->size - 1;
   while (first > 0 && changes->at[first - 1] & 0x80) first--;
-  return changes->at[first] & 2 ? 0x80 : 0;
+  return changes->at[first] & 2 ? '1' : '0';
+}
+
+// Brings a signal of bits up to its last change, which lies at the end of its chain.
+static void advance_frame(struct fst *self, const struct chain *chain, uint32_t width) {
+  const uint8_t *value = chain->changes.at + chain->changes.size - (width + 7) / 8;
+  uint8_t *digits = self->frame.at + chain->frame_offset;
+  if (width == 1)
+    *digits = last_bit_of(&chain->changes);
+  else
+    for (uint32_t bit = 0; bit < width; bit++) digits[bit] = (uint8_t)bit_of(value, bit);
 }
 
 // The index after the chains says how far each starts from the last, and how many signals between
@@ -179,7 +182,7 @@ static void add_chains(struct fst *self, struct bytes *bytes) {
     add_varying(bytes, chain->changes.size);
     add_compressed(bytes, &chain->changes);
     uint32_t width = self->signals->all[i].width;
-    if (width) advance_frame(self, chain, width, width == 1 ? last_bit_of(&chain->changes) : 0);
+    if (width != TEXT_WIDTH) advance_frame(self, chain, width);
     chain->changes.size = chain->time_index = 0;
   }
   if (skipped) add_varying(index, skipped << 1);

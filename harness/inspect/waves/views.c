@@ -141,7 +141,7 @@ static void show_stack(struct views *self, const struct tracked_warp *warp) {
   size_t count = warp_stack(warp, entries);
   for (size_t i = 0; i < count; i++) {
     make_numbered(self, i ? ", " : "", entries[i].pc);
-    char mask[] = ":00000000";
+    char mask[] = ":00000000"; // printf is too slow for a kernel that splits often
     for (size_t digit = 0; digit < 8; digit++)
       mask[8 - digit] = "0123456789ABCDEF"[entries[i].threads >> 4 * digit & 15];
     bytes_add_text(&self->text, mask);
