@@ -5,10 +5,27 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
+#include "asm/array.h"
 #include "harness/common/output.h"
+
+// Returns those of them that the program had not blocked itself.
+sigset_t hold_write_signals(void) {
+  static const int signals[] = {SIGPIPE, SIGXFSZ};
+  sigset_t held, blocked;
+  pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+  sigemptyset(&held);
+  for (size_t i = 0; i < COUNT_OF(signals); i++)
+    if (!sigismember(&blocked, signals[i])) sigaddset(&held, signals[i]);
+  pthread_sigmask(SIG_BLOCK, &held, NULL);
+  return held;
+}
+
+void release_write_signals(const sigset_t *held) {
+  while (sigtimedwait(held, NULL, &(struct timespec){0}) > 0) continue;
+  pthread_sigmask(SIG_UNBLOCK, held, NULL);
+}
 
 bool recording_init(struct recording *self, const char *path, const char *what) {
   *self = (struct recording){.what = what, .path = strdup(path), .full_path = absolute_path(path)};
@@ -28,17 +45,17 @@ static void open_file(struct recording *self) {
 
 // Returns 0, or an errno.
 static int write_at(const struct recording *self, uint64_t offset, const void *bytes, size_t size) {
-  struct rlimit limit; // passing it would bring a signal that ends the program
-  if (self->can_seek && getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + size > limit.rlim_cur)
-    return EFBIG;
-  for (size_t done = 0; done < size;) {
+  int error = 0;
+  sigset_t held = hold_write_signals();
+  for (size_t done = 0; done < size && !error;) {
     const char *rest = (const char *)bytes + done;
     ssize_t written = self->can_seek ? pwrite(self->file, rest, size - done, (off_t)(offset + done))
                                      : write(self->file, rest, size - done);
-    if (written < 0 && errno != EINTR) return errno;
+    if (written < 0 && errno != EINTR) error = errno;
     if (written > 0) done += (size_t)written;
   }
-  return 0;
+  release_write_signals(&held);
+  return error;
 }
 
 static int write_trailer(const struct recording *self) {

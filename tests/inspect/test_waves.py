@@ -149,11 +149,27 @@ class Files(LookingTest):
                 self.assertEqual(done.stdout, "1.5\n")
                 self.assertRegex(done.stderr, f"^heddle: cannot write .* to {path}: {why}.*\n$")
 
+    def test_a_pipe_that_loses_its_reader_spares_the_program(self) -> None:
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        for variable in ("HEDDLE_WAVES", "HEDDLE_TRACE", "HEDDLE_TEXT_TRACE", "HEDDLE_REPORT"):
+            done = subprocess.run(
+                [program()],
+                env=ENVIRONMENT | {variable: f"/dev/fd/{writer}"},
+                pass_fds=[writer],
+                capture_output=True,
+                text=True,
+                timeout=60,
+            )
+            self.assertEqual((done.returncode, done.stdout), (0, "1.5\n"), variable)
+            self.assertIn("Broken pipe", done.stderr)
+
     @needs_gtkwave
     def test_files_that_run_out_of_room_still_open(self) -> None:
         self.heddle("run", "--waves", "w.fst", "--only-launch", "1", program())
         room = (self.folder / "w.fst").stat().st_size + 100
-        variables = {"HEDDLE_WAVES": "w.fst", "HEDDLE_TRACE": "t"}
+        variables = {"HEDDLE_WAVES": "w.fst", "HEDDLE_TRACE": "t", "HEDDLE_REPORT": "r"}
         done = subprocess.run(
             ["prlimit", f"--fsize={room}", program()],
             cwd=self.folder,
@@ -162,6 +178,8 @@ class Files(LookingTest):
             text=True,
         )
         self.assertEqual((done.stdout, done.stderr.count("It ends early")), ("1.5\n", 2))
+        self.assertRegex(done.stderr, "no report: .*File too large")
+        self.assertEqual(sorted(os.listdir(self.folder)), ["t", "w.fst"])
         self.assertEqual(Waveform(self.folder / "w.fst").values("launch.kernel"), ["scale<double>"])
         json.loads((self.folder / "t").read_text())
 

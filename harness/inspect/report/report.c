@@ -9,6 +9,7 @@
 
 #include "harness/common/json.h"
 #include "harness/common/output.h"
+#include "harness/inspect/recording.h"
 #include "harness/inspect/report/catalogue.h"
 #include "harness/inspect/report/collector.h"
 #include "harness/inspect/report/document.h"
@@ -67,7 +68,10 @@ static void write_report(struct report *self, bool is_last) {
                           "kernels", catalogue_describe(&self->catalogue, self->config));
   json_t *runs = json_pack("[o]", run);
   struct diagnostic why;
-  if (!document_write(self->path, runs, &why))
+  sigset_t held = hold_write_signals();
+  bool is_written = document_write(self->path, runs, &why);
+  release_write_signals(&held);
+  if (!is_written)
     give_up(self, &why);
   else if (is_last)
     announce(self, run);
@@ -100,7 +104,8 @@ static struct profile *stop_following(struct report *self) {
 
 static bool launch_begins(struct observer *observer, const struct observed_launch *launch) {
   struct report *self = report_of(observer);
-  if (!selects_launch(self->selection, launch, &self->selection_count) || self->has_failed) return false;
+  if (!selects_launch(self->selection, launch, &self->selection_count) || self->has_failed)
+    return false;
   self->launches++;
   self->kernel = catalogue_find(&self->catalogue, launch->code);
   if (!self->kernel) return false;
