@@ -92,7 +92,8 @@ struct phrase declared_name(const char *declaration) {
   while (end > declaration && isspace((unsigned char)end[-1])) end--;
   const char *start = end;
   while (start > declaration && is_in_word(start[-1])) start--;
-  if (start == declaration + strspn(declaration, " \t") || start[-1] == ':') return name;
+  // A lone word, or one after `::`, is the type.
+  if (start <= declaration + strspn(declaration, " \t") || start[-1] == ':') return name;
   (void)snprintf(name.text, sizeof name.text, "%.*s", (int)(end - start), start);
   for (size_t i = 0; i < COUNT_OF(keywords); i++)
     if (!strcmp(name.text, keywords[i])) name.text[0] = '\0';
