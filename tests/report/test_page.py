@@ -1,5 +1,6 @@
 """Uses the report's page in a browser, as a reader would."""
 
+import re
 import unittest
 
 from browser import CHROMIUM, Browser
@@ -127,6 +128,15 @@ class Page(unittest.TestCase):
         self.page.open(FOLDER / "both.html")
         self.page.choose("#kernel", "gather")
         self.assertEqual(self.page.text("#comparison h2"), heading)
+
+    def test_a_baseline_with_a_line_separator_and_no_dram_traffic(self) -> None:
+        text = limiters().read_text().replace("// finds", "//\u2028finds")
+        (FOLDER / "odd.html").write_text(re.sub(r'("dram_\w+_bytes"):\d+', r"\1:0", text))
+        self.show("arithmetic")
+        self.page.pick_file("#other-report", FOLDER / "odd.html")
+        self.page.wait_for("#comparison, #problem:not(:empty)")
+        self.assertIn("1.00 times as fast", self.page.text("#comparison"))
+        self.assertEqual(self.page.count("#roofline circle"), 1)
 
     def test_launches(self) -> None:
         self.page.open(report("many.html", BUILD / "tests/report/launches", "300"))

@@ -27,4 +27,4 @@ class Tutorial(unittest.TestCase):
         said = heddle("run", "--check", "race", PROGRAMS / "wrong", status=1).stderr
         self.assertRegex(said, r"wrong.cu:7.*\n.*wrong.cu:11")
         heddle("cc", "-DMENDED", TOP / "programs/cuda/tutorial/wrong.cu", "-o", "mended")
-        self.assertIn("0 of 256", heddle("run", "--check", "race", "./mended").stdout)
+        self.assertRegex(heddle("run", "--check", "race", "./mended").stdout, "^0 of 256")

@@ -1,7 +1,7 @@
 // Reads the tracks that history.c writes, one for each warp slot.
 
 const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-const EVENT = { absent: 0, issuing: 1, threads: 10, start: 11, codes: 16 };
+const EVENT = { issuing: 1, threads: 10, start: 11, codes: 16 }; // as in history.h
 
 function readNumbers(text) {
   const numbers = [];
@@ -38,7 +38,7 @@ function readTrack(text, endCycle) {
     } else {
       if (event === EVENT.issuing) pc = numbers[at++];
       if (open) open.to = cycle;
-      const state = STATES[Math.min(event, STATES.length) - 1];
+      const state = STATES[Math.min(event, STATES.length) - 1]; // none for `absent`; `stuck` is `barrier`
       open = state && { from: cycle, to: endCycle, state, pc, threads, warp };
       if (!open) continue;
       spans.push(open);

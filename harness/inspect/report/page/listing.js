@@ -20,9 +20,9 @@ function figureCells(figures, total, longest) {
 // Every line that is quoted or has code, file by file, as { file, line, place }.
 function listLines(kernel) {
   const files = new Map();
+  const quoted = (file) => Object.keys(kernel.sources[file] ?? {}).map((number) => [+number, undefined]);
   kernel.places.forEach(({ file, line }, place) => {
-    const quoted = Object.keys(kernel.sources[file] ?? {}).map((number) => [+number, undefined]);
-    if (!files.has(file)) files.set(file, new Map(quoted));
+    if (!files.has(file)) files.set(file, new Map(quoted(file)));
     files.get(file).set(line, place);
   });
   return [...files].flatMap(([file, lines]) =>

@@ -25,7 +25,7 @@ function counterpart(kernel) {
 
 async function openBaseline(file) {
   const text = await file.text();
-  const data = text.match(/id="data">(\{.*)<\/script>/)?.[1] ?? text;
+  const data = text.match(/id="data">([^<]*)/)?.[1] ?? text; // document.c escapes every "<" in it
   try {
     const other = JSON.parse(data);
     if (other.heddle_report !== report.heddle_report || !other.runs[0].kernels.length) throw new Error();

@@ -1,16 +1,19 @@
 // The kernel's arithmetic against its DRAM traffic, under the roof that the two peaks make.
 
+// Logarithmic axes have no place for a profile that lacks either.
 function rooflinePoint(profile) {
   const { operations } = profile.roofline;
+  if (!operations || !dramBytes(profile)) return undefined;
   return { intensity: operations / dramBytes(profile), rate: operations / profile.counters.cycles };
 }
 
 function drawRoofline({ profile, baseline }) {
   const { arithmetic, operations, peak_operations: peak, peak_bytes: bandwidth } = profile.roofline;
-  if (!operations || !dramBytes(profile))
-    return section("roofline", "Roofline", note("This kernel does no arithmetic."));
   const own = rooflinePoint(profile);
-  const other = baseline?.profile.roofline.operations ? rooflinePoint(baseline.profile) : undefined;
+  if (!own)
+    return section("roofline", "Roofline",
+      note(operations ? "This kernel moves nothing to or from DRAM." : "This kernel does no arithmetic."));
+  const other = baseline && rooflinePoint(baseline.profile);
   const points = other ? [other, own] : [own];
   const ridge = peak / bandwidth;
   const roof = (intensity) => Math.min(peak, intensity * bandwidth);

@@ -4,6 +4,7 @@ const GUTTER = 70;
 const LANE_HEIGHT = 5;
 const MARKS_HEIGHT = 14;
 const FEWEST_CYCLES = 24;
+const ENOUGH_CHANGES = 40; // of a warp's running threads, to fill the picture
 
 const themeColour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
 const lineColour = (place) => `hsl(${(205 + place * 67) % 360} 52% 56%)`;
@@ -33,12 +34,13 @@ function drawAxis(pen, width, y, from, to) {
   write(pen, "cycle", GUTTER - 8, y + 10);
   for (let cycle = Math.ceil(from / step) * step; cycle < to; cycle += step) {
     const x = GUTTER + ((cycle - from) / (to - from)) * width;
+    if (x + 3 + pen.measureText(count(cycle)).width > GUTTER + width) break; // it would be cut off
     write(pen, count(cycle), x + 3, y + 10, "left");
     pen.fillRect(Math.round(x), y, 1, 14);
   }
 }
 
-const mostTelling = (warps) => largest(warps, ({ changes }) => Math.min(changes.length, 40));
+const mostTelling = (warps) => largest(warps, ({ changes }) => Math.min(changes.length, ENOUGH_CHANGES));
 
 class Timeline {
   constructor(view, profile) {
@@ -95,10 +97,10 @@ class Timeline {
     this.setRange(cycle - length / 2, cycle + length / 2);
   }
 
-  // A warp that splits very often is shown for its first few dozen changes.
+  // A warp that splits very often is shown only for its first changes.
   showWarp() {
     const { spans, changes } = this.warp;
-    const [from, to] = [spans[0].from, changes[40]?.cycle ?? spans.at(-1).to];
+    const [from, to] = [spans[0].from, changes[ENOUGH_CHANGES]?.cycle ?? spans.at(-1).to];
     const margin = (to - from) / 25;
     if (changes.length) this.setRange(from - margin, to + margin);
   }
