@@ -7,7 +7,6 @@
 #include "asm/module_check.h"
 #include "asm/parser.h"
 #include "asm/text.h"
-#include "asm/usage.h"
 
 static bool parse_word(struct parser *parser) {
   struct token at = parser->lexer.token;
@@ -76,58 +75,32 @@ static bool parse_directive(struct parser *parser) {
                      TOKEN_TEXT(name));
 }
 
+static bool parse_after_labels(struct parser *parser) {
+  struct token first = parser->lexer.token;
+  if (!parser_count(parser, first, 1)) return false;
+  if (first.kind == TOKEN_NAME && first.text[0] == '.') return parse_directive(parser);
+  if (parser->routine && parser_lookup(parser, first).kind == SYMBOL_MACRO)
+    return parse_macro_use(parser);
+  return parse_instruction(parser);
+}
+
 bool parse_statement(struct parser *parser) {
   const struct token *next = &parser->lexer.token;
   while ((next->kind == TOKEN_NAME || next->kind == TOKEN_STRING) &&
          token_is(lexer_peek(&parser->lexer), ":"))
     if (!parse_label(parser)) return false;
-  if (!token_ends_line(*next)) {
-    if (!parser_count(parser, *next, 1)) return false;
-    bool is_directive = next->kind == TOKEN_NAME && next->text[0] == '.';
-    bool is_macro = parser->routine && parser_lookup(parser, *next).kind == SYMBOL_MACRO;
-    if (!(is_directive ? parse_directive : is_macro ? parse_macro_use : parse_instruction)(parser))
-      return false;
-  }
+  if (!token_ends_line(*next) && !parse_after_labels(parser)) return false;
   if (!token_ends_line(*next)) return parser_expected(parser, "the end of the line");
   lexer_take(&parser->lexer);
   return true;
 }
 
-// Gives each function its own needs, and then those of the functions that it calls.
-static void derive_function_needs(struct function_library *library, size_t first) {
-  for (size_t i = first; i < library->function_count; i++) {
-    struct function *function = &library->functions[i];
-    struct usage usage = usage_of_code(function->code, function->code_length);
-    function->registers = usage.registers;
-    function->predicates = usage.predicates;
-    function->units = usage.units;
-  }
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (size_t i = first; i < library->function_count; i++) {
-      struct function *caller = &library->functions[i];
-      for (size_t j = 0; j < caller->fixup_count; j++) {
-        if (caller->fixups[j].kind != FIXUP_FUNCTION) continue;
-        const struct function *callee = &library->functions[caller->fixups[j].value];
-        changed |= callee->registers > caller->registers ||
-                   callee->predicates & ~caller->predicates || callee->units & ~caller->units;
-        if (callee->registers > caller->registers) caller->registers = callee->registers;
-        caller->predicates |= callee->predicates;
-        caller->units |= callee->units;
-      }
-    }
-  }
-}
-
 static bool parse_text(struct parser *parser) {
-  size_t known_functions = parser->library->function_count;
   if (!declare_functions(parser)) return false;
   while (parser->lexer.token.kind != TOKEN_END_OF_FILE)
     if (!parse_statement(parser)) return false;
   if (parser->routine) return parser_fail(parser, parser->routine->name, "this has no .end");
-  if (!check_functions_defined(parser)) return false;
-  derive_function_needs(parser->library, known_functions);
-  return finish_kernels(parser);
+  return check_functions_defined(parser) && finish_kernels(parser);
 }
 
 static bool parse_bytes(struct parser *parser, const char *bytes, size_t size) {

@@ -14,7 +14,7 @@ enum { PRODUCT_PRECEDENCE = 6 };
 
 static struct value integer_value(uint64_t bits, bool is_bits) {
   int64_t integer = (int64_t)bits;
-  return (struct value){integer, (double)integer, (float)integer, false, is_bits};
+  return (struct value){integer, (double)integer, (float)integer, .is_bits = is_bits};
 }
 
 static bool parse_number(struct parser *parser, struct value *value) {
@@ -92,6 +92,7 @@ static bool parse_unary(struct parser *parser, struct value *value) {
     value->integer = (int64_t)(0 - (uint64_t)value->integer);
     value->real = -value->real;
     value->single = -value->single;
+    value->is_negated = value->is_bits;
   } else if (token_is(sign, "~")) {
     if (value->is_float) return parser_fail(parser, sign, "'~' needs an integer");
     *value = integer_value(~(uint64_t)value->integer, value->is_bits);
@@ -134,7 +135,9 @@ static bool apply_to_integers(struct parser *parser, struct token operation, str
   case '^': a ^= b; break;
   default: a |= b; break;
   }
+  bool is_negated = left->is_negated || right.is_negated;
   *left = integer_value(a, left->is_bits || right.is_bits);
+  left->is_negated = is_negated;
   return true;
 }
 
@@ -191,7 +194,7 @@ bool value_to_bits(struct parser *parser, struct token at, struct value value,
   }
   if (value.is_float)
     return parser_fail(parser, at, "expected an integer; for a float's bits, write f32(...)");
-  if (wanted->is_float && token_is(at, "-"))
+  if (wanted->is_float && value.is_negated)
     return parser_fail(parser, at, "hexadecimal gives a float's bits, so set the sign bit instead");
   uint64_t mask = UINT64_MAX >> (64 - 8 * wanted->size);
   *bits = (uint64_t)value.integer & mask;

@@ -44,8 +44,7 @@ struct linker {
   struct diagnostic *diagnostic;
   struct placed_function *placed; // appended, with their fixups still to apply
   size_t placed_count;
-  struct symbol_table labels; // the first `indexed_labels` of the kernel's
-  size_t indexed_labels;
+  struct symbol_table starts; // of the functions that the kernel has, by name
 };
 
 static bool out_of_memory(struct linker *linker) {
@@ -103,28 +102,30 @@ static bool append_function(struct kernel *kernel, const struct function *functi
   return add_lines(kernel, function, start);
 }
 
-static bool index_new_labels(struct linker *linker) {
-  while (linker->indexed_labels < linker->kernel->label_count) {
-    struct label label = linker->kernel->labels[linker->indexed_labels++];
-    if (!symbol_add(&linker->labels,
-                    (struct symbol){token_of_name(label.name), .number = label.pc}))
-      return out_of_memory(linker);
-  }
+static bool note_start(struct linker *linker, const char *name, uint32_t pc) {
+  return symbol_add(&linker->starts, (struct symbol){token_of_name(name), .number = pc}) ||
+         out_of_memory(linker);
+}
+
+// Only its labels tell which functions an earlier call gave the kernel.
+static bool note_labels(struct linker *linker) {
+  const struct kernel *kernel = linker->kernel;
+  for (size_t i = 0; i < kernel->label_count; i++)
+    if (!note_start(linker, kernel->labels[i].name, kernel->labels[i].pc)) return false;
   return true;
 }
 
 static bool place_function(struct linker *linker, const struct function *function, uint32_t *pc) {
   struct kernel *kernel = linker->kernel;
-  if (!index_new_labels(linker)) return false;
-  const struct symbol *label = symbol_find(&linker->labels, token_of_name(function->name));
-  if (label) {
-    *pc = label->number;
+  const struct symbol *start = symbol_find(&linker->starts, token_of_name(function->name));
+  if (start) {
+    *pc = start->number;
     return true;
   }
-  if (kernel->code_length + function->code_length > 1U << ISA_PC_BITS)
-    return diagnose(linker->diagnostic, "a kernel holds at most %u instructions",
-                    1U << ISA_PC_BITS);
+  if (kernel->code_length + function->code_length > MAX_CODE_LENGTH)
+    return diagnose(linker->diagnostic, "a kernel holds at most %d instructions", MAX_CODE_LENGTH);
   *pc = (uint32_t)kernel->code_length;
+  if (!note_start(linker, function->name, *pc)) return false;
   struct placed_function placed = {function, *pc};
   return (append_function(kernel, function) &&
           ARRAY_APPEND(linker->placed, linker->placed_count, placed)) ||
@@ -198,15 +199,15 @@ static bool finish_placed(struct linker *linker) {
 
 static void linker_clear(struct linker *linker) {
   free(linker->placed);
-  symbol_table_clear(&linker->labels);
+  symbol_table_clear(&linker->starts);
 }
 
 bool kernel_link_function(struct kernel *kernel, const struct function_library *library,
                           const struct function *function, uint32_t *pc,
                           struct diagnostic *diagnostic) {
   struct linker linker = {.kernel = kernel, .library = library, .diagnostic = diagnostic};
-  bool linked =
-      adopt_arrays(&linker) && place_function(&linker, function, pc) && finish_placed(&linker);
+  bool linked = adopt_arrays(&linker) && note_labels(&linker) &&
+                place_function(&linker, function, pc) && finish_placed(&linker);
   linker_clear(&linker);
   return linked;
 }

@@ -27,11 +27,8 @@ struct function {
   size_t line_count;
   struct label *labels;
   size_t label_count;
-
-  // These count the functions that it calls, too.
-  uint32_t registers;  // one more than the highest that it names
-  uint32_t predicates; // a bit for each that it names
-  uint32_t units;      // a bit for each enum isa_unit
+  uint32_t registers; // one more than the highest that its own code names
+  uint32_t units;     // a bit for each enum isa_unit that its own code needs
 };
 
 struct function_library {

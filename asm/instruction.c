@@ -112,7 +112,8 @@ bool parse_instruction(struct parser *parser) {
   instruction.guard_not = guard_not;
   if (!parse_modifiers(parser, mnemonic, &instruction)) return false;
   uint64_t word;
-  // The modifiers decide the operands' widths, so they must make sense first.
+  // The modifiers decide the operands' widths, so they must make sense first. A call has none,
+  // and cannot be encoded while its link and its target are both rz.
   const char *problem = op == ISA_OP_CALL ? NULL : isa_encode(&instruction, &word);
   if (!problem && !parse_operands(parser, &instruction)) return false;
   if (!problem) problem = isa_encode(&instruction, &word);

@@ -44,7 +44,7 @@ static const char *check_lines_and_labels(const struct kernel *kernel) {
 
 static const char *check_kernel(const struct kernel *kernel) {
   if (!kernel->code_length) return "it has no instructions";
-  if (kernel->code_length > 1U << ISA_PC_BITS) return "it has too many instructions";
+  if (kernel->code_length > MAX_CODE_LENGTH) return "it has too many instructions";
   if (kernel->literal_count > MAX_LITERALS) return "it has too many literals";
   if (kernel->registers > MAX_STATED_REGISTERS) return "it has too many registers";
   if (kernel->shared_bytes > ISA_WINDOW_BYTES) return "it has too much shared memory";

@@ -143,6 +143,7 @@ static bool parse_forced_form(struct parser *parser, struct isa_instruction *ins
 }
 
 // Operand b's immediate waits for the other operands, since they decide which forms can hold it.
+// Where none can, a zero is rz, so it leaves operand c free to be a constant.
 struct operands {
   struct isa_instruction *instruction;
   bool has_immediate;
@@ -151,7 +152,7 @@ struct operands {
 
 static bool set_form(struct parser *parser, struct token at, struct operands *operands,
                      enum isa_form form) {
-  if (operands->instruction->form != ISA_FORM_REGISTER || operands->has_immediate)
+  if (operands->instruction->form != ISA_FORM_REGISTER || operands->immediate != 0)
     return parser_fail(parser, at, "only one operand may be a constant or an immediate");
   operands->instruction->form = form;
   return true;
@@ -288,7 +289,8 @@ static bool parse_address_term(struct parser *parser, struct address *address, b
   struct token at = parser->lexer.token;
   struct symbol symbol = next_symbol(parser);
   bool is_constant = starts_constant(parser, &parser->lexer);
-  if (negative && (symbol.kind == SYMBOL_REGISTER || is_constant))
+  bool is_global = symbol.kind == SYMBOL_VARIABLE && symbol.space == ISA_SPACE_GLOBAL;
+  if (negative && (symbol.kind == SYMBOL_REGISTER || is_constant || is_global))
     return parser_fail(parser, at, "an address can subtract only numbers");
   uint32_t number = 0;
   struct value value = {0};

@@ -3,9 +3,8 @@
 #pragma once
 #include "asm/functions.h"
 #include "asm/limits.h"
+#include "asm/module_check.h"
 #include "asm/symbols.h"
-
-enum { MAX_CODE_LENGTH = 1 << ISA_PC_BITS };
 
 // How a register or predicate came to be used, so that chosen and numbered ones never collide.
 enum claim { CLAIM_FREE, CLAIM_NUMBERED, CLAIM_CHOSEN };

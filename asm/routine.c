@@ -141,6 +141,9 @@ bool parse_end(struct parser *parser) {
         &parser->library->functions[parser_lookup(parser, routine->name).number];
     function_clear(slot);
     *slot = routine->body;
+    struct usage usage = usage_of_code(slot->code, slot->code_length);
+    slot->registers = usage.registers;
+    slot->units = usage.units;
     free(routine->label_uses);
   }
   free(routine);

@@ -68,6 +68,7 @@ static bool is_numbered(struct token name, const char *letter, uint32_t *number)
   return true;
 }
 
+// r255 and p7 are not other names for rz and pt, so they get numbers that their users refuse.
 struct symbol symbol_builtin(struct token name) {
   struct symbol found = {.name = name};
   if (name.kind != TOKEN_NAME) return found;

@@ -7,9 +7,10 @@
 struct value {
   int64_t integer;
   double real;
-  float single;  // rounded straight from the text, where the value is one number
-  bool is_float; // else `integer` holds it, and the floats approximate it
-  bool is_bits;  // written in hexadecimal or binary, so a float operand takes it as raw bits
+  float single;    // rounded straight from the text, where the value is one number
+  bool is_float;   // else `integer` holds it, and the floats approximate it
+  bool is_bits;    // written in hexadecimal or binary, so a float operand takes it as raw bits
+  bool is_negated; // such bits have been through a minus, which does not negate a float
 };
 
 enum symbol_kind {

@@ -1,3 +1,4 @@
+// What the assembler makes of each piece of syntax, and what it says of each mistake.
 #include "tests/asm/modules.h"
 
 #include "asm/functions.h"
@@ -51,6 +52,8 @@ static void operands_mean_what_the_manual_says(void **state) {
       {"or r0, ~r1, f16(1) << 16 | lo(hi(2.0) >> 30)", "or r0, ~r1, 0x3c000001"},
       {"and r0, r1, ~0xff", "and r0, r1, -256"},
       {"imad r0, r1, %ntid.x, 0", "imad r0, r1, %ntid.x, rz"},
+      {"imad r0, r1, 0, n", "imad r0, r1, rz, n"},
+      {"ffma r0, r1, 0, 2", "ffma r0, r1, rz, c[0x1100]"},
       {"iaddc r0, r1, ~r2, !pt", "iaddc r0, r1, ~r2, !pt"},
       {"isetp.u32.lt.or p1, r0, n, !p2", "isetp.lt.u32.or p1, r0, n, !p2"},
       {"shf.l r0, r1, 0, 4", "shf.l r0, r1, rz, 4"},
@@ -104,8 +107,7 @@ static void mistakes_in_macros_are_placed(void **state) {
     struct module module;
     struct diagnostic diagnostic;
     assert_false(assemble("x.s", cases[i][0], strlen(cases[i][0]), &module, &diagnostic));
-    if (!strstr(diagnostic.text, cases[i][1]))
-      fail_msg("wanted \"%s\" in: %s", cases[i][1], diagnostic.text);
+    assert_contains(diagnostic.text, cases[i][1]);
   }
 }
 
@@ -130,6 +132,8 @@ static void errors_name_the_cause(void **state) {
       {"mov r0, flag", "use ld.constant"},
       {"fadd r0, r1, 1e39", "too large for f32"},
       {"fadd r0, r1, -0x3f800000", "sign bit"},
+      {".equ MINUS_ONE = -0x3f800000\nfadd r0, r1, MINUS_ONE", "sign bit"},
+      {"ld r0, [r1 - total]", "subtract only numbers"},
       {"ffma r0, r1, 2, 3", "only one operand"},
       {"dadd r1, r2, r4", "multiple of 2"},
       {"ld.b128 r2, [r0]", "multiple of 4"},
@@ -213,6 +217,14 @@ static void files_read_the_same_however_they_were_saved(void **state) {
   module_clear(&clean);
 }
 
+static void assert_code_reads(const uint64_t *code, const char *const *expected, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    char text[DISASSEMBLY_BYTES];
+    disassemble_instruction(code[i], NULL, text, sizeof text);
+    assert_string_equal(text, expected[i]);
+  }
+}
+
 static void functions_link_once_wherever_they_land(void **state) {
   (void)state;
   static const char inner[] = ".func inner\nloop: dfma r8, r8, r8, 0.1\n@p3 bra loop\nbra r1\n.end";
@@ -222,8 +234,6 @@ static void functions_link_once_wherever_they_land(void **state) {
   assert_true(assemble_functions("inner.s", inner, strlen(inner), &library, &diagnostic));
   assert_true(assemble_functions("outer.s", outer, strlen(outer), &library, &diagnostic));
   const struct function *function = function_library_find(&library, "outer");
-  assert_int_equal(function->registers, 10);
-  assert_int_equal(function->predicates, 1 << 3);
 
   struct module module =
       must_assemble(".kernel k\n.literals 1\n.repeat i, 2000\nnop\n.endrepeat\n.end");
@@ -236,14 +246,20 @@ static void functions_link_once_wherever_they_land(void **state) {
   }
   static const char *const expected[] = {"call r1, 2002", "bra r0", "dfma r8, r8, r8, c[0x1108]",
                                          "@p3 bra 2002"};
-  for (size_t i = 0; i < COUNT_OF(expected); i++) {
-    char text[DISASSEMBLY_BYTES];
-    disassemble_instruction(kernel->code[2000 + i], NULL, text, sizeof text);
-    assert_string_equal(text, expected[i]);
-  }
+  assert_code_reads(kernel->code + 2000, expected, COUNT_OF(expected));
   assert_int_equal(kernel->registers, 10);
   module_clear(&module);
   function_library_clear(&library);
+}
+
+// The label g of function f is recorded as "f.g".
+static void a_label_does_not_stand_in_for_a_function(void **state) {
+  (void)state;
+  struct module module = must_assemble(".func f\ng: trap 0\n.end\n.func f.g\nexit\n.end\n"
+                                       ".kernel k\n\"f\": call r0, f\nbra f.g\n.end");
+  static const char *const expected[] = {"call r0, 2", "bra 3", "trap 0", "exit"};
+  assert_code_reads(module.kernels->code, expected, COUNT_OF(expected));
+  module_clear(&module);
 }
 
 int main(void) {
@@ -256,6 +272,7 @@ int main(void) {
       cmocka_unit_test(properties_are_derived),
       cmocka_unit_test(files_read_the_same_however_they_were_saved),
       cmocka_unit_test(functions_link_once_wherever_they_land),
+      cmocka_unit_test(a_label_does_not_stand_in_for_a_function),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

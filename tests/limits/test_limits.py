@@ -218,7 +218,7 @@ class Slow(LimitTest):
 
     def test_assembly(self) -> None:
         too_many = "at most 2097152 statements and names"
-        self.refused("k.s", ".kernel k\n" + "nop\n" * (MIB + 1), "at most 1048576 instructions")
+        self.refused("k.s", ".kernel k\n" + "nop\n" * MIB, "at most 1048575 instructions")
         self.refused("k.s", ".kernel k\n" + numbered("l{i}:\n", 2 * MIB), too_many)
         self.refused("k.s", ".kernel k\n.files " + '"",' * 2 * MIB, too_many)
         copies = numbered(".kernel k{i}\ncall r0, f\nexit\n.end\n", 60000)
@@ -227,6 +227,9 @@ class Slow(LimitTest):
         self.refused("k.s", long_name, too_many)
         sums = f".kernel k\n.repeat i, 100000\n.registers 0{'*1' * 1000}\n.endrepeat\n.end"
         self.refused("k.s", sums, "at most 16 MiB")
+        chain = numbered(".func f{i}\n" + "call r0, f{next}\n" * 300 + "exit\n.end\n", 4000)
+        chain += ".func f4000\nmov r9, 0\nexit\n.end\n.kernel k\ncall r0, f0\nexit\n.end"
+        self.refused("k.s", chain, "at most 1048575 instructions")
 
     def test_ptx(self) -> None:
         kernel = PTX + ".entry k() { .reg .b32 r; .reg .pred p; mov.u32 r, %%tid.x;\n%s}"
