@@ -14,7 +14,7 @@ static bool parse_word(struct parser *parser) {
   return parse_typed_value(parser, PARAMETER_U64, &word) && parser_emit(parser, at, word);
 }
 
-enum place { ANYWHERE, AT_TOP, IN_MODULE, IN_ROUTINE, IN_KERNEL };
+enum place { ANYWHERE, AT_TOP, IN_MODULE, IN_PROCEDURE, IN_KERNEL };
 
 static const struct directive {
   const char *name;
@@ -23,7 +23,7 @@ static const struct directive {
 } directives[] = {
     {".kernel", IN_MODULE, parse_kernel},
     {".func", AT_TOP, parse_func},
-    {".end", IN_ROUTINE, parse_end},
+    {".end", IN_PROCEDURE, parse_end},
     {".equ", ANYWHERE, parse_equ},
     {".reg", ANYWHERE, parse_reg},
     {".pred", ANYWHERE, parse_pred},
@@ -32,9 +32,9 @@ static const struct directive {
     {".local", IN_KERNEL, parse_local},
     {".global", IN_MODULE, parse_global},
     {".constant", IN_MODULE, parse_constant},
-    {".repeat", IN_ROUTINE, parse_repeat},
+    {".repeat", IN_PROCEDURE, parse_repeat},
     {".macro", AT_TOP, parse_macro},
-    {".word", IN_ROUTINE, parse_word},
+    {".word", IN_PROCEDURE, parse_word},
     {".max_threads", IN_KERNEL, parse_max_threads},
     {".needs", IN_KERNEL, parse_needs},
     {".registers", IN_KERNEL, parse_registers},
@@ -52,12 +52,12 @@ static const struct directive {
 
 // NULL, or where such a directive belongs.
 static const char *check_place(const struct parser *parser, enum place place) {
-  const struct routine *routine = parser->routine;
+  const struct procedure *procedure = parser->procedure;
   if (place == IN_MODULE && !parser->module) return "in a file of kernels";
-  if ((place == AT_TOP || place == IN_MODULE) && routine)
+  if ((place == AT_TOP || place == IN_MODULE) && procedure)
     return "outside kernels and functions; is an .end missing?";
-  if (place == IN_ROUTINE && !routine) return "in a kernel or a function";
-  if (place == IN_KERNEL && !(routine && routine->is_kernel)) return "in a kernel";
+  if (place == IN_PROCEDURE && !procedure) return "in a kernel or a function";
+  if (place == IN_KERNEL && !(procedure && procedure->is_kernel)) return "in a kernel";
   return NULL;
 }
 
@@ -79,7 +79,7 @@ static bool parse_after_labels(struct parser *parser) {
   struct token first = parser->lexer.token;
   if (!parser_count(parser, first, 1)) return false;
   if (first.kind == TOKEN_NAME && first.text[0] == '.') return parse_directive(parser);
-  if (parser->routine && parser_lookup(parser, first).kind == SYMBOL_MACRO)
+  if (parser->procedure && parser_lookup(parser, first).kind == SYMBOL_MACRO)
     return parse_macro_use(parser);
   return parse_instruction(parser);
 }
@@ -99,7 +99,7 @@ static bool parse_text(struct parser *parser) {
   if (!declare_functions(parser)) return false;
   while (parser->lexer.token.kind != TOKEN_END_OF_FILE)
     if (!parse_statement(parser)) return false;
-  if (parser->routine) return parser_fail(parser, parser->routine->name, "this has no .end");
+  if (parser->procedure) return parser_fail(parser, parser->procedure->name, "this has no .end");
   return check_functions_defined(parser) && finish_kernels(parser);
 }
 
@@ -113,12 +113,12 @@ static bool parse_bytes(struct parser *parser, const char *bytes, size_t size) {
   parser->lexer = lexer_start(text);
   bool parsed = parse_text(parser);
 
-  if (parser->routine) routine_clear(parser->routine);
-  free(parser->routine);
-  for (size_t i = 0; i < parser->kernel_count; i++) routine_clear(&parser->kernels[i]);
+  if (parser->procedure) procedure_clear(parser->procedure);
+  free(parser->procedure);
+  for (size_t i = 0; i < parser->kernel_count; i++) procedure_clear(&parser->kernels[i]);
   free(parser->kernels);
   symbol_table_clear(&parser->file_symbols);
-  symbol_table_clear(&parser->routine_symbols);
+  symbol_table_clear(&parser->procedure_symbols);
   symbol_table_clear(&parser->kernel_names);
   free(text);
   return parsed;

@@ -22,13 +22,13 @@ bool parse_equ(struct parser *parser) {
 
 // Gives the symbol the first free run of its size, aligned so that it can be a pair or four.
 static bool choose_number(struct parser *parser, struct symbol *symbol) {
-  struct routine *routine = parser->routine;
-  if (!routine || !routine->is_kernel)
+  struct procedure *procedure = parser->procedure;
+  if (!procedure || !procedure->is_kernel)
     return parser_fail(parser, symbol->name,
                        "outside a kernel, say which one this names, as in '%.*s = %c0'",
                        TOKEN_TEXT(symbol->name), symbol->kind == SYMBOL_REGISTER ? 'r' : 'p');
   bool is_register = symbol->kind == SYMBOL_REGISTER;
-  uint8_t *claims = is_register ? routine->register_claims : routine->predicate_claims;
+  uint8_t *claims = is_register ? procedure->register_claims : procedure->predicate_claims;
   uint32_t count = is_register ? ISA_MAX_REGISTERS : ISA_PT;
   uint32_t alignment = symbol->size > 2 ? 4 : symbol->size;
   for (uint32_t first = 0; first + symbol->size <= count; first += alignment) {
@@ -124,7 +124,7 @@ static bool check_sized(struct parser *parser, const struct declaration *declare
 }
 
 bool parse_param(struct parser *parser) {
-  struct kernel *kernel = &parser->routine->kernel;
+  struct kernel *kernel = &parser->procedure->kernel;
   do {
     uint32_t used = 0;
     if (kernel->parameter_count) {
@@ -160,19 +160,19 @@ static bool define_variable(struct parser *parser, const struct declaration *dec
 }
 
 bool parse_shared(struct parser *parser) {
-  struct routine *routine = parser->routine;
+  struct procedure *procedure = parser->procedure;
   struct declaration declared = {0};
-  if (!parse_declaration(parser, &routine->kernel.shared_bytes, ISA_WINDOW_BYTES, &declared))
+  if (!parse_declaration(parser, &procedure->kernel.shared_bytes, ISA_WINDOW_BYTES, &declared))
     return false;
-  if (routine->has_dynamic_shared && !declared.is_unsized)
+  if (procedure->has_dynamic_shared && !declared.is_unsized)
     return parser_fail(parser, declared.name, "the shared array with no size must come last");
-  routine->has_dynamic_shared = declared.is_unsized;
+  procedure->has_dynamic_shared = declared.is_unsized;
   return define_variable(parser, &declared, ISA_SPACE_SHARED);
 }
 
 bool parse_local(struct parser *parser) {
   struct declaration declared = {0};
-  return parse_declaration(parser, &parser->routine->kernel.local_bytes, ISA_MAX_LOCAL_BYTES,
+  return parse_declaration(parser, &parser->procedure->kernel.local_bytes, ISA_MAX_LOCAL_BYTES,
                            &declared) &&
          check_sized(parser, &declared) && define_variable(parser, &declared, ISA_SPACE_LOCAL);
 }

@@ -9,13 +9,14 @@ static bool count_repeated(struct parser *parser, struct token opening) {
 }
 
 static bool parse_repeated_lines(struct parser *parser, struct token opening) {
-  const struct routine *routine = parser->routine;
+  const struct procedure *procedure = parser->procedure;
   while (!lexer_accept(&parser->lexer, ".endrepeat")) {
     if (parser->lexer.token.kind == TOKEN_END_OF_FILE || token_is(parser->lexer.token, ".end") ||
         token_is(parser->lexer.token, ".endmacro"))
       return parser_fail(parser, opening, "this .repeat has no .endrepeat");
     if (!parse_statement(parser)) return false;
-    if (parser->routine != routine) return parser_fail(parser, opening, "a .repeat holds an .end");
+    if (parser->procedure != procedure)
+      return parser_fail(parser, opening, "a .repeat holds an .end");
   }
   return count_repeated(parser, opening);
 }
@@ -38,7 +39,7 @@ bool parse_repeat(struct parser *parser) {
                        (struct symbol){.name = name, .kind = SYMBOL_VALUE, .value = value}) ||
         !parse_repeated_lines(parser, name))
       return false;
-    symbol_remove(&parser->routine_symbols, name);
+    symbol_remove(&parser->procedure_symbols, name);
   }
   parser->depth--;
   return true;

@@ -84,17 +84,17 @@ static bool parse_modifiers(struct parser *parser, struct token mnemonic,
 }
 
 bool parser_emit(struct parser *parser, struct token at, uint64_t word) {
-  struct function *body = &parser->routine->body;
+  struct function *body = &parser->procedure->body;
   if (body->code_length == MAX_CODE_LENGTH)
     return parser_fail(parser, at, "a kernel holds at most %d instructions", MAX_CODE_LENGTH);
   struct source_line line = {.pc = (uint32_t)body->code_length, .line = at.line};
-  if (!parser->routine->states_lines && !ARRAY_APPEND(body->lines, body->line_count, line))
+  if (!parser->procedure->states_lines && !ARRAY_APPEND(body->lines, body->line_count, line))
     return parser_out_of_memory(parser);
   return ARRAY_APPEND(body->code, body->code_length, word) || parser_out_of_memory(parser);
 }
 
 bool parse_instruction(struct parser *parser) {
-  if (!parser->routine)
+  if (!parser->procedure)
     return parser_expected(parser, "a directive, such as '.kernel NAME', before any instruction");
   uint32_t guard = ISA_PT;
   uint32_t guard_not = 0;

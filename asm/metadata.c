@@ -12,19 +12,19 @@ static bool parse_list(struct parser *parser,
   if (token_ends_line(parser->lexer.token)) return true;
   do {
     if (!parser_count(parser, parser->lexer.token, 1) ||
-        !parse_item(parser, &parser->routine->kernel))
+        !parse_item(parser, &parser->procedure->kernel))
       return false;
   } while (lexer_accept(&parser->lexer, ","));
   return true;
 }
 
 bool parse_max_threads(struct parser *parser) {
-  return parse_integer(parser, UINT32_MAX, &parser->routine->kernel.max_block_threads);
+  return parse_integer(parser, UINT32_MAX, &parser->procedure->kernel.max_block_threads);
 }
 
 bool parse_registers(struct parser *parser) {
-  parser->routine->states_registers = true;
-  return parse_integer(parser, MAX_STATED_REGISTERS, &parser->routine->kernel.registers);
+  parser->procedure->states_registers = true;
+  return parse_integer(parser, MAX_STATED_REGISTERS, &parser->procedure->kernel.registers);
 }
 
 static bool parse_least_size(struct parser *parser, uint32_t most, uint32_t *size) {
@@ -35,11 +35,11 @@ static bool parse_least_size(struct parser *parser, uint32_t most, uint32_t *siz
 }
 
 bool parse_shared_bytes(struct parser *parser) {
-  return parse_least_size(parser, ISA_WINDOW_BYTES, &parser->routine->kernel.shared_bytes);
+  return parse_least_size(parser, ISA_WINDOW_BYTES, &parser->procedure->kernel.shared_bytes);
 }
 
 bool parse_local_bytes(struct parser *parser) {
-  return parse_least_size(parser, ISA_MAX_LOCAL_BYTES, &parser->routine->kernel.local_bytes);
+  return parse_least_size(parser, ISA_MAX_LOCAL_BYTES, &parser->procedure->kernel.local_bytes);
 }
 
 static bool parse_unit(struct parser *parser, struct kernel *kernel) {
@@ -50,7 +50,7 @@ static bool parse_unit(struct parser *parser, struct kernel *kernel) {
 }
 
 bool parse_units(struct parser *parser) {
-  parser->routine->states_units = true;
+  parser->procedure->states_units = true;
   return parse_list(parser, parse_unit);
 }
 
@@ -73,7 +73,7 @@ static bool parse_narrowed_offset(struct parser *parser, struct kernel *kernel) 
 }
 
 bool parse_narrowed(struct parser *parser) {
-  parser->routine->states_narrowed = true;
+  parser->procedure->states_narrowed = true;
   return parse_list(parser, parse_narrowed_offset);
 }
 
@@ -98,22 +98,22 @@ static bool parse_file(struct parser *parser, struct kernel *kernel) {
 }
 
 bool parse_files(struct parser *parser) {
-  if (parser->routine->body.code_length)
+  if (parser->procedure->body.code_length)
     return parser_fail(parser, parser->lexer.token, ".files must come before the instructions");
-  parser->routine->states_lines = true;
+  parser->procedure->states_lines = true;
   return parse_list(parser, parse_file);
 }
 
 bool parse_loc(struct parser *parser) {
-  struct routine *routine = parser->routine;
+  struct procedure *procedure = parser->procedure;
   struct token at = parser->lexer.token;
-  struct source_line line = {.pc = (uint32_t)routine->body.code_length};
+  struct source_line line = {.pc = (uint32_t)procedure->body.code_length};
   if (!parse_integer(parser, UINT32_MAX, &line.file) || !parser_expect(parser, ",") ||
       !parse_integer(parser, UINT32_MAX, &line.line))
     return false;
-  if (!routine->states_lines || (line.line && line.file >= routine->kernel.file_count))
+  if (!procedure->states_lines || (line.line && line.file >= procedure->kernel.file_count))
     return parser_fail(parser, at, "no .files has listed a file number %u", line.file);
-  if (!ARRAY_APPEND(routine->body.lines, routine->body.line_count, line))
+  if (!ARRAY_APPEND(procedure->body.lines, procedure->body.line_count, line))
     return parser_out_of_memory(parser);
   return token_ends_line(parser->lexer.token) || parse_instruction(parser);
 }

@@ -34,8 +34,8 @@ bool parse_register(struct parser *parser, unsigned words, uint32_t *number) {
   if (*number % words)
     return parser_fail(parser, at, "%u registers must start at a multiple of %u, not at r%u", words,
                        words, *number);
-  for (unsigned i = 0; i < words && !symbol.size && parser->routine; i++)
-    if (!claim_numbered(parser, at, &parser->routine->register_claims[*number + i])) return false;
+  for (unsigned i = 0; i < words && !symbol.size && parser->procedure; i++)
+    if (!claim_numbered(parser, at, &parser->procedure->register_claims[*number + i])) return false;
   return true;
 }
 
@@ -46,8 +46,8 @@ bool parse_predicate(struct parser *parser, uint32_t *number, uint32_t *inverted
   struct token at = lexer_take(&parser->lexer);
   *number = symbol.number;
   if (*number > ISA_PT) return parser_fail(parser, at, "the last predicate is p6");
-  if (*number == ISA_PT || symbol.size || !parser->routine) return true;
-  return claim_numbered(parser, at, &parser->routine->predicate_claims[*number]);
+  if (*number == ISA_PT || symbol.size || !parser->procedure) return true;
+  return claim_numbered(parser, at, &parser->procedure->predicate_claims[*number]);
 }
 
 static bool starts_bank_index(const struct lexer *lexer) {
@@ -87,18 +87,18 @@ static bool parse_constant_operand(struct parser *parser, unsigned words, uint32
 }
 
 static bool add_fixup(struct parser *parser, enum fixup_kind kind, uint64_t value) {
-  struct function *body = &parser->routine->body;
+  struct function *body = &parser->procedure->body;
   struct fixup fixup = {kind, (uint32_t)body->code_length, value};
   return ARRAY_APPEND(body->fixups, body->fixup_count, fixup) || parser_out_of_memory(parser);
 }
 
 // A label or function. Its number is known later, so for now the immediate is zero.
 static bool parse_code_address(struct parser *parser) {
-  struct routine *routine = parser->routine;
+  struct procedure *procedure = parser->procedure;
   struct symbol symbol = next_symbol(parser);
-  struct label_use use = {lexer_take(&parser->lexer), routine->body.fixup_count};
+  struct label_use use = {lexer_take(&parser->lexer), procedure->body.fixup_count};
   if (symbol.kind == SYMBOL_FUNCTION) return add_fixup(parser, FIXUP_FUNCTION, symbol.number);
-  if (!ARRAY_APPEND(routine->label_uses, routine->label_use_count, use))
+  if (!ARRAY_APPEND(procedure->label_uses, procedure->label_use_count, use))
     return parser_out_of_memory(parser);
   return add_fixup(parser, FIXUP_LABEL, 0);
 }

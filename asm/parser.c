@@ -56,7 +56,7 @@ bool parser_descend(struct parser *parser, struct token at) {
 struct symbol parser_lookup(const struct parser *parser, struct token name) {
   const struct symbol *found =
       parser->macro_arguments ? symbol_find(parser->macro_arguments, name) : NULL;
-  if (!found) found = symbol_find(&parser->routine_symbols, name);
+  if (!found) found = symbol_find(&parser->procedure_symbols, name);
   if (!found) found = symbol_find(&parser->file_symbols, name);
   return found ? *found : symbol_builtin(name);
 }
@@ -73,7 +73,8 @@ bool parser_define(struct parser *parser, struct symbol symbol) {
                        old.name.line);
   if (old.kind != SYMBOL_NONE)
     return parser_fail(parser, name, "'%.*s' is defined in an earlier file", TOKEN_TEXT(name));
-  struct symbol_table *table = parser->routine ? &parser->routine_symbols : &parser->file_symbols;
+  struct symbol_table *table =
+      parser->procedure ? &parser->procedure_symbols : &parser->file_symbols;
   return symbol_add(table, symbol) || parser_out_of_memory(parser);
 }
 

@@ -15,8 +15,9 @@ struct label_use {
   size_t fixup;
 };
 
-// A kernel or function. A kernel is finished at the end of the file, when every function is known.
-struct routine {
+// A kernel or a function. A kernel is finished at the end of the file, when every function is
+// known.
+struct procedure {
   struct token name;
   bool is_kernel;
   struct function body;
@@ -34,10 +35,10 @@ struct parser {
   struct diagnostic *diagnostic;
   struct module *module; // NULL where the file may hold only functions
   struct function_library *library;
-  struct symbol_table file_symbols, routine_symbols, kernel_names;
+  struct symbol_table file_symbols, procedure_symbols, kernel_names;
   const struct symbol_table *macro_arguments; // of the macro being read, or NULL
-  struct routine *routine;                    // the open one, or NULL
-  struct routine *kernels;
+  struct procedure *procedure;                // the open one, or NULL
+  struct procedure *kernels;
   size_t kernel_count;
   unsigned depth;   // of parentheses, repeats and macros
   size_t repeated;  // bytes of text that repeats and macros have read again
@@ -109,7 +110,7 @@ bool parse_literals(struct parser *parser);
 bool parse_files(struct parser *parser);
 bool parse_loc(struct parser *parser);
 
-// routine.c
+// procedure.c
 bool declare_functions(struct parser *parser);
 bool check_functions_defined(struct parser *parser);
 bool parse_kernel(struct parser *parser);
@@ -117,7 +118,7 @@ bool parse_func(struct parser *parser);
 bool parse_end(struct parser *parser);
 bool parse_label(struct parser *parser);
 bool finish_kernels(struct parser *parser);
-void routine_clear(struct routine *routine);
+void procedure_clear(struct procedure *procedure);
 
 // The arguments of "%.*s" for a token, cut short where it is absurdly long.
 #define TOKEN_TEXT(token) (int)((token).length < 200 ? (token).length : 200), (token).text
