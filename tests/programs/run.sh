@@ -5,10 +5,11 @@ set -eu
 export HEDDLE_MAX_CYCLES=5000000
 
 while read -r program size; do
-  "$1/$program" "$size" | grep 'elements match C' || {
+  # Not in a pipe, which would hide the failure of a program's second kernel.
+  if ! said=$("$1/$program" "$size") || ! echo "$said" | grep 'elements match C'; then
     echo "FAILED: $program $size" >&2
     exit 1
-  }
+  fi
 done <<END
 vector_add 1010
 saxpy 1
