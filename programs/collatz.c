@@ -1,3 +1,4 @@
+// Runs collatz.s, and checks it against C.
 #include <stdio.h>
 
 #include "programs/host.h"

@@ -1,3 +1,4 @@
+// Runs histogram.s, and checks it against C.
 #include "programs/host.h"
 
 enum { BINS = 256 };

@@ -1,3 +1,4 @@
+// Runs matmul.s, and checks it against C.
 #include <math.h>
 #include <stdio.h>
 

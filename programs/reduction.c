@@ -1,3 +1,4 @@
+// Runs reduction.s, and checks it against C.
 #include "programs/host.h"
 
 static uint32_t reference(const uint32_t *x, uint32_t n) {

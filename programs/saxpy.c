@@ -1,3 +1,4 @@
+// Runs saxpy.s, and checks it against C.
 #include <math.h>
 
 #include "programs/host.h"

@@ -1,3 +1,4 @@
+// Runs spin_lock.s, and checks it against C.
 #include "programs/host.h"
 
 static uint32_t reference(uint32_t threads) {

@@ -1,3 +1,4 @@
+// Runs transpose.s, and checks it against C.
 #include "programs/host.h"
 
 static void reference(const float *in, float *out, size_t n) {

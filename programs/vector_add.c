@@ -1,3 +1,4 @@
+// Runs vector_add.s, and checks it against C.
 #include "programs/host.h"
 
 static void reference(const float *a, const float *b, float *c, uint32_t n) {

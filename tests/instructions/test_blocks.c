@@ -79,7 +79,6 @@ static void a_plain_barrier_keeps_the_count_that_a_warp_had(void **state) {
   for (unsigned t = 0; t < 64; t++) assert_int_equal(out[t], t < 32 ? 5 : 32);
 }
 
-// The first producer has arrived and exited long before the second comes.
 // Half the warp is at the barrier by then. This goes first, to meet a random initial state.
 static void barrier_count_may_be_read_before_it_has_a_value(void **state) {
   const uint32_t *out = run(state, (struct rig_launch){.block = {32}},
@@ -90,6 +89,7 @@ static void barrier_count_may_be_read_before_it_has_a_value(void **state) {
   for (unsigned t = 0; t < 32; t++) assert_int_equal(out[t], 16);
 }
 
+// The first producer has arrived and exited long before the second comes.
 static void consumers_wait_for_every_producer(void **state) {
   const uint32_t *out = run(state, (struct rig_launch){.block = {128}},
                             "s2r r0, %tid.x\n"

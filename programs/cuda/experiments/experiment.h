@@ -39,14 +39,11 @@ template <typename Launch> double cycles_of(Launch launch) {
 
 // Ends the program unless each of the device's elements is as `expected` says. It frees them.
 template <typename T, typename Expected> void verify(T *device, size_t count, Expected expected) {
-  std::vector<T> actual(count);
-  must(cudaMemcpy(actual.data(), device, count * sizeof(T), cudaMemcpyDeviceToHost));
+  std::vector<T> actual = from_device(device, count);
   must(cudaFree(device));
-  for (size_t i = 0; i < count; i++) {
-    if (actual[i] == T(expected(i))) continue;
-    fprintf(stderr, "element %zu is %.10g, not %.10g\n", i, double(actual[i]), double(expected(i)));
-    exit(EXIT_FAILURE);
-  }
+  for (size_t i = 0; i < count; i++)
+    if (actual[i] != T(expected(i)))
+      fail("element %zu is %.10g, not %.10g", i, double(actual[i]), double(expected(i)));
 }
 
 template <typename T> T *filled(size_t count, T value) {
