@@ -210,6 +210,7 @@ class Slow(LimitTest):
             self.refused("k.s", text % last, "would be larger than 128 MiB")
 
     def test_ptx_of_many_kernels(self) -> None:
+        self.accepted("k.ptx", PTX + numbered(".entry k{i}() {{}}\n", 5000))
         kernels = numbered(".entry k{i}() {{ call f; }}\n", 60000)
         long = ".reg .b32 r; mov.u32 r, %tid.x;\n" + "ld.volatile.u32 r, [r];\n" * 10000
         named = f'.file 1 "{"x" * MIB}"\n.func f() {{ .loc 1 1 1\ntrap; }}'
