@@ -198,7 +198,7 @@ static void gather_loops(struct function *function) {
   uint32_t next_outside = 0;
   FOR_BLOCKS (block, function) {
     struct loop *loop = block->loop;
-    if (loop && loop->header == block) {
+    if (ir_is_header(block)) {
       uint32_t *next = loop->parent ? &next_in_loop[loop->parent->header->index] : &next_outside;
       next_in_loop[block->index] = *next;
       *next += loop->block_count;

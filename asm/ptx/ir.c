@@ -1,3 +1,4 @@
+// Makes, moves and removes values and instructions, and says what an instruction's effects are.
 #include "asm/ptx/ir.h"
 
 static bool is_result_kind(enum isa_operand_kind kind) {
@@ -201,7 +202,7 @@ struct instruction *ir_call_routine(struct builder *builder, enum routine_operat
                                     struct modifiers modifiers, uint32_t result_count,
                                     const struct operand *sources, uint32_t source_count) {
   struct translation *translation = builder->function->translation;
-  bool has_double_unit = !(translation->options.absent_units >> ISA_UNIT_DOUBLE & 1);
+  bool has_double_unit = machine_has(translation, ISA_UNIT_DOUBLE);
   const struct routine *routine =
       routine_choose(operation, modifiers.round, modifiers.ftz, has_double_unit);
   struct instruction *call =

@@ -173,6 +173,10 @@ struct translation {
   uint32_t stack_pointer; // a register; 0 if no function is called
 };
 
+static inline bool machine_has(const struct translation *translation, enum isa_unit unit) {
+  return !(translation->options.absent_units >> unit & 1);
+}
+
 // Instructions mostly follow each other in memory. Fetching ahead keeps a walk over a kernel that
 // is too large for the host's cache from waiting at each link.
 static inline struct instruction *ir_next(const struct instruction *instruction) {
@@ -211,6 +215,7 @@ static inline bool same_operand(struct operand a, struct operand b) {
 }
 #define UNDEFINED ((struct operand){0})
 #define SIGN_BIT 0x80000000U
+#define HALF_SIGN_BITS 0x80008000U
 
 // These declare their variable. The instruction in hand may be removed or moved.
 #define FOR_BLOCK_RANGE(name, first, count)                                                        \
@@ -283,7 +288,8 @@ struct builder {
 };
 
 struct builder ir_before(struct function *function, struct instruction *instruction);
-struct builder ir_after(struct function *function, struct instruction *instruction); // and phis
+// If phis follow the instruction, this is after them too.
+struct builder ir_after(struct function *function, struct instruction *instruction);
 
 // An instruction whose results and sources are all undefined.
 struct instruction *ir_insert_blank(struct builder *builder, unsigned op, uint32_t result_count,
@@ -329,6 +335,9 @@ void ir_merge_blocks(struct function *function); // joins straight lines, and an
 
 static inline bool ir_dominates(const struct block *a, const struct block *b) {
   return b->tree_first - a->tree_first < a->tree_size;
+}
+static inline bool ir_is_header(const struct block *block) {
+  return block->loop && block->loop->header == block;
 }
 static inline bool ir_loop_holds(const struct loop *loop, const struct block *block) {
   return block->index - loop->header->index < loop->block_count;

@@ -14,7 +14,7 @@ struct ptx_source {
 // All zeros suits the default configuration.
 struct ptx_options {
   uint32_t absent_units;  // a bit for each enum isa_unit that the machine lacks
-  uint32_t max_registers; // a thread; 0 for no limit. A limit below PTX_MIN_REGISTERS means that
+  uint32_t max_registers; // a thread; 0 for no limit. It is raised to PTX_MIN_REGISTERS
   uint32_t sm_registers;  // what __launch_bounds__ divides among its threads; 0 for 65,536
   const char *dump_after; // the name of a pass, "all", or NULL
   FILE *dump;             // where dumps go; NULL for standard error

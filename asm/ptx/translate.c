@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "asm/array.h"
+#include "asm/ptx/lower/lower.h"
 #include "asm/ptx/passes/passes.h"
 
 enum { DEFAULT_SM_REGISTERS = 65536 };
@@ -14,7 +15,7 @@ struct pass {
 
 // These run on every function first, which shows what routines the kernel needs.
 static const struct pass early_passes[] = {
-    {"lower", NULL, false},
+    {"lower", NULL, false}, // lower_kernel has done it; this names its dump
     {"flow", normalise_flow, false},
     {"ssa", build_ssa, false},
     {"narrow", narrow_pointers, false},
@@ -166,7 +167,7 @@ static bool copy_data(struct workspace *workspace, const struct module *from, st
       workspace_export(workspace, from->variables, from->variable_count * sizeof *to->variables);
   for (; to->variable_count < from->variable_count; to->variable_count++) {
     char **name = &to->variables[to->variable_count].name;
-    *name = workspace_export(workspace, *name, strlen(*name) + 1);
+    *name = workspace_export_string(workspace, *name);
   }
   to->kernels =
       workspace_export(workspace, from->kernels, from->kernel_count * sizeof *to->kernels);

@@ -1,3 +1,4 @@
+// A workspace hands out its chunks' bytes in order, and frees nothing until it is emptied.
 #include "asm/ptx/workspace.h"
 
 #include <stdarg.h>
@@ -43,7 +44,7 @@ static struct chunk *take_spare_chunk(struct workspace *whole, size_t size) {
 static struct chunk *map_chunk(struct workspace *whole, size_t size) {
   struct chunk *chunk =
       mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (chunk == MAP_FAILED) refuse(whole, NOWHERE, "out of memory while translating PTX");
+  if (chunk == MAP_FAILED) refuse_for_memory(whole);
   if (size > HUGE_PAGE_BYTES) madvise(chunk, size, MADV_HUGEPAGE);
   *chunk = (struct chunk){.next_mapped = whole->mapped, .size = size};
   ASAN_POISON_MEMORY_REGION(chunk->bytes, size - sizeof *chunk);
@@ -146,8 +147,12 @@ void *workspace_export(struct workspace *workspace, const void *bytes, size_t si
   check_room(whole_of(workspace), size);
   whole_of(workspace)->used_bytes += size;
   void *copy = malloc(size);
-  if (!copy) refuse(workspace, NOWHERE, "out of memory while translating PTX");
+  if (!copy) refuse_for_memory(workspace);
   return memcpy(copy, bytes, size);
+}
+
+char *workspace_export_string(struct workspace *workspace, const char *string) {
+  return workspace_export(workspace, string, strlen(string) + 1);
 }
 
 // Adds the place before the message, and the text of its line after it.
@@ -177,4 +182,8 @@ void refuse(struct workspace *workspace, struct place place, const char *format,
   *diagnostic = fresh;
   if (place.source) cite(diagnostic, place);
   longjmp(workspace->escape, 1);
+}
+
+void refuse_for_memory(struct workspace *workspace) {
+  refuse(workspace, NOWHERE, "out of memory while translating PTX");
 }

@@ -17,7 +17,7 @@ struct workspace {
   struct chunk *chunks;
   char *free_bytes;
   size_t free_count;
-  struct workspace *whole; // NULL unless this is a part of another, and then the rest is unused
+  struct workspace *whole; // what this is a part of, or NULL. Only the whole has the rest
   struct chunk *mapped;    // every chunk of the job
   struct chunk *spare;     // those that its parts have given back
   size_t used_bytes;       // of its chunks and exports, toward MAX_PTX_WORKSPACE_BYTES
@@ -36,6 +36,7 @@ void workspace_empty(struct workspace *part);
 // Ends the job, with a message that names the place and quotes its line.
 __attribute__((format(printf, 3, 4))) _Noreturn void
 refuse(struct workspace *workspace, struct place place, const char *format, ...);
+_Noreturn void refuse_for_memory(struct workspace *workspace); // the host has no more
 
 #define NOWHERE ((struct place){0})
 #define NEW(workspace, type, count) ((type *)workspace_allocate(workspace, sizeof(type) * (count)))
@@ -56,6 +57,7 @@ void *workspace_grow(struct workspace *workspace, void *items, uint32_t count, u
 
 // A copy from malloc, for what outlives the job; NULL for a size of 0.
 void *workspace_export(struct workspace *workspace, const void *bytes, size_t size);
+char *workspace_export_string(struct workspace *workspace, const char *string);
 
 static inline uint32_t align_up(uint32_t value, uint32_t alignment) {
   return (value + alignment - 1) / alignment * alignment;

@@ -1,15 +1,6 @@
 // Where variables lie, and the addresses that memory instructions name.
 #include "asm/ptx/lower/lower.h"
 
-uint32_t window_of(enum isa_space space) {
-  switch (space) {
-  case ISA_SPACE_SHARED: return ISA_SHARED_WINDOW;
-  case ISA_SPACE_LOCAL: return ISA_LOCAL_WINDOW;
-  case ISA_SPACE_CONSTANT: return ISA_CONSTANT_WINDOW;
-  default: return 0;
-  }
-}
-
 enum isa_space take_space(struct lowering *lowering) {
   if (take_suffix(lowering, "shared::cta")) return ISA_SPACE_SHARED;
   return (enum isa_space)(take_choice(lowering, "global shared local const") + 1);

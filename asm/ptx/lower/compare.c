@@ -12,8 +12,7 @@ static enum isa_compare take_relation(struct lowering *lowering, struct type typ
                                               : require_choice(lowering, "lt eq le gt ne ge"));
 }
 
-// Gives the outcome and its opposite, or one for each half of a pair, joined with any third
-// operand.
+// Gives the outcome and its opposite, or one for each half of a pair. Any third operand joins both.
 static void take_comparison(struct lowering *lowering, struct type type,
                             struct operand outcomes[2]) {
   struct builder *builder = &lowering->builder;

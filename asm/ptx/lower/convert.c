@@ -14,23 +14,16 @@ static uint64_t greatest_of(struct type type) {
   return UINT64_MAX >> (64 - type.bits + (type.kind == TYPE_SIGNED));
 }
 
-static struct wide bound(struct builder *builder, struct wide value, struct type type,
-                         uint64_t limit, bool from_above) {
-  if (type.bits < 64)
-    return wide_of(COMPUTE(builder, from_above ? ISA_OP_IMIN : ISA_OP_IMAX,
-                           WITH(.signedness = signedness_of(type.kind == TYPE_SIGNED)), value.low,
-                           immediate((uint32_t)limit)));
-  struct operand beyond = wide_compare(builder, from_above ? ISA_COMPARE_GT : ISA_COMPARE_LT, value,
-                                       wide_number(limit), type, false);
-  return wide_choose(builder, beyond, wide_number(limit), value);
+static uint64_t least_of(struct type type) {
+  return type.kind == TYPE_SIGNED ? ~greatest_of(type) : 0;
 }
 
 static struct wide saturate(struct builder *builder, struct wide value, struct type from,
                             struct type to) {
   if (greatest_of(from) > greatest_of(to))
-    value = bound(builder, value, from, greatest_of(to), true);
+    value = wide_extreme(builder, wide_number(greatest_of(to)), value, from, false);
   if (from.kind == TYPE_SIGNED && (to.kind != TYPE_SIGNED || to.bits < from.bits))
-    value = bound(builder, value, from, to.kind == TYPE_SIGNED ? ~greatest_of(to) : 0, false);
+    value = wide_extreme(builder, wide_number(least_of(to)), value, from, true);
   return value;
 }
 

@@ -26,7 +26,7 @@ static struct modifiers take_modifiers(struct lowering *lowering, struct type ty
 // With xor this negates, and with and it takes the magnitude.
 static struct wide change_sign(struct builder *builder, unsigned op, struct wide a,
                                struct type type) {
-  uint32_t signs = is_half(type) ? 0x80008000 : SIGN_BIT;
+  uint32_t signs = is_half(type) ? HALF_SIGN_BITS : SIGN_BIT;
   struct operand *top = type.bits == 64 ? &a.high : &a.low;
   *top = with_number(builder, op, *top, op == ISA_OP_XOR ? signs : ~signs);
   return a;
@@ -131,9 +131,6 @@ static struct operand scale_if(struct builder *builder, struct operand condition
   return choose(builder, condition, with_number(builder, ISA_OP_FMUL, a, F32_TWO_TO(power)), a);
 }
 
-// The special unit flushes subnormals. These scale them, and would-be subnormal results, into
-// range.
-
 // The power of two that makes a divisor and its reciprocal both normal.
 static struct operand divisor_scale(struct builder *builder, struct operand divisor,
                                     bool when_huge) {
@@ -145,6 +142,7 @@ static struct operand divisor_scale(struct builder *builder, struct operand divi
                 immediate(F32_TWO_TO(24)), scale);
 }
 
+// The special unit flushes subnormals, so this scales such operands and results into its range.
 static struct operand approximate_with_subnormals(struct builder *builder,
                                                   enum isa_approximation function,
                                                   struct operand a) {
@@ -233,7 +231,8 @@ static void lower_half_function(struct lowering *lowering, struct type type) {
   set_result(lowering, type, wide_of(result));
 }
 
-static void lower_function_of(struct lowering *lowering) {
+// rsqrt, ex2, lg2, sin, cos and tanh, which PTX has in no exact form.
+static void lower_inexact(struct lowering *lowering) {
   struct type type = take_float_type(lowering);
   require_choice(lowering, "approx");
   bool is_tanh = opcode_is(lowering, "tanh");
@@ -254,13 +253,13 @@ static void lower_function_of(struct lowering *lowering) {
   }
 }
 
-const struct rule float_rules[] = {{"add", lower_arithmetic},   {"sub", lower_arithmetic},
-                                   {"mul", lower_arithmetic},   {"fma", lower_arithmetic},
-                                   {"mad", lower_arithmetic},   {"neg", lower_sign},
-                                   {"abs", lower_sign},         {"copysign", lower_copysign},
-                                   {"min", lower_extreme},      {"max", lower_extreme},
-                                   {"div", lower_iterative},    {"rcp", lower_iterative},
-                                   {"sqrt", lower_iterative},   {"rsqrt", lower_function_of},
-                                   {"ex2", lower_function_of},  {"lg2", lower_function_of},
-                                   {"sin", lower_function_of},  {"cos", lower_function_of},
-                                   {"tanh", lower_function_of}, {0}};
+const struct rule float_rules[] = {{"add", lower_arithmetic}, {"sub", lower_arithmetic},
+                                   {"mul", lower_arithmetic}, {"fma", lower_arithmetic},
+                                   {"mad", lower_arithmetic}, {"neg", lower_sign},
+                                   {"abs", lower_sign},       {"copysign", lower_copysign},
+                                   {"min", lower_extreme},    {"max", lower_extreme},
+                                   {"div", lower_iterative},  {"rcp", lower_iterative},
+                                   {"sqrt", lower_iterative}, {"rsqrt", lower_inexact},
+                                   {"ex2", lower_inexact},    {"lg2", lower_inexact},
+                                   {"sin", lower_inexact},    {"cos", lower_inexact},
+                                   {"tanh", lower_inexact},   {0}};

@@ -20,17 +20,6 @@ static struct wide add_with_flag(struct lowering *lowering, struct wide a, struc
   return sum;
 }
 
-struct operand saturate_sum(struct builder *builder, struct operand a, struct operand b,
-                            struct operand sum) {
-  struct operand a_differs = binary(builder, ISA_OP_XOR, a, sum);
-  struct operand both_differ =
-      binary(builder, ISA_OP_AND, a_differs, binary(builder, ISA_OP_XOR, b, sum));
-  struct operand overflowed =
-      compare_words(builder, ISA_COMPARE_LT, both_differ, immediate(0), true);
-  return choose(builder, overflowed,
-                with_number(builder, ISA_OP_XOR, sign_of(builder, a), INT32_MAX), sum);
-}
-
 // The sum that ends add, sub and mad, and their forms with a carry.
 static struct wide finish_sum(struct lowering *lowering, struct wide a, struct wide b,
                               struct type type, bool subtract) {
@@ -144,21 +133,12 @@ static void lower_divide(struct lowering *lowering) {
   set_result(lowering, type, (struct wide){call->results[2 * which], call->results[2 * which + 1]});
 }
 
-static struct wide extreme(struct builder *builder, struct wide a, struct wide b, struct type type,
-                           bool greatest) {
-  if (type.bits < 64)
-    return wide_of(COMPUTE(builder, greatest ? ISA_OP_IMAX : ISA_OP_IMIN,
-                           WITH(.signedness = signedness_of(type.kind == TYPE_SIGNED)), a.low,
-                           b.low));
-  enum isa_compare relation = greatest ? ISA_COMPARE_GT : ISA_COMPARE_LT;
-  return wide_choose(builder, wide_compare(builder, relation, a, b, type, false), a, b);
-}
-
 static void lower_extreme(struct lowering *lowering) {
   struct type type = take_integer_type(lowering);
   struct wide a = extended_at(lowering, 1, type);
   struct wide b = extended_at(lowering, 2, type);
-  set_result(lowering, type, extreme(&lowering->builder, a, b, type, opcode_is(lowering, "max")));
+  set_result(lowering, type,
+             wide_extreme(&lowering->builder, a, b, type, opcode_is(lowering, "max")));
 }
 
 static void lower_sad(struct lowering *lowering) {
@@ -166,9 +146,9 @@ static void lower_sad(struct lowering *lowering) {
   struct type type = take_integer_type(lowering);
   struct wide a = extended_at(lowering, 1, type);
   struct wide b = extended_at(lowering, 2, type);
-  struct wide greater = extreme(builder, a, b, type, true);
+  struct wide greater = wide_extreme(builder, a, b, type, true);
   struct wide distance =
-      wide_subtract(builder, greater, extreme(builder, a, b, type, false), type.bits);
+      wide_subtract(builder, greater, wide_extreme(builder, a, b, type, false), type.bits);
   set_result(lowering, type, wide_add(builder, distance, source_at(lowering, 3, type), type.bits));
 }
 
@@ -184,7 +164,7 @@ static void lower_magnitude(struct lowering *lowering) {
   struct type type = take_type(lowering, 1 << TYPE_SIGNED, 16 | 32 | 64);
   struct wide a = extended_at(lowering, 1, type);
   struct wide opposite = wide_subtract(builder, wide_number(0), a, type.bits);
-  set_result(lowering, type, extreme(builder, a, opposite, type, true));
+  set_result(lowering, type, wide_extreme(builder, a, opposite, type, true));
 }
 
 static void lower_dot_product(struct lowering *lowering) {
@@ -222,9 +202,9 @@ static void lower_packed_distance(struct lowering *lowering) {
   for (unsigned bit = 0; bit < 32; bit += bits) {
     struct wide x = wide_of(extract_field(builder, a, bit, bits, type.kind == TYPE_SIGNED));
     struct wide y = wide_of(extract_field(builder, b, bit, bits, type.kind == TYPE_SIGNED));
-    struct operand greater = extreme(builder, x, y, type, true).low;
+    struct operand greater = wide_extreme(builder, x, y, type, true).low;
     struct operand distance =
-        binary(builder, ISA_OP_ISUB, greater, extreme(builder, x, y, type, false).low);
+        binary(builder, ISA_OP_ISUB, greater, wide_extreme(builder, x, y, type, false).low);
     result = accumulates ? binary(builder, ISA_OP_IADD, result, distance)
                          : insert_field(builder, result, bit, bits, distance);
   }

@@ -2,7 +2,6 @@
 #include "asm/ptx/lower/lower.h"
 
 #include "asm/array.h"
-#include "asm/ptx/passes/passes.h"
 
 enum { DYNAMIC_SHARED_ALIGNMENT = 16 };
 
@@ -26,6 +25,7 @@ static const struct rule *find_rule(const struct statement *statement) {
   static const struct rule *const tables[] = {
       float_rules,   memory_rules, bit_rules,    integer_rules, compare_rules, convert_rules,
       control_rules, warp_rules,   atomic_rules, tensor_rules,  texture_rules, native_rules};
+  // Floats share opcodes such as add with integers, so only they search the first table.
   for (size_t i = has_float_type(statement) ? 0 : 1; i < COUNT_OF(tables); i++)
     for (const struct rule *rule = tables[i]; rule->opcode; rule++)
       if (text_is(statement->opcode, rule->opcode)) return rule;

@@ -1,6 +1,5 @@
-// `heddle.NAME`, by which inline assembly reaches any arithmetic instruction of
-// isa/instructions.def. The table gives its modifiers and operands, so a new one needs nothing
-// here.
+// `heddle.NAME`, by which inline assembly reaches any arithmetic instruction of the machine. Its
+// modifiers and operands come from isa/instructions.def, so a new one needs nothing here.
 #include "asm/assembler.h"
 #include "asm/ptx/lower/lower.h"
 

@@ -40,7 +40,7 @@ struct operand *variables_of(struct lowering *lowering, const struct symbol *sym
   binding->words = NEW(function->scratch, struct operand, words_of(symbol));
   for (uint32_t i = 0; i < words_of(symbol); i++)
     binding->words[i] = ir_new_value(function, symbol->type.kind == TYPE_PREDICATE);
-  // A store of a few bytes reads the word around them, which must not seem to come from afar.
+  // A store of a few bytes reads the word around them. Unassigned, that would be live round a loop.
   if (symbol->kind == SYMBOL_PARAMETER)
     assign_variables(&lowering->builder, binding->words, NULL, words_of(symbol));
   return binding->words;

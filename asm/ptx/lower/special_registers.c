@@ -5,10 +5,6 @@
 
 enum { MAX_WARPS_AN_SM = 64 };
 
-static struct operand read_hardware(struct builder *builder, unsigned special) {
-  return ir_insert(builder, ISA_OP_S2R, WITH(.special = (uint8_t)special), NULL, 0)->results[0];
-}
-
 // If the upper word changed between its two reads, the count was at the moment of the carry.
 static struct wide read_clock(struct builder *builder) {
   struct operand before = read_hardware(builder, ISA_SPECIAL_CLOCK_HI);

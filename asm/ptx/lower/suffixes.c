@@ -33,7 +33,6 @@ bool opcode_is(const struct lowering *lowering, const char *opcode) {
 }
 
 bool has_float_type(const struct statement *statement) {
-  if (!statement->suffixes.count) return false;
   for (uint32_t i = 0; i < statement->suffixes.count; i++) {
     enum type_kind kind = type_named(statement->suffixes.at[i]).kind;
     if (kind) return kind == TYPE_FLOAT || kind == TYPE_HALF_PAIR;

@@ -22,7 +22,7 @@ struct product {
 };
 
 static void require_tensor_core(struct lowering *lowering) {
-  if (lowering->translation->options.absent_units >> ISA_UNIT_TENSOR & 1)
+  if (!machine_has(lowering->translation, ISA_UNIT_TENSOR))
     refuse_statement(lowering, "'%.*s' needs the tensor core, which this configuration lacks",
                      TEXT_ARGUMENT(lowering->statement->opcode));
 }

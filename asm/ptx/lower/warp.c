@@ -96,9 +96,7 @@ static void lower_reducing_barrier(struct lowering *lowering) {
   struct operand barrier = take_barrier(lowering, 1, has_count);
   struct operand holds = predicate_at(lowering, has_count ? 3 : 2);
   EMIT(builder, ISA_OP_BAR_COUNT, PLAIN, barrier, reduction == AND ? negated(holds) : holds);
-  struct operand result =
-      ir_insert(builder, ISA_OP_S2R, WITH(.special = ISA_SPECIAL_BARRIER_COUNT), NULL, 0)
-          ->results[0];
+  struct operand result = read_hardware(builder, ISA_SPECIAL_BARRIER_COUNT);
   if (reduction != COUNT) result = is_zero(builder, result);
   set_result(lowering, type, wide_of(reduction == OR ? negated(result) : result));
 }

@@ -1,3 +1,4 @@
+// Cuts PTX into tokens, and works out constant expressions.
 #include "asm/ptx/parse/lexer.h"
 
 #include <locale.h>
@@ -60,7 +61,7 @@ static const char *read_digits(struct lexer *lexer, const char *at, unsigned bas
 // The program that hosts the translator may have set a locale with a decimal comma.
 static const char *read_decimal_float(struct lexer *lexer, const char *at) {
   locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-  if (!plain) refuse(lexer->workspace, NOWHERE, "out of memory while translating PTX");
+  if (!plain) refuse_for_memory(lexer->workspace);
   char *end = NULL;
   double value = strtod_l(at, &end, plain);
   freelocale(plain);

@@ -7,12 +7,12 @@
 // Zeroed memory from malloc; NULL for a size of 0.
 static void *export_zeros(struct workspace *workspace, size_t size) {
   void *zeros = size ? calloc(size, 1) : NULL;
-  if (size && !zeros) refuse(workspace, NOWHERE, "out of memory while translating PTX");
+  if (size && !zeros) refuse_for_memory(workspace);
   return zeros;
 }
 
 static char *export_name(struct workspace *workspace, struct text name) {
-  return workspace_export(workspace, text_to_string(workspace, name), name.length + 1);
+  return workspace_export_string(workspace, text_to_string(workspace, name));
 }
 
 static enum parameter_type parameter_type(const struct symbol *parameter) {

@@ -1,3 +1,4 @@
+// The table of names, which is hashed with linear probing and kept at most half full.
 #include "asm/ptx/parse/names.h"
 
 struct name_entry {

@@ -156,7 +156,7 @@ void describe_kernel(struct workspace *workspace, const struct symbol *function,
 // body.c
 struct body *parse_body(struct workspace *workspace, const struct ptx_program *program,
                         const struct definition *definition);
-// It uses the room of the statement's lists again.
+// Overwrites `statement`, which starts as all zeros, and reuses the room of its lists.
 void read_statement(struct body *body, uint32_t index, struct statement *statement);
 // A flag for each of the program's functions: whether any initialiser or body takes its address.
 const bool *find_address_taken(struct workspace *workspace, const struct ptx_program *program);

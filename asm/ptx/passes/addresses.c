@@ -2,7 +2,7 @@
 // offset.
 #include "asm/ptx/passes/passes.h"
 
-enum { MAX_SCALE = 4, MAX_STEPS = 8 };
+enum { MAX_STEPS = 8 };
 
 struct address_form {
   struct address_term {
@@ -30,14 +30,15 @@ static bool arrange_terms(struct address_form *form) {
   return can_be_base(terms[0]) && can_be_index(terms[1]);
 }
 
-static bool offset_fits(const struct instruction *access, uint32_t offset) {
-  return access->op >= ISA_OP_ATOM ? !offset : fits_offset(offset);
-}
-
 // A large offset can be a literal in the base's place.
 static bool is_encodable(const struct instruction *access, const struct address_form *form) {
-  return offset_fits(access, form->offset) || !form->count ||
+  return access_takes_offset(access, form->offset) || !form->count ||
          (form->count == 1 && can_be_index(form->terms[0]));
+}
+
+// A sum of two values from outside the loop is better kept in one register.
+static bool is_worth_splitting(const struct instruction *sum, const struct instruction *access) {
+  return !is_value(sum->sources[1]) || ir_loop_depth(sum->block) >= ir_loop_depth(access->block);
 }
 
 static bool expand_term(const struct function *function, const struct instruction *access,
@@ -54,10 +55,7 @@ static bool expand_term(const struct function *function, const struct instructio
   } else if (sum && is_immediate(sum->sources[1])) {
     trial.offset += sum->sources[1].number << term->scale;
     term->operand = sum->sources[0];
-  } else if (sum &&
-             trial.count == 1 && // a sum from outside the loop is better kept in one register
-             (!is_value(sum->sources[1]) ||
-              ir_loop_depth(sum->block) >= ir_loop_depth(access->block))) {
+  } else if (sum && trial.count == 1 && is_worth_splitting(sum, access)) {
     term->operand = sum->sources[0];
     trial.terms[trial.count++] = (struct address_term){sum->sources[1], term->scale};
   } else {
@@ -84,13 +82,12 @@ static void fold_address(struct function *function, struct instruction *access) 
   }
   struct address_term base = {immediate(0), 0};
   struct address_term index = base;
-  bool needs_literal = !offset_fits(access, best.offset);
+  bool needs_literal = !access_takes_offset(access, best.offset);
   if (best.count == 2 || (best.count && (needs_literal || best.terms[0].scale)))
     index = best.terms[--best.count];
   if (best.count) base = best.terms[0];
-  if (needs_literal) {
-    uint32_t near =
-        access->op >= ISA_OP_ATOM ? 0 : best.offset & INT16_MAX; // so literals are shared
+  if (needs_literal) { // the offset keeps the low bits, so that neighbours share a literal
+    uint32_t near = access->op >= ISA_OP_ATOM ? 0 : best.offset & INT16_MAX;
     base.operand = immediate(best.offset - near);
     best.offset = near;
   }

@@ -7,14 +7,17 @@
 #include "asm/ptx/passes/passes.h"
 
 enum { FILE_SIZE = ISA_MAX_REGISTERS + 1, NOT_FOUND = -1 };
+enum { WORD_FILE, PREDICATE_FILE, FILE_COUNT };
+
+enum slot_state {
+  SLOT_FREE,
+  SLOT_LIVE,
+  SLOT_DYING,    // the instruction in hand reads it last, and may overwrite it
+  SLOT_RESERVED, // the stack pointer
+};
 
 struct slot {
-  enum {
-    SLOT_FREE,
-    SLOT_LIVE,
-    SLOT_DYING,
-    SLOT_RESERVED
-  } state; // the instruction in hand may overwrite a dying one
+  enum slot_state state;
   uint32_t value;
   bool pinned;   // in a pair or a vector of the instruction in hand
   bool promised; // a value yet to be defined wants it, so others take it last
@@ -29,7 +32,7 @@ struct register_file {
 
 struct allocator {
   struct function *function;
-  struct register_file files[2]; // words, and predicates
+  struct register_file files[FILE_COUNT];
   uint32_t next_predicate;
   struct hint *hints;
   uint8_t *location; // by value
@@ -39,6 +42,10 @@ struct allocator {
 
 static struct register_file *file_of(struct allocator *allocator, uint32_t value) {
   return &allocator->files[allocator->function->values.at[value].is_predicate];
+}
+
+static struct slot *slot_of(struct allocator *allocator, uint32_t value) {
+  return &file_of(allocator, value)->slots[allocator->location[value]];
 }
 
 static struct operand register_in(const struct register_file *file, uint32_t number) {
@@ -88,13 +95,13 @@ static uint32_t must_find(const struct allocator *allocator, int number) {
 static void emit_move(struct allocator *allocator, struct instruction *before, uint32_t to,
                       uint32_t from) {
   struct builder builder = ir_before(allocator->function, before);
-  struct register_file *file = &allocator->files[0];
+  struct register_file *file = &allocator->files[WORD_FILE];
   file->used = larger(file->used, to + 1);
   emit_parallel_copy(&builder, &(struct move){register_in(file, to), register_in(file, from)}, 1);
 }
 
 static void evict(struct allocator *allocator, struct instruction *before, uint32_t number) {
-  struct register_file *file = &allocator->files[0];
+  struct register_file *file = &allocator->files[WORD_FILE];
   int refuge = NOT_FOUND;
   for (uint32_t i = file->size; i-- > 0;)
     if (file->slots[i].state == SLOT_FREE && !file->slots[i].pinned) refuge = (int)i;
@@ -123,7 +130,7 @@ static int cost_of_window(const struct register_file *file, uint32_t first,
 // Pins the cheapest aligned registers for the group, and moves other values out of them.
 static uint32_t clear_window(struct allocator *allocator, struct instruction *instruction,
                              const struct group *group) {
-  struct register_file *file = &allocator->files[0];
+  struct register_file *file = &allocator->files[WORD_FILE];
   int best = NOT_FOUND;
   int best_cost = INT32_MAX;
   for (uint32_t first = 0; first + group->count <= file->size && best_cost; first += group->count) {
@@ -146,7 +153,7 @@ static uint32_t gather_tuple(struct allocator *allocator, struct instruction *in
                              const struct group *group) {
   uint32_t first = clear_window(allocator, instruction, group);
   for (uint32_t i = 0; i < group->count; i++) {
-    struct slot *slot = &allocator->files[0].slots[first + i];
+    struct slot *slot = &allocator->files[WORD_FILE].slots[first + i];
     if (holds(slot, group->words[i])) continue;
     emit_move(allocator, instruction, first + i, allocator->location[group->words[i].number]);
     slot->state = SLOT_DYING;
@@ -156,7 +163,7 @@ static uint32_t gather_tuple(struct allocator *allocator, struct instruction *in
 
 // Predicates are used in turn, so that a branch's survives its arms and can guard them.
 static int choose_predicate(struct allocator *allocator, const struct hint *hint) {
-  const struct register_file *file = &allocator->files[1];
+  const struct register_file *file = &allocator->files[PREDICATE_FILE];
   if (is_available(file, hint->preferred, 1, true)) return hint->preferred;
   int number = find_available(file, larger(allocator->next_predicate, hint->floor), 1, true);
   if (number == NOT_FOUND) number = find_available(file, hint->floor, 1, true);
@@ -167,7 +174,7 @@ static int choose_predicate(struct allocator *allocator, const struct hint *hint
 
 static int follow_hints(struct allocator *allocator, const struct instruction *instruction,
                         const struct operand *values, uint32_t count) {
-  const struct register_file *file = &allocator->files[0];
+  const struct register_file *file = &allocator->files[WORD_FILE];
   const struct hint *hint = hint_for(allocator->hints, values[0].number);
   for (uint32_t i = 0; i < count; i++) {
     int first = hint_for(allocator->hints, values[i].number)->preferred - (int)i;
@@ -214,19 +221,16 @@ static void define(struct allocator *allocator, uint32_t value, uint32_t number)
 static void mark_dying_sources(struct allocator *allocator, const struct instruction *instruction) {
   FOR_SOURCES (source, instruction)
     if (is_value(*source) && allocator->last_use[source->number] == instruction)
-      file_of(allocator, source->number)->slots[allocator->location[source->number]].state =
-          SLOT_DYING;
+      slot_of(allocator, source->number)->state = SLOT_DYING;
 }
 
 static void finish_instruction(struct allocator *allocator, struct instruction *instruction) {
   FOR_RESULTS (result, instruction) {
     if (!is_value(*result)) continue;
-    if (!allocator->last_use[result->number])
-      file_of(allocator, result->number)->slots[allocator->location[result->number]].state =
-          SLOT_FREE;
+    if (!allocator->last_use[result->number]) slot_of(allocator, result->number)->state = SLOT_FREE;
     *result = locate(allocator, *result);
   }
-  for (struct register_file *file = allocator->files; file < allocator->files + 2; file++)
+  for (struct register_file *file = allocator->files; file < allocator->files + FILE_COUNT; file++)
     for (struct slot *slot = file->slots; slot < file->slots + file->used; slot++) {
       if (slot->state == SLOT_DYING) slot->state = SLOT_FREE;
       slot->pinned = false;
@@ -260,15 +264,16 @@ static void allocate_operation(struct allocator *allocator, struct instruction *
 static void allocate_transfer(struct allocator *allocator, struct instruction *instruction) {
   struct move moves[FILE_SIZE + PREDICATE_COUNT + CALL_REGISTERS];
   uint32_t count = 0;
-  struct register_file *words = &allocator->files[0];
+  struct register_file *words = &allocator->files[WORD_FILE];
   for (; count < instruction->source_count; count++)
     moves[count] =
         (struct move){register_in(words, count), locate(allocator, instruction->sources[count])};
   mark_dying_sources(allocator, instruction);
   instruction->source_count = 0;
-  for (int kind = 0; instruction->callee && kind < 2; kind++) {
+  for (int kind = 0; instruction->callee && kind < FILE_COUNT; kind++) {
     struct register_file *file = &allocator->files[kind];
-    uint32_t floor = kind ? instruction->callee->predicates : instruction->callee->registers;
+    uint32_t floor =
+        kind == PREDICATE_FILE ? instruction->callee->predicates : instruction->callee->registers;
     for (uint32_t number = 0; number < smaller(floor, file->size); number++) {
       if (file->slots[number].state != SLOT_LIVE) continue;
       uint32_t refuge = must_find(allocator, find_available(file, floor, 1, true));
@@ -284,10 +289,10 @@ static void allocate_transfer(struct allocator *allocator, struct instruction *i
 }
 
 static void empty_files(struct allocator *allocator) {
-  for (int kind = 0; kind < 2; kind++)
+  for (int kind = 0; kind < FILE_COUNT; kind++)
     memset(allocator->files[kind].slots, 0, allocator->files[kind].size * sizeof(struct slot));
   uint32_t stack_pointer = allocator->function->translation->stack_pointer;
-  if (stack_pointer) allocator->files[0].slots[stack_pointer].state = SLOT_RESERVED;
+  if (stack_pointer) allocator->files[WORD_FILE].slots[stack_pointer].state = SLOT_RESERVED;
 }
 
 static uint32_t count_phis(const struct block *block) {
@@ -377,8 +382,8 @@ static void allocate_block(struct allocator *allocator, struct block *block) {
 static void summarise(struct allocator *allocator) {
   struct function *function = allocator->function;
   struct translation *translation = function->translation;
-  uint32_t registers = allocator->files[0].used;
-  uint32_t predicates = allocator->files[1].used;
+  uint32_t registers = allocator->files[WORD_FILE].used;
+  uint32_t predicates = allocator->files[PREDICATE_FILE].used;
   uint32_t deepest = 0;
   if (!function->is_kernel) registers = larger(registers, CALL_REGISTERS);
   translation->kernel->registers = larger(translation->kernel->registers, registers);
@@ -401,10 +406,10 @@ void allocate_registers(struct function *function) {
   struct workspace *scratch = function->scratch;
   struct allocator *allocator = NEW(scratch, struct allocator, 1);
   allocator->function = function;
-  allocator->files[0].size = function->translation->register_limit;
-  allocator->files[0].kind = OPERAND_REGISTER;
-  allocator->files[1].size = PREDICATE_COUNT;
-  allocator->files[1].kind = OPERAND_PREDICATE;
+  allocator->files[WORD_FILE].size = function->translation->register_limit;
+  allocator->files[WORD_FILE].kind = OPERAND_REGISTER;
+  allocator->files[PREDICATE_FILE].size = PREDICATE_COUNT;
+  allocator->files[PREDICATE_FILE].kind = OPERAND_PREDICATE;
   allocator->hints = find_hints(function);
   allocator->location = NEW(scratch, uint8_t, function->values.count);
   allocator->last_use = NEW(scratch, const struct instruction *, function->values.count);

@@ -21,7 +21,7 @@ static void copy_instruction(struct builder *builder, const struct instruction *
   }
 }
 
-// Its edges still lead to old blocks.
+// The copy's edges still lead to old blocks.
 static void copy_block(struct function *function, const struct block *old,
                        const struct value *old_values, uint32_t *new_numbers) {
   struct builder builder = {function, .block = ir_new_block(function)};

@@ -2,13 +2,9 @@
 // assembler does the same, and the results differ in the last place without it.
 #include "asm/ptx/passes/passes.h"
 
-static bool used_once(const struct function *function, struct operand operand) {
-  return is_value(operand) && ir_value(function, operand)->uses == 1;
-}
-
 static bool contract_operand(struct function *function, struct instruction *sum, uint32_t side) {
   uint32_t words = sum->source_count / 2;
-  uint32_t signs = sum->op == ISA_OP_HADD2 ? 0x80008000 : SIGN_BIT;
+  uint32_t signs = sum->op == ISA_OP_HADD2 ? HALF_SIGN_BITS : SIGN_BIT;
   const struct operand *term = sum->sources + (size_t)side * words;
   struct operand top = term[words - 1];
   const struct instruction *negation = ir_defined_by(function, top, ISA_OP_XOR);

@@ -25,7 +25,7 @@ static void *extend(struct workspace *workspace, void *array, size_t *count, con
                     size_t added, size_t item_size) {
   if (!added) return array;
   char *grown = realloc(array, (*count + added) * item_size);
-  if (!grown) refuse(workspace, NOWHERE, "out of memory while translating PTX");
+  if (!grown) refuse_for_memory(workspace);
   memcpy(grown + *count * item_size, items, added * item_size);
   *count += added;
   return grown;
@@ -34,10 +34,6 @@ static void *extend(struct workspace *workspace, void *array, size_t *count, con
   ((array) =                                                                                       \
        (__typeof__(array))extend(workspace, (void *)(array), &(count), (const void *)(items),      \
                                  added, sizeof(__typeof__(*(array)))))
-
-static char *export_string(struct workspace *workspace, const char *string) {
-  return workspace_export(workspace, string, strlen(string) + 1);
-}
 
 static uint32_t next_pc(const struct emitter *emitter) {
   return emitter->first_pc + emitter->code.count;
@@ -100,8 +96,7 @@ static void move_stack_pointer(struct emitter *emitter, uint32_t bytes) {
   put(emitter, add, NULL);
 }
 
-// The stack pointer is the top of the running function's frame. A kernel has no need of it
-// otherwise.
+// The stack pointer is the top of the running function's frame. A kernel sets it only to call.
 static void put_call(struct emitter *emitter, const struct function *caller,
                      const struct callee *callee) {
   bool has_frame = callee->kind == CALLEE_FUNCTION || callee->kind == CALLEE_POINTER;
@@ -170,7 +165,7 @@ static uint32_t file_index(struct translation *translation, struct location loca
     if (!strcmp(kernel->files[i], path)) return (uint32_t)i;
   char *none = NULL;
   EXTEND(&translation->workspace, kernel->files, kernel->file_count, &none, 1);
-  kernel->files[kernel->file_count - 1] = export_string(&translation->workspace, path);
+  kernel->files[kernel->file_count - 1] = workspace_export_string(&translation->workspace, path);
   return (uint32_t)kernel->file_count - 1;
 }
 
@@ -197,7 +192,7 @@ static void export_code(struct emitter *emitter) {
     struct label label = {NULL, emitter->labels.at[i].pc};
     EXTEND(workspace, kernel->labels, kernel->label_count, &label, 1);
     kernel->labels[kernel->label_count - 1].name =
-        export_string(workspace, emitter->labels.at[i].name);
+        workspace_export_string(workspace, emitter->labels.at[i].name);
   }
 }
 

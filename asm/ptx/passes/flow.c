@@ -3,16 +3,12 @@
 // join.
 #include "asm/ptx/passes/passes.h"
 
-static bool is_header(const struct block *block) {
-  return block->loop && block->loop->header == block;
-}
-
 static void skip_empty_blocks(struct function *function) {
   for (uint32_t index = function->blocks.count; index-- > 0;) {
     struct block *block = function->blocks.at[index];
     for (uint32_t i = 0; i < block->successor_count; i++) {
       const struct block *next = block->successors[i];
-      if (next->first->op == IR_JUMP && !is_header(next))
+      if (next->first->op == IR_JUMP && !ir_is_header(next))
         ir_redirect_edge(function, block, i, next->successors[0]);
     }
     if (block->successor_count == 2 && block->successors[0] == block->successors[1])
@@ -45,7 +41,7 @@ static void funnel_edges(struct function *function, struct block *header, bool f
 static void funnel_loops(struct function *function) {
   for (uint32_t index = 0, count = function->blocks.count; index < count; index++) {
     struct block *header = function->blocks.at[index];
-    if (!is_header(header)) continue;
+    if (!ir_is_header(header)) continue;
     block_list sources = {0};
     for (uint32_t i = 0; i < header->predecessors.count; i++)
       PUSH(function->scratch, sources, header->predecessors.at[i]);

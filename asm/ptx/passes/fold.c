@@ -3,10 +3,6 @@
 // negation, inversion or magnitude.
 #include "asm/ptx/passes/passes.h"
 
-static bool used_once(const struct function *function, struct operand operand) {
-  return is_value(operand) && ir_value(function, operand)->uses == 1;
-}
-
 // Whether the operand is what `op` makes of something and this number. It then becomes that thing.
 static bool strip(const struct function *function, struct operand *operand, unsigned op,
                   uint32_t number) {
@@ -19,7 +15,7 @@ static bool strip(const struct function *function, struct operand *operand, unsi
 }
 
 static uint32_t sign_bits_of(const struct instruction *instruction) {
-  if (instruction->op >= ISA_OP_HADD2 && instruction->op <= ISA_OP_HFMA2) return 0x80008000;
+  if (instruction->op >= ISA_OP_HADD2 && instruction->op <= ISA_OP_HFMA2) return HALF_SIGN_BITS;
   if (instruction->op != ISA_OP_CVT) return instruction->op == ISA_OP_IADD ? 0 : SIGN_BIT;
   unsigned from = instruction->modifiers.from;
   return from == ISA_NUMBER_TYPE_F32 || from == ISA_NUMBER_TYPE_F64 ? SIGN_BIT : 0;

@@ -1,6 +1,6 @@
 // Makes each IR_NARROW real: a pointer with a foreign upper half becomes address 0, in the guard.
 // For a parameter whose upper half has no other use, the runtime does that once, at the launch.
-#include "asm/ptx/lower/lower.h"
+#include "asm/ptx/arithmetic.h"
 #include "asm/ptx/passes/passes.h"
 
 enum { PARAMETER_WORDS = (ISA_BANK_LITERALS - ISA_BANK_PARAMETERS) / 4 };

@@ -1,3 +1,4 @@
+// Finds the allocator's hints, from phis, from pairs and vectors, and from calls.
 #include "asm/ptx/passes/hints.h"
 
 #include "asm/ptx/passes/passes.h"

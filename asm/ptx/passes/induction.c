@@ -6,7 +6,7 @@
 #include "asm/ptx/passes/linear.h"
 #include "asm/ptx/passes/passes.h"
 
-enum { MAX_VARIABLES = 32, MAX_COUNTERS = 12, MAX_BASES = 24, MAX_SCALE = 4, EXPANSION_DEPTH = 3 };
+enum { MAX_VARIABLES = 32, MAX_COUNTERS = 12, MAX_BASES = 24, EXPANSION_DEPTH = 3 };
 
 // In iteration k, start + k * step.
 struct recurrence {
@@ -204,7 +204,8 @@ static void adopt_needed_variables(struct reduction *reduction, const struct ins
       if (own && !has_one_exit && reduction->used_outside[instruction->results[0].number])
         reduction->needed |= own->variables;
       if (own || instruction == test) continue;
-      for (uint32_t i = ir_is_access(instruction); i < instruction->source_count; i++) {
+      uint32_t first = ir_is_access(instruction) ? 1 : 0; // an address can be rewritten
+      for (uint32_t i = first; i < instruction->source_count; i++) {
         const struct recurrence *used = recurrence_at(reduction, instruction->sources[i]);
         if (used) reduction->needed |= used->variables;
       }
@@ -267,28 +268,34 @@ static struct operand base_for(struct reduction *reduction, struct linear base) 
              linear_compute(&reduction->preheader, base);
 }
 
+// The counter that makes this step with the least scale. If none does, it leaves `scale` alone.
+static const struct counter *find_scaled_counter(const struct reduction *reduction,
+                                                 struct linear step, uint32_t *scale) {
+  for (uint32_t shift = 0; shift <= MAX_SCALE; shift++)
+    for (uint32_t i = 0; i < reduction->counter_count; i++)
+      if (linear_is_multiple(step, reduction->counters[i].step, 1U << shift)) {
+        *scale = shift;
+        return &reduction->counters[i];
+      }
+  return NULL;
+}
+
 static void rewrite_address(struct reduction *reduction, struct instruction *access) {
   const struct recurrence *address = recurrence_at(reduction, access->sources[0]);
   if (!address || linear_is_zero(&address->step)) return;
-  const struct counter *counter = NULL;
   uint32_t scale = 0;
-  for (uint32_t i = 0; i < reduction->counter_count * (MAX_SCALE + 1) && !counter; i++) {
-    scale = i / reduction->counter_count;
-    counter = &reduction->counters[i % reduction->counter_count];
-    if (!linear_is_multiple(address->step, counter->step, 1U << scale)) counter = NULL;
-  }
+  const struct counter *counter = find_scaled_counter(reduction, address->step, &scale);
   if (!counter) {
     if (!(address->variables & ~reduction->needed) && !ir_dominates(access->block, reduction->tail))
       return;
     struct linear start = address->start;
     start.constant = 0;
-    scale = 0;
     counter = new_counter(reduction, start, address->step);
     if (!counter) return;
   }
   struct linear rest = linear_add(address->start, counter->start, -(1U << scale));
   uint32_t offset = rest.constant + (uint32_t)access->offset;
-  if (access->op >= ISA_OP_ATOM || !fits_offset(offset)) offset = 0;
+  if (!access_takes_offset(access, offset)) offset = 0;
   rest.constant += (uint32_t)access->offset - offset;
   struct operand base = base_for(reduction, rest);
   if (!base.kind) return;
@@ -329,8 +336,8 @@ static void reduce_loop(struct reduction *reduction, const struct loop *loop) {
   reduction->entry_edge = preheader->edge_index[0];
   bool latch_is_an_edge = latch->first == latch->last && latch->predecessors.count == 1;
   reduction->tail = latch_is_an_edge ? latch->predecessors.at[0] : latch;
-  reduction->variable_count = reduction->needed = reduction->counter_count = reduction->base_count =
-      0;
+  reduction->variable_count = reduction->counter_count = reduction->base_count = 0;
+  reduction->needed = 0;
 
   find_variables(reduction);
   struct instruction *test = find_exit_test(reduction);
@@ -372,8 +379,7 @@ void reduce_strength(struct function *function) {
         if (escapes_its_loop(reduction, *source, block))
           reduction->used_outside[source->number] = true;
   FOR_BLOCKS (block, function)
-    if (block->loop && block->loop->header == block && !block->loop->has_inner_loop)
-      reduce_loop(reduction, block->loop);
+    if (ir_is_header(block) && !block->loop->has_inner_loop) reduce_loop(reduction, block->loop);
   FOR_BLOCKS (block, function)
     FOR_INSTRUCTIONS (instruction, block)
       FOR_SOURCES (source, instruction)

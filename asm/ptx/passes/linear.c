@@ -1,3 +1,4 @@
+// Adds and compares linear combinations, and emits the instructions that compute one.
 #include "asm/ptx/passes/linear.h"
 
 struct linear linear_of(struct operand operand) {

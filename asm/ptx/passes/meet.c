@@ -3,7 +3,7 @@
 // Threads exchange values only when they execute one instruction together. So two collectives of
 // one kind, of which neither comes before the other, both become calls of a small shared function.
 // All others stay in line, and drop a warpsync that only repeats the one before.
-#include "asm/ptx/lower/lower.h"
+#include "asm/ptx/arithmetic.h"
 #include "asm/ptx/passes/passes.h"
 
 enum { KIND_BALLOT = ISA_SHUFFLE_COUNT, KIND_MATCH, KIND_COUNT, NO_KIND = KIND_COUNT };
@@ -81,8 +81,7 @@ static struct operand in_register(uint32_t number) {
   return (struct operand){.kind = OPERAND_REGISTER, .number = number};
 }
 
-// Operands come in r0 to r2 and the members in r3. The result goes in r0, and a shuffle's flag in
-// r1.
+// It takes operands in r0 to r2 and members in r3, and gives r0, with a shuffle's flag in r1.
 static struct function *build_meeting(struct translation *translation,
                                       const struct instruction *model) {
   struct symbol *symbol = NEW(&translation->workspace, struct symbol, 1);

@@ -4,16 +4,16 @@
 // host's, must fault. So each IR_NARROW moves back along the sums, phis and selections that made
 // its pointer, to where the pointer came in. The upper halves on the way then die, unless they have
 // other uses. Which side of a sum is the pointer is inferred from where each upper half came from.
-#include "asm/ptx/lower/lower.h"
+#include "asm/ptx/arithmetic.h"
 #include "asm/ptx/passes/passes.h"
 
-enum { ANY_SPACE = (1 << ISA_SPACE_COUNT) - 1, MAX_DEPTH = 256 };
+enum { MAX_DEPTH = 256 };
 
 struct origin {
   enum rank { RANK_UNSEEN, RANK_OFFSET, RANK_UNKNOWN, RANK_POINTER } rank;
   unsigned spaces; // a bit for each that it may point into
 };
-#define UNKNOWN ((struct origin){RANK_UNKNOWN, ANY_SPACE})
+#define UNKNOWN ((struct origin){RANK_UNKNOWN, ALL_SPACES})
 
 struct narrowed {
   struct operand low, address;
@@ -81,7 +81,7 @@ static struct origin infer_origin(const struct narrowing *narrowing,
   return low && (low->op == ISA_OP_IADD || second.rank <= RANK_OFFSET) ? origin : UNKNOWN;
 }
 
-// Gives whether that was news.
+// Returns whether any of its results' origins changed.
 static bool update_origins(struct narrowing *narrowing, const struct instruction *instruction) {
   bool changed = false;
   FOR_RESULTS (result, instruction) {

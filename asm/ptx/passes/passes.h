@@ -2,18 +2,17 @@
 #pragma once
 #include "asm/ptx/ir.h"
 
-void lower_kernel(struct translation *translation, const struct symbol *kernel);
 void order_functions(struct translation *translation);
 
 void normalise_flow(struct function *function);
 void build_ssa(struct function *function);
 void narrow_pointers(struct function *function);
-void simplify(struct function *function);
 void compact(struct function *function);
-void hoist_invariants(struct function *function);
-void guard_pointers(struct function *function);
+void simplify(struct function *function);
 void contract_products(struct function *function);
 void soften_doubles(struct function *function);
+void hoist_invariants(struct function *function);
+void guard_pointers(struct function *function);
 void arrange_meetings(struct function *function);
 void insert_yields(struct function *function);
 void reduce_strength(struct function *function);
@@ -58,7 +57,18 @@ struct move {
 };
 void emit_parallel_copy(struct builder *builder, struct move *moves, uint32_t count);
 
+enum {
+  MAX_SCALE = 4,                           // of an address's index
+  ALL_SPACES = (1 << ISA_SPACE_COUNT) - 1, // a bit for each
+};
+
 static inline bool fits_offset(uint32_t offset) { return offset + 0x8000 < 0x10000; }
+static inline bool access_takes_offset(const struct instruction *access, uint32_t offset) {
+  return access->op >= ISA_OP_ATOM ? !offset : fits_offset(offset);
+}
+static inline bool used_once(const struct function *function, struct operand operand) {
+  return is_value(operand) && ir_value(function, operand)->uses == 1;
+}
 static inline bool is_register(struct operand operand) {
   return is_value(operand) || operand.kind == OPERAND_STACK_POINTER;
 }

@@ -15,7 +15,6 @@ enum {
   EXTRA_WORDS = 16,        // what a block may add to the pressure that it starts with
   SPARE_WORDS = 8,         // what it leaves below the kernel's limit
   FREE_PREDICATES = 4,
-  ALL_SPACES = (1 << ISA_SPACE_COUNT) - 1,
 };
 
 struct value_state {
@@ -37,7 +36,7 @@ struct scheduler {
 // What the instructions that a candidate would overtake do.
 struct overtaken {
   unsigned reads, writes; // sets of spaces
-  bool collective;
+  bool collective, ordering;
 };
 
 static unsigned spaces_of(const struct instruction *instruction) {
@@ -69,8 +68,7 @@ static bool passes_effects(struct overtaken *before, const struct instruction *i
     before->collective = true;
     break;
   case EFFECT_READ: // even a read-only load stays below a barrier, where it might be out of bounds
-    allowed = instruction->modifiers.read_only ? !(before->writes >> ISA_SPACE_COUNT)
-                                               : !(before->writes & spaces);
+    allowed = instruction->modifiers.read_only ? !before->ordering : !(before->writes & spaces);
     before->reads |= spaces;
     break;
   case EFFECT_WRITE:
@@ -79,7 +77,7 @@ static bool passes_effects(struct overtaken *before, const struct instruction *i
     break;
   default:
     allowed = !before->writes && !before->reads && !before->collective;
-    *before = (struct overtaken){ALL_SPACES, UINT32_MAX, true};
+    *before = (struct overtaken){ALL_SPACES, ALL_SPACES, true, true};
     break;
   }
   return allowed;
@@ -142,6 +140,13 @@ static bool leads_to_load(const struct scheduler *scheduler,
                                   scheduler->values[instruction->results[0].number].feeds_load);
 }
 
+// Least is best. It ranks first by being premature, then by the cycle, then by leading to no load.
+#define PREMATURE_COST (1ULL << 40)
+static uint64_t cost_of(const struct scheduler *scheduler, const struct instruction *instruction) {
+  return (is_premature(scheduler, instruction) ? PREMATURE_COST : 0) +
+         2ULL * ready_cycle(scheduler, instruction) + !leads_to_load(scheduler, instruction);
+}
+
 static struct instruction *pick(const struct scheduler *scheduler, struct instruction *first) {
   struct instruction *best = first;
   uint64_t best_cost = UINT64_MAX;
@@ -152,15 +157,13 @@ static struct instruction *pick(const struct scheduler *scheduler, struct instru
     if (effect == EFFECT_FIXED || candidate->op == IR_CALL) break;
     if (!passes_effects(&before, candidate, effect) || !has_its_sources(scheduler, candidate))
       continue;
-    bool first_is_waiting = best_cost >> 40 == 1;
-    if (seen && !first_is_waiting && !has_room_for(scheduler, candidate)) continue;
-    uint64_t cost = (uint64_t)is_premature(scheduler, candidate) << 40 |
-                    (uint64_t)ready_cycle(scheduler, candidate) << 1 |
-                    !leads_to_load(scheduler, candidate);
+    // To jump the queue takes spare registers, unless the best so far is premature.
+    if (seen && best_cost < PREMATURE_COST && !has_room_for(scheduler, candidate)) continue;
+    uint64_t cost = cost_of(scheduler, candidate);
     if (cost >= best_cost) continue;
     best = candidate;
     best_cost = cost;
-    if (cost == (uint64_t)scheduler->now << 1) break;
+    if (cost == 2ULL * scheduler->now) break; // none can be less
   }
   return best;
 }

@@ -1,6 +1,6 @@
 // On a machine with no double unit, turns FP64 arithmetic into calls of routines, and FP64
 // comparisons into integer ones.
-#include "asm/ptx/lower/lower.h"
+#include "asm/ptx/arithmetic.h"
 #include "asm/ptx/passes/passes.h"
 
 #define F64_INFINITY 0x7ff0000000000000ULL
@@ -29,7 +29,7 @@ static struct operand compare_as_integers(struct builder *builder,
 }
 
 void soften_doubles(struct function *function) {
-  if (!(function->translation->options.absent_units >> ISA_UNIT_DOUBLE & 1)) return;
+  if (machine_has(function->translation, ISA_UNIT_DOUBLE)) return;
   FOR_BLOCKS (block, function)
     FOR_INSTRUCTIONS (instruction, block) {
       if (instruction->op < ISA_OP_DADD || instruction->op > ISA_OP_DSETP) continue;

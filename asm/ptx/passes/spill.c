@@ -82,8 +82,7 @@ static bool reads(const struct instruction *instruction, uint32_t value) {
   return false;
 }
 
-// Spills the live values that are used least for the length of their lives, but none that `user`
-// reads.
+// Spills the values that are used least for the length of their lives, but none that `user` reads.
 static void spill_down_to(struct spiller *spiller, int64_t room, const struct instruction *user) {
   while (spiller->live.count > room) {
     struct candidate *victim = NULL;
@@ -246,8 +245,7 @@ static void assign_homes(struct spiller *spiller) {
                                   : ir_new_value(function, false);
     value->inbox = value->home.number;
   }
-  // A phi that another of its block reads must keep its old value while the edge writes the new
-  // one.
+  // A phi that another of its block reads must keep its old value while an edge writes the new.
   FOR_BLOCKS (block, function)
     FOR_PHIS (phi, block)
       FOR_SOURCES (source, phi) {

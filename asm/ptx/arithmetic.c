@@ -1,5 +1,5 @@
-// Arithmetic on fields and on 64-bit values, from which the rules are built.
-#include "asm/ptx/lower/lower.h"
+// Sequences of instructions for what the machine cannot do in one.
+#include "asm/ptx/arithmetic.h"
 
 struct operand extract_field(struct builder *builder, struct operand word, unsigned first,
                              unsigned bits, bool is_signed) {
@@ -20,6 +20,15 @@ struct operand insert_field(struct builder *builder, struct operand word, unsign
     selector = (selector & ~(0xfU << nibble)) | (4 + byte) << nibble;
   }
   return COMPUTE(builder, ISA_OP_PRMT, PLAIN, word, field, immediate(selector));
+}
+
+uint32_t window_of(enum isa_space space) {
+  switch (space) {
+  case ISA_SPACE_SHARED: return ISA_SHARED_WINDOW;
+  case ISA_SPACE_LOCAL: return ISA_LOCAL_WINDOW;
+  case ISA_SPACE_CONSTANT: return ISA_CONSTANT_WINDOW;
+  default: return 0;
+  }
 }
 
 struct wide mark_offset(struct builder *builder, struct wide value) {
@@ -69,6 +78,17 @@ struct wide wide_subtract(struct builder *builder, struct wide a, struct wide b,
   return add_halves(builder, ISA_OP_ISUB, a, b);
 }
 
+struct operand saturate_sum(struct builder *builder, struct operand a, struct operand b,
+                            struct operand sum) {
+  struct operand a_differs = binary(builder, ISA_OP_XOR, a, sum);
+  struct operand both_differ =
+      binary(builder, ISA_OP_AND, a_differs, binary(builder, ISA_OP_XOR, b, sum));
+  struct operand overflowed =
+      compare_words(builder, ISA_COMPARE_LT, both_differ, immediate(0), true);
+  return choose(builder, overflowed,
+                with_number(builder, ISA_OP_XOR, sign_of(builder, a), INT32_MAX), sum);
+}
+
 struct wide wide_product(struct builder *builder, struct operand a, struct operand b,
                          bool is_signed) {
   struct operand low = binary(builder, ISA_OP_IMUL, a, b);
@@ -98,6 +118,16 @@ struct wide wide_shift_right(struct builder *builder, struct wide a, struct oper
   struct operand is_near = compare_words(builder, ISA_COMPARE_LT, amount, immediate(32), false);
   struct operand low = choose(builder, is_near, near, far);
   return (struct wide){low, shift_right(builder, a.high, amount, is_signed)};
+}
+
+struct wide wide_extreme(struct builder *builder, struct wide a, struct wide b, struct type type,
+                         bool greatest) {
+  if (type.bits < 64)
+    return wide_of(COMPUTE(builder, greatest ? ISA_OP_IMAX : ISA_OP_IMIN,
+                           WITH(.signedness = signedness_of(type.kind == TYPE_SIGNED)), a.low,
+                           b.low));
+  enum isa_compare relation = greatest ? ISA_COMPARE_GT : ISA_COMPARE_LT;
+  return wide_choose(builder, wide_compare(builder, relation, a, b, type, false), a, b);
 }
 
 struct operand half_to_single(struct builder *builder, struct operand half) {
