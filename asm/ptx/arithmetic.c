@@ -36,6 +36,12 @@ struct wide mark_offset(struct builder *builder, struct wide value) {
   return value;
 }
 
+struct wide mark_product(struct builder *builder, struct wide product, struct wide a,
+                         struct wide b) {
+  product.high = COMPUTE(builder, IR_ORIGIN, WITH(.is_offset = true), product.high, a.high, b.high);
+  return product;
+}
+
 struct wide mark_pointer(struct builder *builder, struct wide value, enum isa_space space) {
   value.high = COMPUTE(builder, IR_ORIGIN, WITH(.space = (uint8_t)space), value.high);
   return value;

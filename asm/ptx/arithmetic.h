@@ -77,6 +77,8 @@ struct operand saturate_sum(struct builder *builder, struct operand a, struct op
 uint32_t window_of(enum isa_space space); // what its offsets add to become generic addresses
 // These tell the narrow pass what a 64-bit value is.
 struct wide mark_offset(struct builder *builder, struct wide value);
+struct wide mark_product(struct builder *builder, struct wide product, struct wide a,
+                         struct wide b);
 struct wide mark_pointer(struct builder *builder, struct wide value, enum isa_space space);
 
 // Those with `bits` ignore the upper halves unless it is 64.

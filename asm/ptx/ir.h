@@ -68,7 +68,7 @@ struct modifiers {
   uint8_t read_only;   // nothing writes what it loads while the kernel runs
   uint8_t implied;     // a warpsync that belongs to the next shuffle, ballot or match
   uint8_t lock_free;   // part of an atomic update, which never waits for another thread
-  uint8_t is_offset;   // IR_ORIGIN: a count or an index, and no pointer
+  uint8_t is_offset;   // IR_ORIGIN: no pointer. Further sources are its factors' upper halves
   uint8_t space;       // IR_ORIGIN: otherwise, a pointer into this enum isa_space
 };
 #define WITH(...) ((struct modifiers){__VA_ARGS__})

@@ -136,8 +136,8 @@ static void write_step(FILE *out, const struct step *s) {
   case LOAD: fprintf(out, "ld.v4.u32 {r%u, t, r%u, r%u}, [x];", a, b, d); break;
   case CALL:
     fprintf(out,
-            "and.b32 t, r%u, 3; cvt.u64.u32 x, r%u; cvt.u64.u32 y, r%u; call (r%u), mix, (t, x, y, "
-            "7, r%u);",
+            "and.b32 t, r%u, 3; cvt.u64.u32 x, r%u; cvt.u64.u32 y, r%u; "
+            "call (r%u), mix, (t, x, y, 7, r%u);",
             a, b, c, d, d);
     break;
   case LOOP: write_loop(out, s); break;

@@ -29,20 +29,19 @@ static heddle_status run(const char *declarations, const char *body, const char 
 
 static void collectives_in_two_arms_meet(void **state) {
   (void)state;
-  EXPECT(
-      "",
-      "and.b32 a, t, 1; setp.eq.u32 p, a, 0; @p bra even;"
-      "add.u32 a, t, 100; shfl.sync.bfly.b32 d, a, 1, 31, -1; vote.sync.ballot.b32 b, 1, -1; bra "
-      "join;"
-      "even: add.u32 a, t, 200; shfl.sync.bfly.b32 d, a, 1, 31, -1; vote.sync.ballot.b32 b, 0, -1;"
-      "join: add.u32 d, d, b;",
-      (t ^ 1) + (t % 2 ? 200 : 100) + 0xaaaaaaaa);
+  EXPECT("",
+         "and.b32 a, t, 1; setp.eq.u32 p, a, 0; @p bra even;"
+         "add.u32 a, t, 100; shfl.sync.bfly.b32 d, a, 1, 31, -1;"
+         "vote.sync.ballot.b32 b, 1, -1; bra join;"
+         "even: add.u32 a, t, 200; shfl.sync.bfly.b32 d, a, 1, 31, -1;"
+         "vote.sync.ballot.b32 b, 0, -1; join: add.u32 d, d, b;",
+         (t ^ 1) + (t % 2 ? 200 : 100) + 0xaaaaaaaa);
 }
 
 static void votes_count_only_their_members(void **state) {
   (void)state;
   EXPECT("",
-         "setp.lt.u32 p, t, 16; selp.b32 a, 0xffff, 0xffff0000, p; vote.sync.all.pred q, p, a; "
+         "setp.lt.u32 p, t, 16; selp.b32 a, 0xffff, 0xffff0000, p; vote.sync.all.pred q, p, a;"
          "selp.u32 d, 1, 0, q;",
          t < 16);
 }
@@ -97,9 +96,8 @@ static void initialisers_hold_addresses(void **state) {
   EXPECT(".global .u32 g[3] = {1, 2, 3}; .const .u32 c[2] = {10, 20};"
          ".global .u64 to_g = generic(g) + 8; .const .u64 to_c = generic(c) + 4;"
          ".global .align 8 .u8 packed[8] = {0xff(generic(g)), 0xff00(generic(g))};",
-         "ld.global.u64 x, [to_g]; ld.u32 a, [x]; ld.const.u64 x, [to_c]; ld.u32 b, [x]; add.u32 "
-         "d, a, b;"
-         "ld.global.u64 x, [packed]; ld.u32 a, [x]; add.u32 d, d, a;",
+         "ld.global.u64 x, [to_g]; ld.u32 a, [x]; ld.const.u64 x, [to_c]; ld.u32 b, [x];"
+         "add.u32 d, a, b; ld.global.u64 x, [packed]; ld.u32 a, [x]; add.u32 d, d, a;",
          3 + 20 + 1);
 }
 
@@ -107,7 +105,7 @@ static void texts_link_and_keep_private_names_apart(void **state) {
   (void)state;
   assert_int_equal(
       run(".extern .func (.reg .b32 y) f(); .extern .global .u32 common; .global .u32 own = 1;",
-          "call (d), f; ld.global.u32 a, [own]; ld.global.u32 b, [common]; add.u32 d, d, a; "
+          "call (d), f; ld.global.u32 a, [own]; ld.global.u32 b, [common]; add.u32 d, d, a;"
           "add.u32 d, d, b;",
           PTX_HEADER ".visible .global .u32 common = 20; .global .u32 own = 300;"
                      ".visible .func (.reg .b32 y) f() { ld.global.u32 y, [own]; }"),
@@ -137,12 +135,59 @@ static void a_difference_of_pointers_is_an_offset(void **state) {
          t);
 }
 
+// The offset is loaded, so nothing but the product shows which side of the sum is the pointer.
+static void a_pointer_rounded_by_division_is_no_offset(void **state) {
+#define READ_THROUGH(rounding)                                                                     \
+  "st.volatile.u64 [data + 256], 264; st.volatile.u32 [data + 264], 7;"                            \
+  "ld.volatile.u64 x, [data + 256];" rounding "add.u64 y, y, x; ld.u32 d, [y];"
+  (void)state;
+  EXPECT("", READ_THROUGH("div.u64 y, data, 64; mul.lo.u64 y, y, 64;"), 7);
+  EXPECT("",
+         READ_THROUGH("div.s64 y, data, 64; add.u64 y, y, 1; sub.u64 y, y, 1; shl.b64 y, y, 6;"),
+         7);
+  EXPECT("", READ_THROUGH("shr.u64 y, data, 6; shl.b64 y, y, 6;"), 7);
+}
+
+// C++ takes an odd pointer to a member function for a virtual one.
+static void function_pointers_are_even(void **state) {
+  (void)state;
+  EXPECT(".func (.reg .b32 r) f() { mov.u32 r, 10; } .func (.reg .b32 r) g() { mov.u32 r, 20; }"
+         ".global .u64 table[2] = {f, g};",
+         "and.b32 a, t, 1; mad.wide.u32 x, a, 8, table; ld.global.u64 x, [x];"
+         "kind: .callprototype (.reg .b32 _) _ (); call (d), x, kind;"
+         "cvt.u32.u64 a, x; and.b32 a, a, 1; add.u32 d, d, a;",
+         t % 2 ? 20 : 10);
+}
+
+// Each level of the recursion has its frame elsewhere. The variables must not overlap either.
+static void frames_align_their_variables(void **state) {
+  (void)state;
+  EXPECT(".func (.reg .b32 r) f(.reg .b32 n) { .reg .b32 a; .reg .pred p;"
+         ".local .u32 above; .local .align 64 .b8 wide[64]; .local .u32 below;"
+         "st.local.u32 [above], 1; st.local.u32 [below], 2;"
+         "st.local.u32 [wide], 4; st.local.u32 [wide + 60], 8;"
+         "mov.u32 r, 0; setp.ne.u32 p, n, 0; sub.u32 n, n, 1; @p call (r), f, (n);"
+         "mov.u32 a, wide; and.b32 a, a, 63; add.u32 r, r, a;"
+         "ld.local.u32 a, [above]; add.u32 r, r, a; ld.local.u32 a, [below]; add.u32 r, r, a;"
+         "ld.local.u32 a, [wide]; add.u32 r, r, a; ld.local.u32 a, [wide + 60]; add.u32 r, r, a; }",
+         "and.b32 a, t, 3; call (d), f, (a);", 15 * (t % 4 + 1));
+}
+
+static void a_load_that_a_loop_never_reaches_cannot_fault(void **state) {
+  (void)state;
+  EXPECT("",
+         "ld.param.u32 a, [pointer]; mov.u32 d, 5;"
+         "loop: ld.volatile.u32 b, [data + 256]; setp.eq.u32 p, b, 0; @p bra done;"
+         "ld.const.u32 d, [a]; bra loop; done:",
+         5);
+}
+
 static void indexed_branches_and_large_frames_work(void **state) {
   (void)state;
   EXPECT("",
          ".local .align 4 .b8 big[70000]; st.local.u32 [big], 5; st.local.u32 [big + 69996], 7;"
          "rem.u32 a, t, 3; list: .branchtargets zero, one, two; brx.idx a, list;"
-         "zero: ld.local.u32 d, [big]; bra done; one: ld.local.u32 d, [big + 69996]; bra done; "
+         "zero: ld.local.u32 d, [big]; bra done; one: ld.local.u32 d, [big + 69996]; bra done;"
          "two: mov.u32 d, 1; done:",
          t % 3 == 0   ? 5
          : t % 3 == 1 ? 7
@@ -152,17 +197,16 @@ static void indexed_branches_and_large_frames_work(void **state) {
 static void atomics_on_halves_leave_their_neighbours(void **state) {
   (void)state;
   EXPECT("",
-         "st.u32 [data + 256], 0x1234; cvt.rn.f16.f32 h, 1.0; red.add.noftz.f16 [data + 258], h; "
-         "bar.sync 0;"
-         "ld.volatile.u32 d, [data + 256];",
+         "st.u32 [data + 256], 0x1234; cvt.rn.f16.f32 h, 1.0; red.add.noftz.f16 [data + 258], h;"
+         "bar.sync 0; ld.volatile.u32 d, [data + 256];",
          0x50001234); // 32 as a half
 }
 
 static void reducing_barriers_and_rare_bit_operations_work(void **state) {
   (void)state;
   EXPECT("",
-         "setp.lt.u32 p, t, 5; bar.red.popc.u32 d, 1, p; bar.red.and.pred q, 2, 32, p; @!q add.u32 "
-         "d, d, 100;",
+         "setp.lt.u32 p, t, 5; bar.red.popc.u32 d, 1, p; bar.red.and.pred q, 2, 32, p;"
+         "@!q add.u32 d, d, 100;",
          105);
   EXPECT("", "bmsk.clamp.b32 d, t, 3;", 7ULL << t);
   EXPECT("", "add.u32 a, t, 1; fns.b32 d, 0xaaaaaaaa, 0, a;", t < 16 ? 2 * t + 1 : UINT32_MAX);
@@ -172,13 +216,13 @@ static void reducing_barriers_and_rare_bit_operations_work(void **state) {
 // (1 + 2^-12)^2 needs 25 bits, so the last shows only if the product is not rounded.
 static void products_fuse_unless_rounded(void **state) {
   (void)state;
-  EXPECT(
-      "",
-      "ld.u32 a, [data + 256]; or.b32 a, a, 0x3f800800; mul.f32 b, a, a; sub.f32 d, b, 0f3f801000;",
-      0x33800000);
   EXPECT("",
-         "ld.u32 a, [data + 256]; or.b32 a, a, 0x3f800800; mul.rn.f32 b, a, a; sub.f32 d, b, "
-         "0f3f801000;",
+         "ld.u32 a, [data + 256]; or.b32 a, a, 0x3f800800; mul.f32 b, a, a;"
+         "sub.f32 d, b, 0f3f801000;",
+         0x33800000);
+  EXPECT("",
+         "ld.u32 a, [data + 256]; or.b32 a, a, 0x3f800800; mul.rn.f32 b, a, a;"
+         "sub.f32 d, b, 0f3f801000;",
          0);
 }
 
@@ -210,6 +254,10 @@ int main(void) {
       cmocka_unit_test(texts_link_and_keep_private_names_apart),
       cmocka_unit_test(foreign_pointers_fault),
       cmocka_unit_test(a_difference_of_pointers_is_an_offset),
+      cmocka_unit_test(a_pointer_rounded_by_division_is_no_offset),
+      cmocka_unit_test(function_pointers_are_even),
+      cmocka_unit_test(frames_align_their_variables),
+      cmocka_unit_test(a_load_that_a_loop_never_reaches_cannot_fault),
       cmocka_unit_test(indexed_branches_and_large_frames_work),
       cmocka_unit_test(atomics_on_halves_leave_their_neighbours),
       cmocka_unit_test(reducing_barriers_and_rare_bit_operations_work),

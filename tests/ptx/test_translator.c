@@ -9,8 +9,8 @@
 
 #define KERNEL(body)                                                                               \
   ".entry k(.param .u64 pointer, .param .u32 n) {\n"                                               \
-  ".reg .b32 r<9>; .reg .b64 d<9>; .reg .pred p; ld.param.u64 d0, [pointer]; mov.u32 r0, "         \
-  "%tid.x;\n" body "\n}\n"
+  ".reg .b32 r<9>; .reg .b64 d<9>; .reg .pred p; ld.param.u64 d0, [pointer]; "                     \
+  "mov.u32 r0, %tid.x;\n" body "\n}\n"
 
 static struct diagnostic diagnostic;
 static struct kernel kernel;

@@ -18,13 +18,13 @@ static const struct {
               "add.u64 base, base, 4;\nst.global.f32 [base], x;\n"},
     {"branches", LOAD "setp.lt.u32 p, x, %1$d;\nmov.u32 r%2$d, x;\n@p bra l%1$d;\n" MIX
                       "st.global.u32 [base], y;\nl%1$d:\n"},
-    {"early exits", LOAD MIX "add.f32 f, f, y;\nsetp.lt.u32 p, x, %1$d;\n@p bra done;\nadd.f32 f, "
-                             "f, x;\nst.global.f32 [base], f;\n"},
+    {"early exits", LOAD MIX "add.f32 f, f, y;\nsetp.lt.u32 p, x, %1$d;\n@p bra done;\n"
+                             "add.f32 f, f, x;\nst.global.f32 [base], f;\n"},
     {"loops",
      "mov.u32 i, r%1$d;\nl%1$d: mad.wide.u32 d%1$d, i, 12, base;\nld.global.u32 x, [d%1$d];\n" MIX
      "add.f32 f, f, y;\nadd.u32 i, i, 1;\nsetp.ne.u32 p, i, %1$d;\n@p bra l%1$d;\n"},
-    {"routines", LOAD MIX "div.rn.f32 f, f, x;\nrem.u32 y, y, x;\nsqrt.rn.f32 x, f;\nadd.u32 x, x, "
-                          "y;\nst.global.u32 [base], x;\n"},
+    {"routines", LOAD MIX "div.rn.f32 f, f, x;\nrem.u32 y, y, x;\nsqrt.rn.f32 x, f;\n"
+                          "add.u32 x, x, y;\nst.global.u32 [base], x;\n"},
 };
 
 // The mean over several translations.
@@ -33,8 +33,8 @@ static double seconds_to_translate(const char *piece, int lines, int times) {
   size_t length = 0;
   FILE *out = open_memstream(&text, &length);
   fprintf(out,
-          ".version 7.0\n.entry k(.param .u64 data) { .reg .b32 r<%d>, x, y, f, i; .reg .b64 "
-          "d<%d>, base;"
+          ".version 7.0\n.entry k(.param .u64 data) { "
+          ".reg .b32 r<%d>, x, y, f, i; .reg .b64 d<%d>, base;"
           ".reg .pred p; ld.param.u64 base, [data]; mov.u32 r0, %%tid.x; mov.u32 f, 0;\n",
           lines, lines);
   for (int i = 0; i < lines / PIECE_LINES; i++) fprintf(out, piece, i, i + 1);

@@ -40,6 +40,20 @@ static struct operand shared_address(struct lowering *lowering, const struct sym
   return immediate(offset);
 }
 
+// A frame is aligned only to the granule. A variable that asks for more gets this many bytes more
+// below it, and its address is rounded down into them.
+static uint32_t slack_for(const struct symbol *symbol) {
+  return larger(symbol->alignment, ISA_LOCAL_GRANULE) - ISA_LOCAL_GRANULE;
+}
+
+static struct operand address_in_frame(struct builder *builder, const struct symbol *symbol,
+                                       uint32_t distance) {
+  struct operand address =
+      with_number(builder, ISA_OP_IADD, ir_frame_base(builder->function), -distance);
+  return slack_for(symbol) ? with_number(builder, ISA_OP_AND, address, -symbol->alignment)
+                           : address;
+}
+
 // A parameter lives in variables, so one whose address is taken is copied out on entry.
 static void copy_parameter_to_frame(struct lowering *lowering, const struct symbol *symbol,
                                     uint32_t distance) {
@@ -47,27 +61,25 @@ static void copy_parameter_to_frame(struct lowering *lowering, const struct symb
   if (symbol->index - definition->results.count >= definition->parameters.count)
     refuse_statement(lowering, "the address of '%.*s' cannot be taken",
                      TEXT_ARGUMENT(symbol->name));
-  struct function *function = lowering->builder.function;
-  struct builder builder = ir_before(function, lowering->instance->entry->last);
+  struct builder builder = ir_before(lowering->builder.function, lowering->instance->entry->last);
+  struct operand start = address_in_frame(&builder, symbol, distance);
   const struct operand *words = variables_of(lowering, symbol);
   for (uint32_t i = 0; i < words_of(symbol); i++)
-    emit_store(
-        &builder,
-        (struct address){ISA_SPACE_LOCAL, ir_frame_base(function), (int32_t)(4 * i - distance)},
-        PLAIN, &words[i]);
+    emit_store(&builder, (struct address){ISA_SPACE_LOCAL, start, (int32_t)(4 * i)}, PLAIN,
+               &words[i]);
 }
 
 static struct operand frame_address(struct lowering *lowering, const struct symbol *symbol) {
   struct function *function = lowering->builder.function;
   struct binding *binding = &lowering->instance->bindings.at[symbol->index];
   if (!binding->frame_distance) {
-    binding->frame_distance =
-        ir_reserve_frame(function, larger(symbol->size, 1), larger(symbol->alignment, 4));
+    binding->frame_distance = ir_reserve_frame(function, larger(symbol->size, 1),
+                                               larger(symbol->alignment - slack_for(symbol), 4));
+    ir_reserve_frame(function, slack_for(symbol), 1);
     if (symbol->kind == SYMBOL_PARAMETER)
       copy_parameter_to_frame(lowering, symbol, binding->frame_distance);
   }
-  return with_number(&lowering->builder, ISA_OP_IADD, ir_frame_base(function),
-                     -binding->frame_distance);
+  return address_in_frame(&lowering->builder, symbol, binding->frame_distance);
 }
 
 struct wide address_of_symbol(struct lowering *lowering, const struct symbol *symbol) {

@@ -97,9 +97,10 @@ static void lower_shift_left(struct lowering *lowering) {
   struct builder *builder = &lowering->builder;
   struct type type = take_type(lowering, BITS, 16 | 32 | 64);
   struct operand amount = word_at(lowering, 2);
-  struct wide result = wide_shift_left(builder, source_at(lowering, 1, type), amount, type.bits);
+  struct wide a = source_at(lowering, 1, type);
+  struct wide result = wide_shift_left(builder, a, amount, type.bits);
   if (is_immediate(amount) && amount.number && amount.number < LARGEST_ELEMENT_SHIFT)
-    result = mark_offset(builder, result);
+    result = mark_product(builder, result, a, wide_number(1U << amount.number));
   set_result(lowering, type, result);
 }
 

@@ -131,9 +131,9 @@ static void call_through_pointer(struct lowering *lowering, struct operand point
   struct callee *callee = NEW(&translation->workspace, struct callee, 1);
   *callee = (struct callee){CALLEE_POINTER, .registers = ISA_MAX_REGISTERS,
                             .predicates = PREDICATE_COUNT};
+  struct operand slot = shift_right(builder, pointer, immediate(FUNCTION_POINTER_SHIFT), false);
   // Instruction 0 is the kernel's start, and a call through a null pointer must fault instead.
-  struct operand target =
-      choose(builder, is_zero(builder, pointer), immediate(UINT32_MAX), pointer);
+  struct operand target = choose(builder, is_zero(builder, slot), immediate(UINT32_MAX), slot);
   emit_call(lowering, callee, target, arguments, results);
 }
 

@@ -52,7 +52,7 @@ static struct wide low_product_64(struct builder *builder, struct wide a, struct
       binary(builder, ISA_OP_IADD, binary(builder, ISA_OP_IMUL, a.low, b.high), product.high);
   product.high =
       binary(builder, ISA_OP_IADD, binary(builder, ISA_OP_IMUL, a.high, b.low), product.high);
-  return mark_offset(builder, product);
+  return mark_product(builder, product, a, b);
 }
 
 static struct wide high_product_64(struct builder *builder, struct wide a, struct wide b,

@@ -132,9 +132,12 @@ struct body {
   uint32_t symbol_count;  // with the function's results and parameters, which come first
 };
 
-// Function pointers are slots in a jump table, which starts at instruction 1 of a kernel.
+// A function has a slot in a jump table, which starts at instruction 1 of a kernel. Its pointer is
+// twice that, since in C++ an odd pointer to a member function means a virtual one.
+enum { FUNCTION_POINTER_SHIFT = 1 };
+static inline uint32_t function_slot(const struct symbol *function) { return function->index + 1; }
 static inline uint32_t function_pointer(const struct symbol *function) {
-  return function->index + 1;
+  return function_slot(function) << FUNCTION_POINTER_SHIFT;
 }
 
 // declaration.c

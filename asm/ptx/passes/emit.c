@@ -201,7 +201,7 @@ static uint32_t count_jumps(const struct translation *translation) {
   uint32_t count = translation->functions.count > 1 || translation->helpers.count;
   for (uint32_t i = 0; translation->address_taken && i < translation->program->functions.count; i++)
     if (translation->address_taken[i])
-      count = function_pointer(translation->program->functions.at[i]) + 1;
+      count = function_slot(translation->program->functions.at[i]) + 1;
   return count;
 }
 

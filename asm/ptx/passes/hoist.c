@@ -16,9 +16,15 @@ static bool is_invariant(const struct function *function, const struct loop *loo
   return true;
 }
 
+static bool is_known(struct operand operand) {
+  return is_immediate(operand) ||
+         (operand.kind == OPERAND_CONSTANT && operand.number >= ISA_BANK_LITERALS);
+}
+
+// The loop may end before the instruction runs, so a load must be one that cannot fault.
 static bool can_move(const struct instruction *instruction) {
   if (instruction->op == ISA_OP_LD_CONSTANT && !instruction->modifiers.is_volatile)
-    return !is_value(instruction->sources[0]) && !is_value(instruction->sources[1]); // cannot fault
+    return is_known(instruction->sources[0]) && is_known(instruction->sources[1]);
   return instruction->op != IR_PHI && ir_effect(instruction) == EFFECT_NONE;
 }
 

@@ -11,9 +11,11 @@ enum { MAX_DEPTH = 256 };
 
 struct origin {
   enum rank { RANK_UNSEEN, RANK_OFFSET, RANK_UNKNOWN, RANK_POINTER } rank;
-  unsigned spaces; // a bit for each that it may point into
+  unsigned spaces;  // a bit for each that it may point into
+  bool is_quotient; // it may come from a division
 };
-#define UNKNOWN ((struct origin){RANK_UNKNOWN, ALL_SPACES})
+#define UNKNOWN ((struct origin){RANK_UNKNOWN, .spaces = ALL_SPACES})
+#define OFFSET ((struct origin){.rank = RANK_OFFSET})
 
 struct narrowed {
   struct operand low, address;
@@ -33,13 +35,13 @@ struct narrowing {
 
 static struct origin origin_of(const struct narrowing *narrowing, struct operand high) {
   if (is_value(high)) return narrowing->origins[high.number];
-  if (!high.kind) return (struct origin){RANK_UNSEEN, 0};
-  return is_number(high, 0) || is_number(high, UINT32_MAX) ? (struct origin){RANK_OFFSET, 0}
-                                                           : UNKNOWN;
+  if (!high.kind) return (struct origin){.rank = RANK_UNSEEN};
+  return is_number(high, 0) || is_number(high, UINT32_MAX) ? OFFSET : UNKNOWN;
 }
 
 static struct origin merge(struct origin a, struct origin b) {
-  return (struct origin){a.rank > b.rank ? a.rank : b.rank, a.spaces | b.spaces};
+  return (struct origin){a.rank > b.rank ? a.rank : b.rank, a.spaces | b.spaces,
+                         a.is_quotient || b.is_quotient};
 }
 
 // If this adds upper halves, as wide_add and wide_subtract do, the sum of the low words.
@@ -57,13 +59,26 @@ static const struct instruction *low_sum_of(const struct function *function,
              : NULL;
 }
 
+// A product is an offset, unless it may be a pointer that was divided to align it: p / n * n.
+static bool may_be_rounded_pointer(const struct narrowing *narrowing,
+                                   const struct instruction *mark) {
+  for (uint32_t i = 1; i < mark->source_count; i++)
+    if (origin_of(narrowing, mark->sources[i]).is_quotient ||
+        ir_defined_by(narrowing->function, mark->sources[i], ISA_OP_SHR))
+      return true;
+  return false;
+}
+
 static struct origin infer_origin(const struct narrowing *narrowing,
                                   const struct instruction *high) {
-  struct origin origin = {RANK_UNSEEN, 0};
+  struct origin origin = {.rank = RANK_UNSEEN};
   switch (high->op) {
   case IR_ORIGIN:
-    return high->modifiers.is_offset ? (struct origin){RANK_OFFSET, 0}
-                                     : (struct origin){RANK_POINTER, 1U << high->modifiers.space};
+    if (high->modifiers.is_offset)
+      return may_be_rounded_pointer(narrowing, high) ? UNKNOWN : OFFSET;
+    return (struct origin){RANK_POINTER, .spaces = 1U << high->modifiers.space};
+  case IR_CALL:
+    return (struct origin){RANK_UNKNOWN, ALL_SPACES, high->callee->kind == CALLEE_ROUTINE};
   case IR_PHI:
     FOR_SOURCES (source, high) origin = merge(origin, origin_of(narrowing, *source));
     return origin;
@@ -88,7 +103,8 @@ static bool update_origins(struct narrowing *narrowing, const struct instruction
     if (!is_value(*result)) continue;
     struct origin *known = &narrowing->origins[result->number];
     struct origin fresh = merge(*known, infer_origin(narrowing, instruction));
-    changed |= fresh.rank != known->rank || fresh.spaces != known->spaces;
+    changed |= fresh.rank != known->rank || fresh.spaces != known->spaces ||
+               fresh.is_quotient != known->is_quotient;
     *known = fresh;
   }
   return changed;
