@@ -173,6 +173,18 @@ static void frames_align_their_variables(void **state) {
          "and.b32 a, t, 3; call (d), f, (a);", 15 * (t % 4 + 1));
 }
 
+static void members_of_a_packed_parameter_cross_words(void **state) {
+#define PACKED(load)                                                                               \
+  ".param .b8 s[16]; st.param.v2.b64 [s], {-1, -1}; mad.wide.u32 x, t, 1, 0x8877665544332200;"     \
+  "st.param.b64 [s + 3], x; st.param.b16 [s + 11], 0xaa99;" load
+  (void)state;
+  EXPECT("", PACKED("ld.param.b32 d, [s];"), t << 24 | 0xffffff);
+  EXPECT("", PACKED("ld.param.b32 d, [s + 10];"), 0xffaa9988);
+  EXPECT("", PACKED("ld.param.s16 d, [s + 9];"), 0xffff8877);
+  EXPECT("", PACKED("ld.param.b64 y, [s + 5]; mov.b64 {a, d}, y;"), 0xaa998877);
+  EXPECT("", PACKED("ld.param.v4.u8 {_, d, _, _}, [s + 2];"), t);
+}
+
 static void a_load_that_a_loop_never_reaches_cannot_fault(void **state) {
   (void)state;
   EXPECT("",
@@ -257,6 +269,7 @@ int main(void) {
       cmocka_unit_test(a_pointer_rounded_by_division_is_no_offset),
       cmocka_unit_test(function_pointers_are_even),
       cmocka_unit_test(frames_align_their_variables),
+      cmocka_unit_test(members_of_a_packed_parameter_cross_words),
       cmocka_unit_test(a_load_that_a_loop_never_reaches_cannot_fault),
       cmocka_unit_test(indexed_branches_and_large_frames_work),
       cmocka_unit_test(atomics_on_halves_leave_their_neighbours),

@@ -2,6 +2,7 @@
 #include "asm/ptx/lower/lower.h"
 
 enum { MAX_ACCESS_BYTES = 16, MAX_ELEMENTS = 4 };
+enum { MAX_PARAMETER_WORDS = 2 * MAX_ELEMENTS + 1 }; // that one access touches, if misaligned
 
 // What one instruction moves: `count` elements, packed into words from bit `first_bit` on.
 struct transfer {
@@ -91,22 +92,42 @@ static uint32_t locate_in_parameter(struct lowering *lowering, uint32_t index,
   const struct argument *argument = take_argument(lowering, index);
   const struct symbol *symbol = argument->symbol;
   uint64_t offset = argument->number.bits;
-  if (offset > symbol->size || offset + transfer->bytes > 4ULL * words_of(symbol) ||
-      (symbol->offset + offset) % smaller(transfer->bytes, 4))
-    refuse_statement(lowering, "the access is outside '%.*s', or misaligned",
-                     TEXT_ARGUMENT(symbol->name));
+  if (offset > symbol->size || offset + transfer->bytes > 4ULL * words_of(symbol))
+    refuse_statement(lowering, "the access is outside '%.*s'", TEXT_ARGUMENT(symbol->name));
   offset += symbol->offset;
   transfer->first_bit = (unsigned)(offset % 4 * 8);
   return (uint32_t)(offset / 4);
 }
 
+static uint32_t words_touched(struct transfer transfer) {
+  return (transfer.first_bit / 8 + transfer.bytes + 3) / 4;
+}
+
+// nvcc reads and writes the members of a packed struct whole, wherever they lie.
+static bool is_misaligned(struct transfer transfer) {
+  return transfer.first_bit / 8 % smaller(transfer.bytes, 4) != 0;
+}
+
+static void copy_bytes(struct builder *builder, struct operand *to, unsigned to_bit,
+                       const struct operand *from, unsigned from_bit, uint32_t count) {
+  for (; count--; to_bit += 8, from_bit += 8) {
+    struct operand byte =
+        shift_right(builder, from[from_bit / 32], immediate(from_bit % 32), false);
+    to[to_bit / 32] = insert_field(builder, to[to_bit / 32], to_bit % 32, 8, byte);
+  }
+}
+
 static void load_parameter(struct lowering *lowering, const struct symbol *symbol) {
   struct transfer transfer = take_transfer(lowering, true);
   uint32_t first = locate_in_parameter(lowering, 1, &transfer);
-  struct operand words[2 * MAX_ELEMENTS] = {0};
-  for (uint32_t i = 0; 4 * i < transfer.bytes; i++)
+  struct operand words[MAX_PARAMETER_WORDS] = {0};
+  for (uint32_t i = 0; i < words_touched(transfer); i++)
     words[i] = symbol->kind == SYMBOL_PARAMETER ? variables_of(lowering, symbol)[first + i]
                                                 : bank_word(ISA_BANK_PARAMETERS + 4 * (first + i));
+  if (is_misaligned(transfer)) {
+    copy_bytes(&lowering->builder, words, 0, words, transfer.first_bit, transfer.bytes);
+    transfer.first_bit = 0;
+  }
   write_elements(lowering, transfer, words);
 }
 
@@ -116,9 +137,18 @@ static void store_parameter(struct lowering *lowering, const struct symbol *symb
   struct transfer transfer = take_transfer(lowering, true);
   const struct operand *variables =
       variables_of(lowering, symbol) + locate_in_parameter(lowering, 0, &transfer);
-  struct operand words[2 * MAX_ELEMENTS] = {variables[0]};
-  read_elements(lowering, transfer, words, transfer.bytes < smaller(symbol->size, 4));
-  assign_variables(&lowering->builder, variables, words, (transfer.bytes + 3) / 4);
+  struct operand words[MAX_PARAMETER_WORDS] = {0};
+  memcpy(words, variables, words_touched(transfer) * sizeof *words);
+  if (is_misaligned(transfer)) {
+    struct transfer aligned = transfer;
+    aligned.first_bit = 0;
+    struct operand given[MAX_PARAMETER_WORDS] = {0};
+    read_elements(lowering, aligned, given, false);
+    copy_bytes(&lowering->builder, words, transfer.first_bit, given, 0, transfer.bytes);
+  } else {
+    read_elements(lowering, transfer, words, transfer.bytes < smaller(symbol->size, 4));
+  }
+  assign_variables(&lowering->builder, variables, words, words_touched(transfer));
 }
 
 static bool take_parameter_space(struct lowering *lowering) {
