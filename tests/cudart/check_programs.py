@@ -134,6 +134,15 @@ class Reports(unittest.TestCase):
         self.assertGreater(small["registers"], 64)
         self.assertLessEqual(large["registers"], 64)
 
+    def test_a_kernel_may_index_a_table_of_strings(self) -> None:
+        source = Path(SCRATCH.name) / "table.cu"
+        source.write_text(
+            "#include <stdio.h>\n"
+            '__global__ void k() { const char *s[] = {"a", "b", "c"}; printf(s[threadIdx.x]); }\n'
+            "int main() { k<<<1, 3>>>(); return cudaDeviceSynchronize(); }\n"
+        )
+        self.assertEqual(run(build(HEDDLE, "cc", "-w", source)).stdout, "abc")
+
     @needs_nvcc
     def test_a_program_without_ptx_is_refused(self) -> None:
         program = build(*NVCC, "-gencode", "arch=compute_75,code=sm_75", "reports.cu")

@@ -168,6 +168,8 @@ static bool compile_device_side(const struct job *job, struct device_code *code)
   WORDS_ADD(&command, "-Xclang", "-diagnostic-log-file", "-Xclang", error_log);
   // CUDA programs cast pointers freely, and nvcc lets them.
   words_add(&command, "-fno-strict-aliasing");
+  // In the small model, LLVM makes a table of strings relative to itself, and then cannot print it.
+  WORDS_ADD(&command, "-Xclang", "-mcmodel=large");
   if (options->flush_subnormals)
     WORDS_ADD(&command, "-fgpu-flush-denormals-to-zero", "-D__HEDDLE_FLUSH_SUBNORMALS__");
 
