@@ -7,6 +7,7 @@ module access_queue_proof
   import sm_pkg::*;
 (
     input logic         clk_i,
+    input logic         rst_i,
     input logic         issue_i,
     input plan_t        plan_i,
     input logic         cancel_i,
@@ -17,11 +18,9 @@ module access_queue_proof
 );
   typedef logic [$clog2(QueueDepth):0] count_t;
 
-  logic rst_i, stage_free, issued, has_room_o, valid_o, valid_i;
+  logic stage_free, issued, has_room_o, valid_o, valid_i;
   step_t step;
   wire book_i = issued && step.plan.unit == UnitMemory;
-
-  first_cycle reset (.*);
 
   // What is left unconnected is the solver's to choose.
   issue_stage issuer (

@@ -6,6 +6,7 @@ module barrier_unit_proof
   import sm_pkg::*;
 (
     input logic        clk_i,
+    input logic        rst_i,
     input block_slot_t watched_block_i,
     input logic [3:0]  watched_id_i,
 
@@ -15,12 +16,11 @@ module barrier_unit_proof
     input logic [Schedulers-1:0] event_valid_i,
     input warp_event_t           event_i            [Schedulers]
 );
-  logic rst_i, block_start_ready_o, block_done_o, idle_o;
+  logic block_start_ready_o, block_done_o, idle_o;
   logic [Schedulers-1:0] event_ready_o;
   block_slot_t block_done_slot_o;
   release_t release_o;
 
-  first_cycle reset (.*);
   barrier_unit dut (.*);
 
   // As in the module, whose own names cannot be reached from here.
@@ -110,9 +110,10 @@ module barrier_unit_proof
       // A block starts in a free slot, and only a live block has events.
       assume (!(starts && live_q != '0) && !(takes && live_q == '0));
 
-      // One offered event is taken at a time.
-      one_at_a_time :
-      assert ($countones(event_ready_o) <= 1 && (event_ready_o & ~event_valid_i) == '0);
+      // An idle unit takes one of the events that are offered, and a busy one takes none.
+      takes_one_event :
+      assert ($countones(event_ready_o) == (idle_o && event_valid_i != '0) &&
+              (event_ready_o & ~event_valid_i) == '0);
 
       // Not early: warps are released only by a barrier that the rule opens, and they are its
       // sleepers, who get its tally.
@@ -121,7 +122,7 @@ module barrier_unit_proof
       // Not late: they are released before the unit has taken another event.
       if (due_q.slots != '0) not_late : assert (tells_q ? release_o == due_q : !idle_o);
 
-      // It soon takes one: the work left, read as a number, falls each cycle.
+      // It is soon idle again: the work left, read as a number, falls each cycle.
       if (worked_q && !idle_o) event_is_finished : assert (work < work_q);
 
       // A block is done just when its last warp has exited.

@@ -1,13 +1,14 @@
 // The bank arbiter serves each lane once. The coalescer gets any accesses, with any addresses and
-// any stalls. The solver marks one access, and picks a lane of it.
+// any stalls. The solver marks one access, and picks a lane of it and a bank.
 module coalescer_proof
   import isa_pkg::*;
   import heddle_pkg::*;
   import sm_pkg::*;
 (
     input logic         clk_i,
+    input logic         rst_i,
     input lane_t        watched_i,
-    input lane_t        other_i,
+    input lane_t        bank_i,
     input logic         mark_i,
     input logic         valid_i,
     input logic         ready_i,
@@ -37,13 +38,12 @@ module coalescer_proof
     end
   endfunction
 
-  logic rst_i, ready_o, valid_o, idle_o, marked_q;
+  logic ready_o, valid_o, idle_o, marked_q;
   access_t access_o;
   pass_t pass_o;
   lanes_t offsets_o, rows_o;
   word_t address_o;
 
-  first_cycle reset (.*);
   coalescer dut (
       .access_i('{pc: marked_q ? Later : mark_i ? Marked : Earlier, kind: kind_i, default: '0}),
       .spaces_i(spaces_of(addresses_i, executing_i)),
@@ -54,10 +54,10 @@ module coalescer_proof
       .*
   );
 
-  lane_t lane_q, other_q;
+  lane_t lane_q, bank_q;
   word_t address_q;
   size_e size_q;
-  logic executes_q, conflicted_q;
+  logic executes_q, conflicted_q, skipped_q;
   logic [2:0] served_q;
 
   // Local memory has a line for each of a thread's words, so there a lane is served once a word.
@@ -67,13 +67,23 @@ module coalescer_proof
   wire serves = is_marked && pass_o.lanes[lane_q];
   wire is_atomic = access_o.kind.access == AccessAtomic;
   wire both_in_shared = space == SpaceShared && pass_o.space == SpaceShared;
-  wire shares_bank = pass_o.lanes[lane_q] && pass_o.lanes[other_q] && lane_q != other_q &&
-      bank_of(offsets_o[lane_q]) == bank_of(offsets_o[other_q]);
   wire has_row = shared_row_t'(rows_o[bank_of(address_q)]) == shared_row_t'(address_q / LineBytes);
   wire has_line = ((address_o ^ address_q) & (space == SpaceLocal ? -4 : -LineBytes)) == '0;
   wire [LineOffsetBits-1:0] offset = space == SpaceLocal ? {lane_q, address_q[1:0]} : address_q;
 
+  // Whether the pass serves a lane from the picked bank, and whether it serves several.
+  logic serves_one, serves_several;
+  always_comb begin
+    {serves_one, serves_several} = '0;
+    for (int lane = 0; lane < Lanes; lane++) begin
+      automatic logic uses = pass_o.lanes[lane] && bank_of(offsets_o[lane]) == bank_q;
+      serves_several |= serves_one && uses;
+      serves_one |= uses;
+    end
+  end
+
   always_ff @(posedge clk_i) begin
+    skipped_q <= !rst_i && dut.candidates != '0 && !dut.served[lowest_lane(dut.candidates)];
     conflicted_q <= !rst_i && is_marked && !serves && ready_i && !is_atomic;
     if (serves && ready_i) served_q <= served_q + 1'b1;
     if (valid_i && ready_o && mark_i && !marked_q) begin
@@ -81,7 +91,7 @@ module coalescer_proof
       {address_q, executes_q, size_q} <= {addresses_i[lane_q], executing_i[lane_q], kind_i.size};
     end
     if (rst_i) {marked_q, served_q} <= '0;
-    if (rst_i) {lane_q, other_q} <= {watched_i, other_i};
+    if (rst_i) {lane_q, bank_q} <= {watched_i, bank_i};
   end
 
   always_comb
@@ -104,21 +114,22 @@ module coalescer_proof
         waits_only_for_conflicts : assert (serves == has_row);
 
       // No two lanes' atomics meet in one bank.
-      if (valid_o && is_atomic) atomics_go_apart : assert (!shares_bank);
+      if (valid_o && is_atomic) atomics_go_apart : assert (!serves_several);
 
-      // Each pass serves a waiting lane, so every access ends.
-      if (dut.candidates != '0 && dut.valid_q) pass_serves_a_lane : assert (dut.served != '0);
+      // No pass skips the lowest of the lanes that it could serve, so every access ends.
+      pass_serves_a_lane : assert (!skipped_q);
 
       // After a conflict, a broadcast serves the lane and another.
-      its_cover : cover (conflicted_q && serves && both_in_shared && shares_bank);
+      its_cover : cover (conflicted_q && serves && both_in_shared && serves_several &&
+                         bank_of(address_q) == bank_q);
     end
 
-  // ---- Lemmas ----
+  // ---- Lemmas: the coalescer still has the lane waiting, or has served it in full ----
 
   wire lane_mask_t waiting = dut.waiting_q.in_shared | dut.waiting_q.in_dram;
   wire holds_marked = dut.valid_q && dut.access_q.pc == Marked;
   wire is_waiting = holds_marked && waiting[lane_q];
-  wire [3:0] sent = !is_waiting ? 4'(owed) : dut.served[lane_q] ? 4'(dut.word_q) : '0;
+  wire [3:0] sent = !is_waiting ? 4'(owed) : pass_o.lanes[lane_q] ? 4'(dut.word_q) : '0;
   wire pc_t latest = dut.valid_q ? dut.access_q.pc : marked_q ? Later : Earlier;
 
   always_comb
@@ -131,9 +142,16 @@ module coalescer_proof
       if (holds_marked)
         lemma_access :
         assert (dut.addresses_q[lane_q] == address_q && dut.access_q.kind.size == size_q);
-      if (dut.word_q != '0)
+
+      // Between the words of a wide access to local memory, the next pass is like the last.
+      if (dut.word_q != '0) begin
         lemma_word :
         assert (dut.valid_q && dut.space == SpaceLocal &&
                 dut.word_q <= span_of(dut.access_q.kind.size));
+        lemma_same_line : assert (address_o == dut.addresses_q[dut.leader]);
+        if (is_waiting)
+          lemma_same_lanes :
+          assert (pass_o.lanes[lane_q] == (space == SpaceLocal && has_line && dut.allowed[lane_q]));
+      end
     end
 endmodule

@@ -5,8 +5,10 @@ module divergence_stack_proof
   import isa_pkg::*;
   import heddle_pkg::*;
   import sm_pkg::*;
+  import stack_proof_pkg::*;
 (
     input logic         clk_i,
+    input logic         rst_i,
     input warp_t        watched_i,
     input logic         split_valid_i,
     input split_t       split_i,
@@ -16,12 +18,11 @@ module divergence_stack_proof
     input logic         resume_ready_i,
     input logic         hold_i
 );
-  logic rst_i, start_ready_o, resume_valid_o, awaited_o, exits_o, arrives_o, sticks_o;
+  logic start_ready_o, resume_valid_o, awaited_o, exits_o, arrives_o, sticks_o;
   warp_t warp_o;
   pc_t pc_o, awaited_pc_o;
   thread_mask_t running_o, parked_o;
 
-  first_cycle reset (.*);
   divergence_stack dut (
       .arrival_o(),
       .idle_o(),
@@ -31,8 +32,6 @@ module divergence_stack_proof
       .*
   );
 
-  // As in the module, whose own names cannot be reached from here.
-  typedef enum logic [2:0] {Idle, Park, Settle, Recall, Gather, Release, Choose, Resume} state_e;
   wire state_e state = state_e'(dut.state_q);
 
   // ---- The reference ----
@@ -81,25 +80,6 @@ module divergence_stack_proof
     warp.arrives = warp.live != '0 && warp.at_barrier == warp.live;
     if (warp.arrives) warp.at_barrier = '0;
     return warp;
-  endfunction
-
-  function automatic thread_mask_t threads_in_split(split_t split);
-    return split.acting | split.staying | split.passing;
-  endfunction
-
-  function automatic pc_t next_pc(split_t split, int thread);
-    if (split.acting[thread] && split.action == ActionJump) return pc_t'(split.value);
-    return split.staying[thread] ? split.pc : split.pc + 1'b1;
-  endfunction
-
-  function automatic logic are_apart(thread_mask_t x, thread_mask_t y, thread_mask_t z);
-    return (x & y | (x | y) & z) == '0;
-  endfunction
-
-  // A split has each thread in one part, and a barrier takes no guard.
-  function automatic logic is_well_formed(split_t split);
-    return threads_in_split(split) != '0 && are_apart(split.acting, split.staying, split.passing) &&
-        (split.action != ActionBarrier || split.acting == threads_in_split(split));
   endfunction
 
   // Splits are followed from the head of their queue, which fifo_proof covers.
@@ -158,9 +138,14 @@ module divergence_stack_proof
     walks ? dut.unwalked_q : thread_mask_t'(0)
   };
   logic [$bits(work)-1:0] work_q;
-  logic unanswered_q;
+  logic taken_q, unanswered_q;
   wire answers = resume_valid_o && resume_ready_i || exits_o || sticks_o;
-  always_ff @(posedge clk_i) {work_q, unanswered_q} <= {work, is_ours && !answers && !rst_i};
+
+  always_ff @(posedge clk_i) begin
+    work_q <= work;
+    taken_q <= !rst_i && (splits || starts);
+    unanswered_q <= !rst_i && is_ours && !answers;
+  end
 
   always_comb
     if (!rst_i) begin
@@ -191,7 +176,10 @@ module divergence_stack_proof
       if (is_ours && sticks_o)
         sticks_in_deadlock : assert (standing_q.live != '0 && runnable(standing_q) == '0);
 
-      // Every split is answered: until then the work left, read as a number, falls each cycle.
+      // Every split is answered. An idle stack takes one from the queue and sets to work on it, and
+      // until the answer the work left, read as a number, falls each cycle.
+      if (state == Idle && !hold_i && queued_q != '0) split_is_taken : assert (dut.takes_split);
+      if (taken_q) work_begins : assert (is_ours);
       if (unanswered_q) split_is_answered : assert (is_ours && (work < work_q || resume_valid_o));
 
       // Threads go on from a sync, while others wait at a barrier and further on.
@@ -212,10 +200,6 @@ module divergence_stack_proof
   wire thread_mask_t unwalked = is_ours && walks ? dut.unwalked_q : '0;
   wire thread_mask_t walked = (state == Choose ? runnable(now) : now.at_sync) ^ unwalked;
   wire thread_mask_t sought = named_q[lowest_thread(unchecked)];
-
-  function automatic logic is_all_or_none(thread_mask_t threads, thread_mask_t mask);
-    return (threads & mask) == '0 || (threads & ~mask) == '0;
-  endfunction
 
   // Each stored thread is in one entry, which lies under its lowest thread. No mask cuts an entry.
   function automatic logic entries_are_right();

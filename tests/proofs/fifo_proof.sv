@@ -3,6 +3,7 @@ module fifo_proof #(
     parameter int Depth = 16
 ) (
     input logic       clk_i,
+    input logic       rst_i,
     input logic       push_i,
     input logic       pop_i,
     input logic [7:0] data_i,
@@ -10,10 +11,9 @@ module fifo_proof #(
 );
   typedef logic [$clog2(Depth):0] count_t;
 
-  logic rst_i, full_o, empty_o;
+  logic full_o, empty_o;
   logic [7:0] data_o;
 
-  first_cycle reset (.*);
   fifo #(
       .payload_t(logic [7:0]),
       .Depth(Depth)
@@ -21,22 +21,15 @@ module fifo_proof #(
       .*
   );
 
-  count_t count_q, ahead_q;  // all entries, and those before the marked one
-  logic marked_q, was_full_q;
+  logic marks, marked_q, was_full_q;
+  count_t ahead_q, count_q;
   logic [7:0] marked_data_q;
 
+  marked_entry #(.count_t(count_t)) marked (.*);
+
   always_ff @(posedge clk_i) begin
-    count_q <= count_q + count_t'(push_i) - count_t'(pop_i);
-    if (full_o) was_full_q <= 1'b1;
-    if (marked_q) begin
-      ahead_q <= ahead_q - count_t'(pop_i);
-      if (pop_i && ahead_q == '0) marked_q <= 1'b0;
-    end else if (push_i && mark_i) begin
-      marked_q <= 1'b1;
-      marked_data_q <= data_i;
-      ahead_q <= count_q - count_t'(pop_i);
-    end
-    if (rst_i) {count_q, marked_q, was_full_q} <= '0;
+    if (marks) marked_data_q <= data_i;
+    was_full_q <= !rst_i && (was_full_q || full_o);
   end
 
   wire [$clog2(Depth)-1:0] place = dut.head_q + ahead_q;

@@ -3,8 +3,8 @@
 
 For each proof in table.py it shows three things:
 
-  induction  From any state in which the assertions hold, they hold a cycle later. Reset is such a
-             state, so they hold for ever.
+  induction  The assertions hold after reset; and from any state in which they hold, they hold a
+             cycle later. So they hold for ever.
   cover      A run from reset reaches the cover, so the assumptions leave something to prove.
   flaws      With a flaw put into a copy of the module, a run from reset breaks the assertion that
              table.py names.
@@ -13,7 +13,6 @@ Each run that the solver finds is left as a VCD file in BUILD/proofs.
 """
 
 import argparse
-import json
 import re
 import shutil
 import subprocess
@@ -21,43 +20,25 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from replay import write_trace
+from circuit import YOSYS_SCRIPT, Circuit, Goal, write_waves
+from gates import write_network
 from table import PROOFS, Flaw, Proof, Sizes
 
 HERE = Path("tests/proofs")
 PACKAGES = [
     Path(f"rtl/{name}_pkg.sv")
     for name in ("heddle", "common/mask", "arith/integer", "arith/float", "sm/sm")
-]
+] + [HERE / "stack_proof_pkg.sv"]
 SECONDS = 1800  # for one run of a tool
+LONGEST_RUN = 200  # cycles from reset
 
+BASE = Goal("assert", cycles=2)
+STEP = Goal("assert", cycles=2, from_reset=False)
+COVER = Goal("cover", LONGEST_RUN, from_zeros=True)
 
-@dataclass
-class Goal:
-    commands: str  # for Yosys: they leave the assertions that the solver is to break
-    cycles: int = 200
-
-
-INDUCTION = Goal(
-    "chformal -cover -remove; setattr -unset init; "
-    f"techmap -max_iter 1 -map {HERE}/induction_step.v",
-    cycles=2,
-)
-COVER = Goal(f"chformal -assert -remove; techmap -map {HERE}/cover_as_assert.v")
-
-
-def breaking(label: str) -> Goal:
-    return Goal(f"chformal -cover -remove; chformal -assert -remove c:* c:*{label} %d")
-
-
-# Down to and-gates and flip-flops. Whatever is undefined becomes an input for the solver to set.
-SCRIPT = (
-    "logger -nowarn undriven; read_slang -j 1 {sources}; async2sync; chformal -lower; {goal}; "
-    "opt_expr t:$div t:$mod; opt_clean; memory_map; opt -keepdc -fast; dffunmap; "
-    "setundef -undriven -anyseq; aigmap; techmap; aigmap; setundef -anyseq; "
-    "write_aiger -zinit -no-startoffset -vmap {stem}.aim -ywmap {stem}.json {stem}.aig"
-)
-SOLVE = "read {stem}.aig; fold; bmc3 -g -F {cycles}; write_cex -a {stem}.aiw"
+# For ABC. The first suits a hard problem that has no solution, but cannot describe a run.
+REFUTE = "read {stem}.aig; frames -i -F {cycles}; orpos; &get; &glucose"
+FIND = "read {stem}.aig; bmc3 -g -F {cycles}; write_cex -a {stem}.aiw"
 
 
 class Failure(Exception):
@@ -92,70 +73,97 @@ class Prover:
     folder: Path
     proof: Proof
 
-    def sources(self, sizes: Sizes, flaw: Flaw | None) -> str:
+    def sources(self, name: str, sizes: Sizes, flaw: Flaw | None) -> str:
         """What read_slang is to read: the RTL as it is, but for the sizes and any flaw."""
-        top = f"{self.proof.module}_proof"
+        top = f"{self.proof.harness}_proof"
         harness, packages = HERE / f"{top}.sv", [self.generated / "isa_pkg.sv", *PACKAGES]
         parameters = re.findall(r"\bparameter int (\w+)", harness.read_text())
         constants = {
-            f"int {name} = [^;]*": f"int {name} = {size}"
-            for name, size in sizes.items()
-            if name not in parameters
+            f"int {constant} = [^;]*": f"int {constant} = {size}"
+            for constant, size in sizes.items()
+            if constant not in parameters
         }
-        files = [edited_copy(packages, self.folder / "packages.sv", constants), harness]
+        files = [edited_copy(packages, self.folder / f"{name}_pkg.sv", constants), harness]
         modules = {file.stem: file for file in Path("rtl").rglob("*.sv")}
         if flaw:
-            module = modules[flaw.module or self.proof.module]
+            module = modules[flaw.module or self.proof.harness]
             edit = {re.escape(flaw.old): flaw.new}
-            files.append(edited_copy([module], self.folder / module.name, edit))
+            files.append(edited_copy([module], self.folder / f"{name}.sv", edit))
         folders = sorted({HERE, *(file.parent for file in modules.values())})
         words = [f"--top {top} -f {self.generated}/ulx3s.f", *map(str, files)]
         words += [f"-y {folder}" for folder in folders]
-        return " ".join(words + [f"-G {name}={sizes[name]}" for name in parameters])
+        return " ".join(words + [f"-G {parameter}={sizes[parameter]}" for parameter in parameters])
 
-    def search(self, name: str, goal: Goal, sizes: Sizes, flaw: Flaw | None = None) -> str | None:
-        """Looks for a run that breaks one of the goal's assertions, and describes it."""
+    def read(self, variants: list[tuple[Sizes, Flaw | None]]) -> list[Circuit]:
+        """Yosys is slow to start, so one run reads all of a proof's circuits."""
+        paths = [self.folder / f"circuit-{number}.aig" for number in range(len(variants))]
+        script = self.folder / "circuits.ys"
+        script.write_text(
+            "".join(
+                YOSYS_SCRIPT.format(sources=self.sources(path.stem, *variant), path=path)
+                for path, variant in zip(paths, variants, strict=True)
+            )
+        )
+        run(self.yosys, "-q", "-l", str(script.with_suffix(".log")), "-s", str(script))
+        return [Circuit(path) for path in paths]
+
+    def search(self, name: str, circuit: Circuit, goal: Goal) -> str | None:
+        """Looks for a run that meets the goal, and describes it."""
         stem = self.folder / name
-        script = SCRIPT.format(sources=self.sources(sizes, flaw), goal=goal.commands, stem=stem)
-        run(self.yosys, "-q", "-l", f"{stem}.log", "-p", script)
-        assertions = json.loads(stem.with_suffix(".json").read_text())["asserts"]
-        said = run(self.abc, "-c", SOLVE.format(stem=stem, cycles=goal.cycles))
-        if assertions and f"No output asserted in {goal.cycles} frames" in said:
-            return None
-        found = re.search(r"Output (\d+) .* was asserted in frame (\d+)", said)
-        if not found:
-            raise Failure(f"{self.abc} gave no verdict on {stem}.aig:\n{said}")
-        label = re.split(r"[.\\]", assertions[int(found[1])][-1])[-1]
-        return f"{label} in cycle {found[2]}: {write_trace(stem)}"
+        if not circuit.targets(goal):
+            raise Failure(f"the harness has no {goal.kind} {goal.label}")
+        write_network(stem.with_suffix(".aig"), circuit.question(goal))
 
-    def induct(self, sizes: Sizes) -> None:
+        def ask(commands: str) -> str:
+            return run(self.abc, "-c", commands.format(stem=stem, cycles=goal.cycles))
+
+        if goal is STEP and "UNSATISFIABLE" in ask(REFUTE):
+            return None
+        said = ask(FIND)
+        if f"No output asserted in {goal.cycles} frames" in said:
+            return None
+        if "was asserted in frame" not in said:
+            raise Failure(f"{self.abc} gave no verdict on {stem}.aig:\n{said}")
+        met, cycles = circuit.replay(goal, stem.with_suffix(".aiw"))
+        if not met:
+            raise Failure(f"{stem}.aiw does not do what {self.abc} says")
+        write_waves(stem.with_suffix(".vcd"), cycles)
+        return f"{', '.join(met)} in cycle {len(cycles) - 1}: {stem}.vcd"
+
+    def induct(self, circuit: Circuit, sizes: Sizes) -> None:
         words = ", ".join(f"{name} {size}" for name, size in sizes.items())
-        if broken := self.search("induction", INDUCTION, sizes):
-            raise Failure(f"with {words}, the induction breaks {broken}")
+        for name, goal in ("base", BASE), ("step", STEP):
+            if broken := self.search(name, circuit, goal):
+                raise Failure(f"with {words}, the induction's {name} breaks {broken}")
         print(f"  proved with {words}", flush=True)
 
-    def cover(self) -> None:
-        if not (reached := self.search("cover", COVER, self.proof.small)):
-            raise Failure(f"no run of {COVER.cycles} cycles reaches the cover")
+    def cover(self, circuit: Circuit) -> None:
+        if not (reached := self.search("cover", circuit, COVER)):
+            raise Failure(f"no run of {LONGEST_RUN} cycles reaches the cover")
         print(f"  reaches {reached}", flush=True)
 
-    def catch(self, name: str, goal: Goal, flaw: Flaw) -> None:
-        if not (broken := self.search(name, goal, self.proof.small, flaw)):
+    def catch(self, name: str, circuit: Circuit, goal: Goal, flaw: Flaw) -> None:
+        if not (broken := self.search(name, circuit, goal)):
             raise Failure(f"{name} passes, with '{flaw.new}' for '{flaw.old}'")
         print(f"  a flaw breaks {broken}", flush=True)
 
     def prove(self, quick: bool) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir(parents=True)
-        self.induct(self.proof.small)
+        proof = self.proof
+        all_sizes = [proof.sizes] if quick else [proof.sizes, *proof.other_sizes]
+        flaws = [] if quick else proof.flaws
+        circuits = self.read([(s, None) for s in all_sizes] + [(proof.sizes, f) for f in flaws])
+        sound, flawed = circuits[: len(all_sizes)], circuits[len(all_sizes) :]
+        for circuit, sizes in zip(sound, all_sizes, strict=True):
+            self.induct(circuit, sizes)
         if quick:
             return
-        for sizes in self.proof.larger:
-            self.induct(sizes)
-        self.cover()
-        self.catch("flawed-induction", INDUCTION, self.proof.flaws[0])
-        for number, flaw in enumerate(self.proof.flaws, 1):
-            self.catch(f"flaw-{number}", breaking(flaw.breaks), flaw)
+        self.cover(sound[0])
+        self.catch("flawed-step", flawed[0], STEP, flaws[0])
+        for number, (circuit, flaw) in enumerate(zip(flawed, flaws, strict=True), 1):
+            goal = Goal("assert", LONGEST_RUN, flaw.breaks, from_zeros=True)
+            self.catch(f"flaw-{number}", circuit, goal, flaw)
 
 
 def main() -> int:
@@ -165,7 +173,7 @@ def main() -> int:
     parser.add_argument("--yosys", default="yosys", help="0.69 or later, with read_slang")
     parser.add_argument("--abc", default="berkeley-abc")
     parser.add_argument("--build", type=Path, default=Path("build"))
-    parser.add_argument("--quick", action="store_true", help="only the smallest induction")
+    parser.add_argument("--quick", action="store_true", help="only the induction, at one size")
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(PROOFS)}; or none for all")
     options = parser.parse_args()
     for name in set(options.names) - PROOFS.keys():

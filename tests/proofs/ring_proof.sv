@@ -5,16 +5,16 @@ module ring_proof #(
     parameter int Delay = 3
 ) (
     input logic clk_i,
+    input logic rst_i,
     input logic push_i,
     input logic pop_i,
     input logic mark_i
 );
   typedef logic [$clog2(Depth):0] count_t;
 
-  logic rst_i, full_o, empty_o, ripe_o;
+  logic full_o, empty_o, ripe_o;
   logic [$clog2(Depth)-1:0] tail_o, head_o, place_q;
 
-  first_cycle reset (.*);
   ring #(
       .Depth(Depth),
       .Delay(Delay)
@@ -22,23 +22,18 @@ module ring_proof #(
       .*
   );
 
-  count_t count_q, ahead_q;  // all entries, and those before the marked one
-  logic marked_q;
+  logic marks, marked_q;
+  count_t ahead_q, count_q;
   logic [$clog2(Delay+1):0] waited_q;
 
+  marked_entry #(.count_t(count_t)) marked (.*);
+
   always_ff @(posedge clk_i) begin
-    count_q <= count_q + count_t'(push_i) - count_t'(pop_i);
     if (waited_q < Delay) waited_q <= waited_q + 1'b1;
-    if (marked_q) begin
-      ahead_q <= ahead_q - count_t'(pop_i);
-      if (pop_i && ahead_q == '0) marked_q <= 1'b0;
-    end else if (push_i && mark_i) begin
-      marked_q <= 1'b1;
+    if (marks) begin
       place_q  <= tail_o;
-      ahead_q  <= count_q - count_t'(pop_i);
       waited_q <= '0;
     end
-    if (rst_i) {count_q, marked_q} <= '0;
   end
 
   always_comb

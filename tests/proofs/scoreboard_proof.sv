@@ -7,6 +7,7 @@ module scoreboard_proof
   import sm_pkg::*;
 (
     input logic         clk_i,
+    input logic         rst_i,
     input warp_t        watched_i,
     input logic [8:0]   place_i,
     input logic         valid_i,
@@ -19,7 +20,7 @@ module scoreboard_proof
     input tag_event_t   computed_i,
     input tag_event_t   loaded_i
 );
-  logic rst_i, stage_free, issued;
+  logic stage_free, issued;
   operands_t decoded_operands, picked_operands, operands;
   instruction_t picked_instruction, instruction;
   needs_t needs;
@@ -27,8 +28,6 @@ module scoreboard_proof
   plan_t picked_plan;
   step_t step;
   warp_mask_t buffered, blocked;
-
-  first_cycle reset (.*);
 
   decode_stage decode (
       .pc_i('0),

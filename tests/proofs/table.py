@@ -11,22 +11,25 @@ class Flaw:
     old: str  # text that the module has just once
     new: str
     breaks: str  # the label of an assertion
-    module: str = ""  # if not the proof's own
+    module: str = ""  # if the harness is not named for it
 
 
 @dataclass
 class Proof:
-    module: str  # its harness is MODULE_proof.sv
-    small: Sizes  # at which everything is shown
-    larger: list[Sizes]  # at which the induction is too
+    harness: str  # HARNESS_proof.sv
+    sizes: Sizes  # at which everything is shown
+    other_sizes: list[Sizes]  # at which the induction is too
     flaws: list[Flaw]
 
 
 def scheduler(policy: int, flaw: Flaw) -> Proof:
-    small, *larger = [dict(Scheduling=policy, Warps=warps) for warps in (2, 16, 32, 64)]
-    return Proof("warp_scheduler", small, larger, [flaw])
+    sizes, *other_sizes = [dict(Scheduling=policy, Warps=warps) for warps in (2, 16, 32, 64)]
+    return Proof("warp_scheduler", sizes, other_sizes, [flaw])
 
 
+STACK = "divergence_stack"
+
+# The flaws of `stack-32` and `banks-32` do no harm in a machine of half the width.
 PROOFS = {
     "fifo": Proof(
         "fifo",
@@ -40,7 +43,7 @@ PROOFS = {
     "ring": Proof(
         "ring",
         dict(Depth=4, Delay=2),
-        [dict(Depth=2, Delay=0), dict(Depth=16, Delay=0), dict(Depth=16, Delay=4)],
+        [dict(Depth=2, Delay=0), dict(Depth=128, Delay=0), dict(Depth=16, Delay=4)],
         [
             Flaw("pushes_q[Delay-1]", "pushes_q[0]", "entry_comes_out"),
             Flaw("(IndexBits + 1)'(Depth)", "'1", "place_is_kept"),
@@ -53,13 +56,23 @@ PROOFS = {
         [Flaw("Margin = 2 * Beats + 3", "Margin = 2 * Beats + 2", "data_has_room")],
     ),
     "stack": Proof(
-        "divergence_stack",
+        STACK,
         dict(WarpSize=4, Lanes=4, PcBits=2, Warps=2),
         [dict(WarpSize=4, Lanes=4, PcBits=6, Warps=4), dict(WarpSize=8, PcBits=3, Warps=2)],
         [
             Flaw("chosen_q <= chosen_q | entry.threads;\n        end", "end", "right_threads_run"),
             Flaw("awaited_o <= chosen_q != '0", "awaited_o <= 1'b0", "none_is_lost"),
             Flaw("unchecked_q <= threads_q.at_sync;", "", "sticks_in_deadlock"),
+            Flaw("state_q   <= Park;", "if (!waiting.pc[0]) state_q <= Park;", "work_begins"),
+        ],
+    ),
+    "stack-32": Proof(
+        "one_thread",
+        dict(Warps=2),
+        [],
+        [
+            Flaw("(part.threads)}", "(part.threads) & 5'd15}", "never_overflows", STACK),
+            Flaw("& ~entry.threads", "& ~entry.threads & 32'hffff", "is_not_lost", STACK),
         ],
     ),
     "round-robin": scheduler(0, Flaw("&& ready[turn_q]", "&& eligible[turn_q]", "issue_is_legal")),
@@ -90,11 +103,17 @@ PROOFS = {
     "banks": Proof(
         "coalescer",
         dict(WarpSize=8, Lanes=4),
-        [dict(Lanes=8), dict(Lanes=16), dict(WarpSize=8, Lanes=8)],
+        [dict(Lanes=8), dict(Lanes=16)],
         [
             Flaw("served = candidates & allowed", "served = allowed", "at_most_once"),
             Flaw("served == candidates &&", "served != '0 &&", "at_least_once"),
             Flaw("seen |= bank", "seen = bank", "atomics_go_apart"),
         ],
+    ),
+    "banks-32": Proof(
+        "coalescer",
+        dict(Lanes=32, SharedKib=64),
+        [],
+        [Flaw("seen |= bank", "seen |= 16'(bank)", "atomics_go_apart")],
     ),
 }

@@ -8,6 +8,7 @@ module warp_scheduler_proof
   import sm_pkg::*;
 (
     input logic         clk_i,
+    input logic         rst_i,
     input warp_t        watched_i,
     input logic         halt_i,
     input partition_t   partition_i,
@@ -32,10 +33,9 @@ module warp_scheduler_proof
   localparam int Turn = Patience + 2;  // then one cycle to issue, and one to pass the turn on
   localparam int Bound = PartitionWarps * Turn;
 
-  logic rst_i, issue_o;
+  logic issue_o;
   warp_t picked_o;
 
-  first_cycle reset (.*);
   warp_scheduler dut (
       .advance_o(),
       .states_o (),
