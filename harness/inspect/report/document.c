@@ -6,8 +6,9 @@
 #include "harness/common/output.h"
 #include "harness/common/text.h"
 #include "harness/heddle.h"
+#include "harness/inspect/report/catalogue.h"
 
-enum { FORMAT = 1, MAX_DOCUMENT_BYTES = 256 << 20 };
+enum { FORMAT = 1, MAX_DOCUMENT_BYTES = 256 << 20, MAX_PARSING_BYTES = 640 << 20 };
 
 // The files of page/, which report.mk joins into one.
 __asm__(".pushsection .rodata\n"
@@ -58,7 +59,18 @@ static bool has_kernels(const json_t *run) {
         !json_array_size(json_object_get(kernel, "profiles")))
       return false;
   }
-  return json_is_array(kernels);
+  return json_is_array(kernels) && json_array_size(kernels) <= MAX_KERNELS;
+}
+
+// At least what jansson allocates to parse the text. It has no limit of its own, and a few
+// characters can make it allocate a hundred times their size.
+static size_t parsing_bytes(const char *text) {
+  enum { OBJECT = 256, ARRAY = 160, MEMBER = 64, VALUE = 56, STRING = 48, COPIES = 3 };
+  static const uint16_t extra[UINT8_MAX + 1] = {
+      ['{'] = OBJECT, ['['] = ARRAY, [':'] = MEMBER, [','] = VALUE, ['"'] = STRING / 2};
+  size_t bytes = 0;
+  for (; *text && bytes <= MAX_PARSING_BYTES; text++) bytes += COPIES + extra[(uint8_t)*text];
+  return bytes;
 }
 
 json_t *document_read(const char *path, struct diagnostic *why) {
@@ -67,6 +79,12 @@ json_t *document_read(const char *path, struct diagnostic *why) {
   if (!text) return NULL;
   const char *tag = strstr(text, data_tag);
   const char *start = tag ? tag + strlen(data_tag) : text + byte_order_mark_length(text, size);
+  if (parsing_bytes(start) > MAX_PARSING_BYTES) {
+    free(text);
+    diagnose(why, "cannot read %s: its JSON would take more than %d MiB of memory", path,
+             MAX_PARSING_BYTES >> 20);
+    return NULL;
+  }
   json_t *document = json_loads(start, JSON_DISABLE_EOF_CHECK, NULL);
   free(text);
   const json_t *format = json_object_get(document, "heddle_report");
