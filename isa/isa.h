@@ -6,6 +6,8 @@
 
 #include "isa/tables.h"
 
+enum { ISA_SM_STRIDE = 256 }; // the step of ISA_HOST_WARP_SELECT from one SM to the next
+
 enum isa_field_type {
   ISA_TYPE_NUMBER,
   ISA_TYPE_SIGNED,

@@ -6,6 +6,25 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "asm/array.h"
+
+// Returns those of them that the program had not blocked itself.
+sigset_t hold_write_signals(void) {
+  static const int signals[] = {SIGPIPE, SIGXFSZ};
+  sigset_t held, blocked;
+  pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+  sigemptyset(&held);
+  for (size_t i = 0; i < COUNT_OF(signals); i++)
+    if (!sigismember(&blocked, signals[i])) sigaddset(&held, signals[i]);
+  pthread_sigmask(SIG_BLOCK, &held, NULL);
+  return held;
+}
+
+void release_write_signals(const sigset_t *held) {
+  while (sigtimedwait(held, NULL, &(struct timespec){0}) > 0) continue;
+  pthread_sigmask(SIG_UNBLOCK, held, NULL);
+}
+
 bool is_same_file(const char *a, const char *b) {
   struct stat first;
   struct stat second;
@@ -43,6 +62,7 @@ static bool is_pipe_or_device(const char *path) {
 }
 
 static void release(struct output *output) {
+  release_write_signals(&output->held);
   free(output->target);
   free(output->temporary);
   *output = (struct output){0};
@@ -70,12 +90,15 @@ static FILE *open_temporary(struct output *output) {
 bool output_open(struct output *output, const char *path, struct diagnostic *diagnostic) {
   *output = (struct output){.path = path};
   if (!*path) return diagnose(diagnostic, "an output's file name is empty");
-  if (is_standard_output(path))
+  if (is_standard_output(path)) {
     output->stream = stdout;
-  else
-    output->stream = is_pipe_or_device(path) ? fopen(path, "w") : open_temporary(output);
+    sigemptyset(&output->held); // so that `heddle dis k.elf | head` ends quietly
+    return true;
+  }
+  output->stream = is_pipe_or_device(path) ? fopen(path, "w") : open_temporary(output);
+  if (!output->stream) diagnose(diagnostic, "cannot write %s: %s", path, strerror(errno));
+  output->held = hold_write_signals();
   if (output->stream) return true;
-  diagnose(diagnostic, "cannot write %s: %s", path, strerror(errno));
   release(output);
   return false;
 }

@@ -1,16 +1,23 @@
 // Writes a file so that its old contents stay until the new ones are whole.
 #pragma once
+#include <signal.h>
 #include <stdio.h>
 
 #include "asm/diagnostic.h"
+
+// A write to a pipe that has lost its reader, or past the limit on a file's size, brings a signal
+// that would end the program. Between these two calls, it only fails.
+sigset_t hold_write_signals(void);
+void release_write_signals(const sigset_t *held);
 
 struct output {
   FILE *stream;
   const char *path;
   char *target, *temporary; // NULL for a pipe or a device, which is written directly
+  sigset_t held;
 };
 
-// "-" is standard output.
+// "-" is standard output. For any other file, those signals are held until output_finish.
 bool output_open(struct output *output, const char *path, struct diagnostic *diagnostic);
 
 // Puts the file in place, unless some write to the stream failed.

@@ -7,8 +7,6 @@
 #include "asm/diagnostic.h"
 #include "isa/isa.h"
 
-enum { WARP_SELECTS_AN_SM = 256 }; // the step of ISA_HOST_WARP_SELECT from one SM to the next
-
 struct device_options {
   struct isa_config config;
   struct port_tap *tap; // or NULL; only devices that simulate the RTL use it

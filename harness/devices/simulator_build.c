@@ -12,6 +12,7 @@
 
 #include "asm/array.h"
 #include "harness/common/config.h"
+#include "harness/common/output.h"
 #include "harness/common/progress.h"
 #include "harness/common/text.h"
 #include "harness/devices/cache_folder.h"
@@ -30,14 +31,15 @@ static bool link_own_modules(const char *scratch, const struct isa_config *confi
 static bool prepare_scratch(const char *scratch, const char *root, const struct isa_config *config,
                             struct diagnostic *why) {
   remove_tree(scratch); // what a killed build left
-  FILE *defines = NULL;
   // make cannot take a path with a space, so it reaches the sources through a link.
-  if (mkdir(scratch, 0777) == 0 && symlink(root, path_of("%s/root", scratch).text) == 0 &&
-      link_own_modules(scratch, config))
-    defines = fopen(path_of("%s/defines.f", scratch).text, "we");
-  if (defines) config_write_defines(config, defines);
-  return (defines && fclose(defines) == 0) ||
-         diagnose(why, "cannot write in %s: %s", scratch, strerror(errno));
+  if (mkdir(scratch, 0777) != 0 || symlink(root, path_of("%s/root", scratch).text) != 0 ||
+      !link_own_modules(scratch, config))
+    return diagnose(why, "cannot write in %s: %s", scratch, strerror(errno));
+  struct path path = path_of("%s/defines.f", scratch);
+  struct output defines;
+  if (!output_open(&defines, path.text, why)) return false;
+  config_write_defines(config, defines.stream);
+  return output_finish(&defines, why);
 }
 
 // A make that is running this program would pass these to ours, and no hash holds them.

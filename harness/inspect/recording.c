@@ -7,25 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "asm/array.h"
 #include "harness/common/output.h"
-
-// Returns those of them that the program had not blocked itself.
-sigset_t hold_write_signals(void) {
-  static const int signals[] = {SIGPIPE, SIGXFSZ};
-  sigset_t held, blocked;
-  pthread_sigmask(SIG_BLOCK, NULL, &blocked);
-  sigemptyset(&held);
-  for (size_t i = 0; i < COUNT_OF(signals); i++)
-    if (!sigismember(&blocked, signals[i])) sigaddset(&held, signals[i]);
-  pthread_sigmask(SIG_BLOCK, &held, NULL);
-  return held;
-}
-
-void release_write_signals(const sigset_t *held) {
-  while (sigtimedwait(held, NULL, &(struct timespec){0}) > 0) continue;
-  pthread_sigmask(SIG_UNBLOCK, held, NULL);
-}
 
 bool recording_init(struct recording *self, const char *path, const char *what) {
   *self = (struct recording){.what = what, .path = strdup(path), .full_path = absolute_path(path)};

@@ -1,8 +1,6 @@
 // A file that grows while a program runs, and that can be read whenever the program stops. It is
 // replaced at its first write. Trouble with it is said once on standard error, and ends only it.
 #pragma once
-#include <signal.h>
-
 #include "harness/inspect/bytes.h"
 
 struct recording {
@@ -22,8 +20,3 @@ void recording_flush(struct recording *);
 void recording_patch(struct recording *, uint64_t offset, const void *bytes, size_t size);
 void recording_fail(struct recording *, int error);
 void recording_close(struct recording *);
-
-// A write to a pipe that has lost its reader, or past the limit on a file's size, brings a signal
-// that would end the program. Between these two calls, it only fails.
-sigset_t hold_write_signals(void);
-void release_write_signals(const sigset_t *held);

@@ -151,7 +151,7 @@ void model_end_launch(struct model *model, const struct warp *warp, struct fault
   host[ISA_HOST_BUSY] = 0;
   if (fault.kind == ISA_FAULT_NONE) return;
   host[ISA_HOST_FAULT] = fault.kind;
-  host[ISA_HOST_FAULT_WARP] = warp ? MODEL_SM_STRIDE * warp->sm->number + warp->slot : 0;
+  host[ISA_HOST_FAULT_WARP] = warp ? ISA_SM_STRIDE * warp->sm->number + warp->slot : 0;
   host[ISA_HOST_FAULT_LANE] = fault.lane;
   host[ISA_HOST_FAULT_PC] = fault.pc;
   host[ISA_HOST_FAULT_DETAIL] = fault.detail;
@@ -207,8 +207,8 @@ uint32_t model_read_register(const struct model *model, uint32_t number) {
   if (number / 2 == ISA_HOST_CHIP_COUNTERS / 2 + ISA_CHIP_COUNTER_CYCLES)
     return half_of(model->cycle, number);
 
-  uint32_t sm_number = model->host[ISA_HOST_WARP_SELECT] / MODEL_SM_STRIDE;
-  uint32_t slot = model->host[ISA_HOST_WARP_SELECT] % MODEL_SM_STRIDE;
+  uint32_t sm_number = model->host[ISA_HOST_WARP_SELECT] / ISA_SM_STRIDE;
+  uint32_t slot = model->host[ISA_HOST_WARP_SELECT] % ISA_SM_STRIDE;
   if (sm_number >= model->config.sms) return 0;
   const struct sm *sm = &model->sms[sm_number];
   uint32_t counter = (number - ISA_HOST_SM_COUNTERS) / 2;

@@ -5,8 +5,6 @@
 #include "harness/model/threads.h"
 #include "harness/model/units.h"
 
-enum { MODEL_SM_STRIDE = 256 }; // the step of ISA_HOST_WARP_SELECT from one SM to the next
-
 // Rows from rz up stay zero, so rz reads as zero at any width.
 #define MODEL_REGISTER_ROWS (ISA_RZ + MAX_OPERAND_WORDS)
 

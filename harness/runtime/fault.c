@@ -186,7 +186,7 @@ static heddle_status group_warps(heddle_gpu *gpu, struct warp_group **groups, si
   for (uint32_t sm = 0; sm < gpu->config.sms; sm++)
     for (uint32_t slot = 0; slot < gpu->config.warps; slot++) {
       struct warp warp;
-      TRY(read_warp(gpu, sm * WARP_SELECTS_AN_SM + slot, &warp));
+      TRY(read_warp(gpu, sm * ISA_SM_STRIDE + slot, &warp));
       if (warp.state == ISA_WARP_STATE_ABSENT) continue;
       warp.pc = waiting_pc(gpu->launch.code, &warp);
       if (warp.state != ISA_WARP_STATE_BARRIER && warp.state != ISA_WARP_STATE_STUCK &&

@@ -2,9 +2,11 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "harness/common/config.h"
 #include "harness/common/json.h"
+#include "harness/common/output.h"
 #include "harness/runtime/gpu.h"
 #include "isa/occupancy.h"
 
@@ -30,6 +32,20 @@ void statistics_close(heddle_gpu *gpu) {
   free(gpu->statistics_path);
 }
 
+// The file keeps only whole lines.
+static void write_line(heddle_gpu *gpu) {
+  FILE *file = gpu->statistics_file;
+  off_t whole = ftello(file);
+  sigset_t held = hold_write_signals();
+  if (fprintf(file, "%s\n", gpu->statistics_line) < 0 || fflush(file) != 0) {
+    int error = errno;
+    (void)!ftruncate(fileno(file), whole);
+    errno = error;
+    give_up_file(gpu, gpu->statistics_path);
+  }
+  release_write_signals(&held);
+}
+
 struct counters {
   uint64_t chip[ISA_CHIP_COUNTER_COUNT];
   uint64_t sm[ISA_SM_COUNTER_COUNT]; // summed over the SMs
@@ -46,7 +62,7 @@ static heddle_status add_counters(heddle_gpu *gpu, uint32_t first, uint64_t *sum
 static heddle_status read_counters(heddle_gpu *gpu, struct counters *counters) {
   TRY(add_counters(gpu, ISA_HOST_CHIP_COUNTERS, counters->chip, ISA_CHIP_COUNTER_COUNT));
   for (uint32_t sm = 0; sm < gpu->config.sms; sm++) {
-    TRY(gpu_write_registers(gpu, ISA_HOST_WARP_SELECT, &(uint32_t){sm * WARP_SELECTS_AN_SM}, 1));
+    TRY(gpu_write_registers(gpu, ISA_HOST_WARP_SELECT, &(uint32_t){sm * ISA_SM_STRIDE}, 1));
     TRY(add_counters(gpu, ISA_HOST_SM_COUNTERS, counters->sm, ISA_SM_COUNTER_COUNT));
   }
   return gpu_read_registers(gpu, ISA_HOST_RESIDENT_BLOCKS, &counters->resident_blocks, 1);
@@ -200,9 +216,7 @@ heddle_status statistics_record(heddle_gpu *gpu, enum isa_fault ending) {
   gpu->copies = (struct copies){0};
 
   if (gpu->wants_summary) summary_print(gpu);
-  FILE *file = gpu->statistics_file;
-  if (file && (fprintf(file, "%s\n", gpu->statistics_line) < 0 || fflush(file) != 0))
-    give_up_file(gpu, gpu->statistics_path);
+  if (gpu->statistics_file) write_line(gpu);
   return HEDDLE_OK;
 }
 

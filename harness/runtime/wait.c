@@ -111,8 +111,8 @@ heddle_status heddle_wait(heddle_gpu *gpu) {
     if (status != HEDDLE_OK) {
       gpu_break(gpu, status);
       ending.message = gpu->failure_text.text;
-      ending.fault_sm = gpu->fault_warp / WARP_SELECTS_AN_SM;
-      ending.fault_slot = gpu->fault_warp % WARP_SELECTS_AN_SM;
+      ending.fault_sm = gpu->fault_warp / ISA_SM_STRIDE;
+      ending.fault_slot = gpu->fault_warp % ISA_SM_STRIDE;
     }
     inspection_launch_ends(&gpu->inspection, &ending);
     if (caught) release_interrupts(gpu, caught, status);

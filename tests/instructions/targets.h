@@ -27,18 +27,13 @@ static int open_narrow(void **state) {
   return 0;
 }
 
-static int close_target(void **state) {
-  if (*state) rig_close(*state);
-  return 0;
-}
-
 static bool is_wanted(const char *config) {
   const char *configs = getenv("CONFIGS");
   return !configs || strstr(configs, config);
 }
 
 #define RUN_ON(tests, device, config, open)                                                        \
-  (is_wanted(config) ? cmocka_run_group_tests_name(device ", " config, tests, open, close_target)  \
+  (is_wanted(config) ? cmocka_run_group_tests_name(device ", " config, tests, open, rig_tear_down) \
                      : 0)
 
 #define RUN_ON_EVERY_TARGET(tests)                                                                 \

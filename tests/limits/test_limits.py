@@ -52,6 +52,11 @@ class LimitTest(CommandTest):
         os.truncate(self.folder / self.write(name, ""), size)
         return name
 
+    def report(self, padding: str, kernels: int = 1) -> str:
+        listed = numbered('{{"name": "k{i}", "profiles": [0]}},', kernels)[:-1]
+        run = f'{{"kernels": [{listed}], "padding": [{padding}0]}}'
+        return self.write("r.json", f'{{"heddle_report": 1, "runs": [{run}]}}')
+
     def zeros_then(self, name: str, dtype: str, count: int, last: bytes) -> None:
         """A sparse .npy file."""
         with (self.folder / name).open("wb") as file:
@@ -87,6 +92,12 @@ class Quick(LimitTest):
         self.bounded("run", "k.s", f"x={text}", status=WRONG_CALL, says="larger than 384 MiB")
         self.bounded("compare", big, big, status=WRONG_CALL, says="larger than 256 MiB")
 
+    def test_report_that_is_small_only_as_text(self) -> None:
+        name = self.write("r.json", "[" + "{}," * 5 * MIB + "0]")
+        self.bounded("compare", name, name, status=WRONG_CALL, says="more than 640 MiB of memory")
+        for count, status, says in (200, OK, ""), (201, WRONG_CALL, "not a whole report"):
+            self.bounded("compare", self.report("", count), "r.json", status=status, says=says)
+
     def test_sizes_of_configurations_policies_and_suites(self) -> None:
         self.write("own.conf", "scheduling = own.sv")
         for name, content, words in [
@@ -107,6 +118,15 @@ class Quick(LimitTest):
         self.bounded("run", kernel, "x=x.npy", "y=x.npy", status=DOES_NOT_FIT, says="no room for")
         odd = self.sparse("odd.bin", 1500 * MIB + 1)
         self.bounded("run", kernel, "x=x.npy", f"y={odd}", status=WRONG_CALL, says="whole number")
+
+    def test_output_past_the_shells_limit_leaves_the_old_file(self) -> None:
+        self.write("out", "old")
+        words = "run", "--device=model", "--out=x=out", self.kernel(""), "x=f32:9"
+        command = "prlimit", "--fsize=9", os.environ["HEDDLE"], *words
+        done = subprocess.run(command, cwd=self.folder, capture_output=True)
+        self.assertIn(b"cannot write out: File too large", done.stderr)
+        self.assertEqual(sorted(os.listdir(self.folder)), ["k.s", "out"])
+        self.assertEqual(self.read("out"), b"old")
 
     def test_nesting(self) -> None:
         def repeats(depth: int) -> str:
@@ -197,6 +217,13 @@ class Slow(LimitTest):
         kernel = self.kernel("")
         self.bounded("run", kernel, "x=/dev/zero", status=WRONG_CALL, says="larger than 512 MiB")
         self.bounded("as", "/dev/zero", "-o", "out", status=WRONG_CALL, says="larger than 128 MiB")
+
+    def test_report_after_one_that_just_fits(self) -> None:
+        with (self.folder / "long.json").open("w") as file:
+            file.writelines(" " * MIB for _ in range(256))
+        for item, count in ("{},", 2_089_000), ("[],", 2_980_000), ('"",', 5_930_000):
+            words = "compare", self.report(item * count), "long.json"
+            self.bounded(*words, status=WRONG_CALL, says="long.json: its JSON would take more")
 
     def test_data_whose_last_element_does_not_convert(self) -> None:
         count = 140 * MIB

@@ -24,8 +24,3 @@ static inline void run_body(struct rig *rig, uint32_t blocks, uint32_t threads, 
 static inline uint32_t counted(struct rig *rig, enum isa_chip_counter counter) {
   return rig_read(rig, ISA_HOST_CHIP_COUNTERS + 2 * counter);
 }
-
-static inline int close_rig(void **state) {
-  rig_close(*state);
-  return 0;
-}

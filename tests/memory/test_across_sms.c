@@ -150,5 +150,5 @@ int main(int argc, char **argv) {
       cmocka_unit_test_setup(racing_accesses_survive_evictions, clear_data),
       cmocka_unit_test_setup(the_configured_policy_chooses_the_victims, clear_data),
   };
-  return cmocka_run_group_tests(tests, open_rig, close_rig);
+  return cmocka_run_group_tests(tests, open_rig, rig_tear_down);
 }

@@ -157,5 +157,5 @@ int main(void) {
       cmocka_unit_test(scattered_loads_are_not_read_ahead),
       cmocka_unit_test(a_write_back_drops_what_was_read_ahead),
   };
-  return cmocka_run_group_tests(tests, open_rig, close_rig);
+  return cmocka_run_group_tests(tests, open_rig, rig_tear_down);
 }

@@ -110,11 +110,6 @@ static int open_rig(void **state) {
   return 0;
 }
 
-static int close_rig(void **state) {
-  rig_close(*state);
-  return 0;
-}
-
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_warp_issues_every_third_cycle),
@@ -126,5 +121,5 @@ int main(void) {
       cmocka_unit_test(the_coalescer_asks_for_just_the_sectors_in_use),
       cmocka_unit_test(spinning_warps_do_not_starve_a_young_one),
   };
-  return cmocka_run_group_tests(tests, open_rig, close_rig);
+  return cmocka_run_group_tests(tests, open_rig, rig_tear_down);
 }

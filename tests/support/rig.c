@@ -47,6 +47,11 @@ void rig_close(struct rig *rig) {
   free(rig);
 }
 
+int rig_tear_down(void **state) {
+  if (*state) rig_close(*state);
+  return 0;
+}
+
 void rig_load(struct rig *rig, const uint64_t *code, size_t length) {
   require(rig, rig->device->write_memory(rig->device, CODE_BASE, code, length * sizeof *code,
                                          &rig->diagnostic));
@@ -111,8 +116,8 @@ static bool reads_ending(struct rig *rig) {
   uint32_t fault[ISA_HOST_FAULT_CYCLE - ISA_HOST_FAULT], counters[2 * ISA_SM_COUNTER_COUNT];
   bool sound = device->read_registers(device, ISA_HOST_FAULT, fault, COUNT_OF(fault), why);
   for (uint32_t sm = rig->options.config.sms; sound && sm--;)
-    sound = device->write_registers(device, ISA_HOST_WARP_SELECT,
-                                    &(uint32_t){sm * WARP_SELECTS_AN_SM}, 1, why) &&
+    sound = device->write_registers(device, ISA_HOST_WARP_SELECT, &(uint32_t){sm * ISA_SM_STRIDE},
+                                    1, why) &&
             device->read_registers(device, ISA_HOST_SM_COUNTERS, counters, COUNT_OF(counters), why);
   return sound;
 }

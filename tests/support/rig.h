@@ -33,6 +33,7 @@ typedef struct device *device_opener(const struct device_options *, struct diagn
 
 struct rig *rig_open(device_opener *, const char *config);
 void rig_close(struct rig *);
+int rig_tear_down(void **state); // for a cmocka group whose state is a rig
 
 void rig_load(struct rig *, const uint64_t *code, size_t length);
 

@@ -79,7 +79,7 @@ static bool check_fault(struct checker *checker, const uint32_t *words, size_t c
   if (count <= ISA_HOST_FAULT_DETAIL - ISA_HOST_FAULT) return true; // until the host asks where
 
   uint32_t select = words[ISA_HOST_FAULT_WARP - ISA_HOST_FAULT];
-  uint32_t sm = select / MODEL_SM_STRIDE, slot = select % MODEL_SM_STRIDE;
+  uint32_t sm = select / ISA_SM_STRIDE, slot = select % ISA_SM_STRIDE;
   if (kind >= ISA_FAULT_COUNT || sm >= model->config.sms || slot >= model->config.warps)
     return differ(checker, "the RTL reports fault %u in warp 0x%x", kind, select);
   if (kind == ISA_FAULT_DEADLOCK) return check_deadlock(checker, &model->sms[sm]);
@@ -97,7 +97,7 @@ static bool check_counters(struct checker *checker, uint32_t first, const uint32
                                                  ISA_SM_COUNTER_THREAD_INSTRUCTIONS,
                                                  ISA_SM_COUNTER_DIVERGENT_BRANCHES};
   const struct model *model = checker->model;
-  uint32_t sm = model->host[ISA_HOST_WARP_SELECT] / MODEL_SM_STRIDE;
+  uint32_t sm = model->host[ISA_HOST_WARP_SELECT] / ISA_SM_STRIDE;
   for (size_t i = 0; sm < model->config.sms && i < COUNT_OF(modelled); i++) {
     uint32_t number = ISA_HOST_SM_COUNTERS + 2 * modelled[i];
     if (number < first || number + 2 > first + count) continue;

@@ -9,7 +9,6 @@
 
 #include "harness/common/json.h"
 #include "harness/common/output.h"
-#include "harness/inspect/recording.h"
 #include "harness/inspect/report/catalogue.h"
 #include "harness/inspect/report/collector.h"
 #include "harness/inspect/report/document.h"
@@ -68,7 +67,7 @@ static void write_report(struct report *self, bool is_last) {
                           "kernels", catalogue_describe(&self->catalogue, self->config));
   json_t *runs = json_pack("[o]", run);
   struct diagnostic why;
-  sigset_t held = hold_write_signals();
+  sigset_t held = hold_write_signals(); // even for standard output
   bool is_written = document_write(self->path, runs, &why);
   release_write_signals(&held);
   if (!is_written)
