@@ -1,6 +1,7 @@
 #include "harness/inspect/inspection.h"
 
 #include <pthread.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "harness/inspect/check/check.h"
@@ -22,12 +23,20 @@ static bool can_serve(const struct observed_gpu *gpu, const char *variable, cons
          diagnose(why, "the %s device has no signals for %s: use rtl", gpu->device_name, variable);
 }
 
+static bool has_needed_waves(const struct inspection_options *options, struct diagnostic *why) {
+  const char *variable = options->last_cycles ? "HEDDLE_LAST_CYCLES" : NULL;
+  if (options->all_signals && strcmp(options->all_signals, "0") != 0)
+    variable = "HEDDLE_ALL_SIGNALS";
+  return options->waves || !variable ||
+         diagnose(why, "%s needs HEDDLE_WAVES: name the waveform's file", variable);
+}
+
 static bool open_observers(struct inspection *self, const struct inspection_options *options,
                            struct diagnostic *why) {
   const struct observed_gpu *gpu = &self->gpu;
   if (!can_serve(gpu, "HEDDLE_WAVES", options->waves, why) ||
       !can_serve(gpu, "HEDDLE_TEXT_TRACE", options->text_trace, why) ||
-      !can_serve(gpu, "HEDDLE_WATCH", options->watch, why) ||
+      !can_serve(gpu, "HEDDLE_WATCH", options->watch, why) || !has_needed_waves(options, why) ||
       !selection_read(&self->selection, options, gpu->config, why))
     return false;
   if (options->watch && gpu->is_partly_model)

@@ -52,15 +52,6 @@ heddle_status gpu_outcome(heddle_gpu *gpu, bool succeeded) {
 
 // ---- The device ----
 
-static const struct device_kind device_kinds[] = {
-    {"rtl", rtl_device_open, true},
-    {"model", model_device_open, false},
-    {"lockstep", lockstep_device_open, true},
-};
-
-// A board is opened at once, since it is what knows the configuration.
-static const struct device_kind board_kind = {"board", NULL, false};
-
 heddle_status gpu_ready(heddle_gpu *gpu) {
   TRY(heddle_wait(gpu));
   if (gpu->device) return HEDDLE_OK;
@@ -131,23 +122,6 @@ static heddle_status gather_options(const char *const *given, struct options *op
   return HEDDLE_OK;
 }
 
-static heddle_status choose_device(heddle_gpu *gpu, const char *name) {
-  if (name && !strncmp(name, "board:", strlen("board:"))) {
-    gpu->kind = &board_kind;
-    return HEDDLE_OK;
-  }
-  for (size_t i = 0; i < COUNT_OF(device_kinds); i++)
-    if (!name || !strcmp(device_kinds[i].name, name)) {
-      gpu->kind = &device_kinds[i];
-      return HEDDLE_OK;
-    }
-  fail(HEDDLE_WRONG_CALL, "there is no device '%s': HEDDLE_DEVICE is ", name);
-  for (size_t i = 0; i < COUNT_OF(device_kinds); i++)
-    append(error_text(), "%s, ", device_kinds[i].name);
-  append(error_text(), "board:PORT or board:sim");
-  return HEDDLE_WRONG_CALL;
-}
-
 static heddle_status read_count(const char *variable, const char *text, uint64_t *count) {
   if (!text || parse_count(text, count)) return HEDDLE_OK;
   return fail(HEDDLE_WRONG_CALL, "%s cannot be '%s': give a whole number, in digits alone",
@@ -175,14 +149,15 @@ static void set_default_limits(heddle_gpu *gpu) {
 static heddle_status configure(heddle_gpu *gpu, const char *const *given) {
   struct options options = {0};
   TRY(gather_options(given, &options));
-  TRY(choose_device(gpu, options.device));
+  gpu->kind = device_kind_named(options.device, error_text());
+  if (!gpu->kind) return HEDDLE_WRONG_CALL;
   if (!config_resolve(options.config, &gpu->config, error_text())) return HEDDLE_WRONG_CALL;
   TRY(read_count("HEDDLE_MAX_CYCLES", options.max_cycles, &gpu->max_cycles));
   TRY(read_count("HEDDLE_SEED", options.seed, &gpu->seed));
   TRY(choose_threads(gpu, options.threads));
   TRY(measure_configure(gpu, options.measure_kernel, options.measure_launch,
                         options.measure_blocks));
-  if (gpu->kind == &board_kind) {
+  if (!gpu->kind->open) { // a board is opened at once, since it is what knows the configuration
     gpu->device = board_device_open(strchr(options.device, ':') + 1, &gpu->config,
                                     options.config != NULL, error_text());
     if (!gpu->device) return HEDDLE_DEVICE_ERROR;

@@ -5,7 +5,7 @@
 #include "asm/module.h"
 #include "harness/common/allocator.h"
 #include "harness/common/text.h"
-#include "harness/devices/device.h"
+#include "harness/devices/device_kind.h"
 #include "harness/heddle.h"
 #include "harness/inspect/inspection.h"
 
@@ -68,12 +68,6 @@ struct measure {
 struct copies {
   uint64_t bytes_in, bytes_out; // over the host link
   uint64_t cycles;              // of those, and of copies and fills within DRAM
-};
-
-struct device_kind {
-  const char *name;
-  struct device *(*open)(const struct device_options *, struct diagnostic *);
-  bool has_rtl;
 };
 
 struct heddle_gpu {

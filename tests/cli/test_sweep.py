@@ -78,6 +78,11 @@ class Results(SweepTest):
         self.assertEqual(self.column("error")[::2], errors)
         self.assertIn("tensor = hardware needs lanes = 32", self.column("error")[1])
 
+    def test_an_unknown_device_is_refused_before_any_point(self) -> None:
+        words = "sweep", "--device", "modle", self.write("s", SUITE)
+        self.heddle(*words, status=WRONG_CALL, says="there is no device 'modle'")
+        self.assertFalse((self.folder / "s.results").exists())
+
     def test_time_limit(self) -> None:
         self.write("before", "exec sleep 50")
         self.sweep("[programs]\np = program", "--timeout=1", status=SOME_FAILED)

@@ -153,10 +153,10 @@ class Files(LookingTest):
         reader, writer = os.pipe()
         os.close(reader)
         self.addCleanup(os.close, writer)
-        for variable in ("HEDDLE_WAVES", "HEDDLE_TRACE", "HEDDLE_TEXT_TRACE", "HEDDLE_REPORT"):
+        for variable in ("WAVES", "TRACE", "TEXT_TRACE", "REPORT", "STATS"):
             done = subprocess.run(
                 [program()],
-                env=ENVIRONMENT | {variable: f"/dev/fd/{writer}"},
+                env=ENVIRONMENT | {f"HEDDLE_{variable}": f"/dev/fd/{writer}"},
                 pass_fds=[writer],
                 capture_output=True,
                 text=True,
@@ -182,6 +182,20 @@ class Files(LookingTest):
         self.assertEqual(sorted(os.listdir(self.folder)), ["t", "w.fst"])
         self.assertEqual(Waveform(self.folder / "w.fst").values("launch.kernel"), ["scale<double>"])
         json.loads((self.folder / "t").read_text())
+
+    def test_statistics_that_run_out_of_room_keep_whole_lines(self) -> None:
+        self.heddle("run", "--stats=s", program())
+        room = (self.folder / "s").read_text().index("\n") + 100
+        command = ["prlimit", f"--fsize={room}", program()]
+        environment = ENVIRONMENT | {"HEDDLE_STATS": str(self.folder / "s")}
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
+        self.assertEqual((done.returncode, done.stdout), (0, "1.5\n"))
+        self.assertRegex(done.stderr, "cannot write statistics .*File too large")
+        self.assertEqual(json.loads((self.folder / "s").read_text())["fault"], "none")
+
+    def test_options_of_a_waveform_need_one(self) -> None:
+        for option in "--all-signals", "--last-cycles=9":
+            self.assertIn("needs HEDDLE_WAVES", self.heddle("run", option, PATHS, status=2).stderr)
 
     def test_wrong_options_leave_an_old_file(self) -> None:
         (self.folder / "w.fst").write_text("old")

@@ -12,6 +12,7 @@
 #include "harness/cli/system.h"
 #include "harness/common/output.h"
 #include "harness/common/text.h"
+#include "harness/devices/device_kind.h"
 
 static const char HELP[] =
     "Usage: heddle sweep [OPTIONS] SUITE\n\n"
@@ -170,6 +171,9 @@ int command_sweep(int argc, char **argv) {
   if (request.wants_help) return print_help(HELP);
   if (argc - optind != 1)
     return tell(STATUS_WRONG_CALL, "sweep takes one suite file; see 'heddle sweep --help'");
+  struct diagnostic why;
+  if (!device_kind_named(getenv("HEDDLE_DEVICE"), &why))
+    return tell(STATUS_WRONG_CALL, "%s", why.text);
   if (!sweep.folder) sweep.folder = absolute(formatted("%s.results", file_stem(argv[optind])));
   make_absolute("HEDDLE_CACHE");
   make_absolute("HEDDLE_SIMULATOR_MAKEFILE");
