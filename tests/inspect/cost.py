@@ -7,6 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from usage import seconds_and_kib
+
 ROUNDS = 3
 MOST_FOR_WAVES = 3.0
 RECORDINGS = {
@@ -20,12 +22,7 @@ RECORDINGS = {
 def run(command: list[str], variables: dict[str, str]) -> tuple[float, int]:
     """CPU seconds, and the most memory in KiB."""
     environment = os.environ | {"HEDDLE_DEVICE": "rtl"} | variables
-    child = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode:
-        sys.exit(f"{command} ended with status {child.returncode}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss
+    return seconds_and_kib(subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL))
 
 
 def main() -> int:

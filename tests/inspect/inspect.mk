@@ -18,4 +18,4 @@ verify-waves: all $(MODEL_ISSUES)
 	$(INSPECT_TESTS) CONFIGS=large python3 -B -m unittest all_signals test_waves.Warps
 
 bench-recordings: all
-	@python3 -B tests/inspect/cost.py $(BUILD)
+	@PYTHONPATH=tests/support python3 -B tests/inspect/cost.py $(BUILD)

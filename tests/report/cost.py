@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from reports import BUILD, FOLDER
+from usage import seconds_and_kib
 
 MOST_TIMES, MOST_BYTES, MOST_EXTRA_KIB = 1.5, 5_000_000, 64 * 1024
 WORKLOADS: list[tuple[str, str, int]] = [
@@ -24,11 +25,7 @@ def measure(program: str, size: str, report: Path | None) -> tuple[float, int]:
         environment["HEDDLE_REPORT"] = str(report)
     quiet = subprocess.DEVNULL
     child = subprocess.Popen([BUILD / program, size], env=environment, stdout=quiet, stderr=quiet)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode:
-        sys.exit(f"{program} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss
+    return seconds_and_kib(child)
 
 
 def main() -> None:

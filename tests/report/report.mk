@@ -18,7 +18,7 @@ verify-report-large: all $(BUILD)/tests/report/limiters
 	  -k each_limiter -k every_kernel -k each_sm
 
 bench-report: all $(BUILD)/tests/report/launches
-	@BUILD=$(BUILD) python3 -B tests/report/cost.py
+	@BUILD=$(BUILD) PYTHONPATH=tests/support python3 -B tests/report/cost.py
 
 docs-screenshots: all $(REPORTED_PROGRAMS)
 	BUILD=$(BUILD) python3 -B tests/report/screenshots.py
