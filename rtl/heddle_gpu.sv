@@ -1,5 +1,13 @@
 // The whole GPU: SMs, what feeds them blocks, and the memory system. Outside it are only a host,
 // which reads and writes its registers, and DRAM.
+//
+//   chip/     takes a launch from the host, and hands its blocks to the SMs
+//   sm/       runs warps; sm/partition.sv is the pipeline, and the place to start
+//   arith/    the arithmetic units
+//   memory/   the caches, the crossbar and the DRAM controllers
+//   common/   RAMs, queues and searches in masks
+//
+// docs/architecture.md has a diagram, and explains the words and habits that these files share.
 module heddle_gpu
   import isa_pkg::*;
   import heddle_pkg::*;

@@ -4,6 +4,7 @@ package heddle_pkg;
 
   // ---- Lanes ----
 
+  // A warp is always 32 threads. With fewer lanes than that, it passes through them in beats.
   localparam int Beats = WarpSize / Lanes;
 
   // A narrow machine is meant for an FPGA, whose wires are few and slow. An instruction takes
@@ -19,7 +20,7 @@ package heddle_pkg;
   typedef logic [PcBits-1:0] pc_t;
   typedef logic [$clog2(Warps)-1:0] sm_warp_t;  // a warp's slot in its SM
 
-  // Every arithmetic unit takes this many cycles, so their results never meet.
+  // Four stages in any unit, and one to pick among them. All take the same, so results never meet.
   localparam int ArithmeticLatency = 5;
 
   // Shuffles and indirect branches need every thread's operand in one place. A narrow machine takes
@@ -32,7 +33,7 @@ package heddle_pkg;
 
   // ---- An SM's ports to memory ----
 
-  // The limit of global memory moves in these: a granule, or a sixteenth of a small DRAM.
+  // The steps in which the limit of global memory moves: a granule, or a sixteenth of a small DRAM.
   localparam int GlobalStep = DramKib * 64 < GlobalGranule ? DramKib * 64 : GlobalGranule;
 
   // A line has a word for each bank of shared memory, so both share one crossbar to the lanes.

@@ -13,7 +13,8 @@ package pll_pkg;
   function automatic int best_oscillator_mhz(int crystal_mhz, int wanted_mhz);
     int best = 0;
     for (int mhz = crystal_mhz; mhz <= 750; mhz += crystal_mhz)
-      if (mhz >= 450 && output_hz(mhz, wanted_mhz) >= output_hz(best == 0 ? mhz : best, wanted_mhz)) best = mhz;
+      if (mhz >= 450 && output_hz(mhz, wanted_mhz) >= output_hz(best == 0 ? mhz : best, wanted_mhz))
+        best = mhz;
     return best;
   endfunction
 

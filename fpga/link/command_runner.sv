@@ -60,11 +60,14 @@ module command_runner
   logic repeated_q, refused_q;
   logic [3:0] patience_q;  // 16 cycles see the GPU through a reset, or an access to a register
 
-  wire reads = operation_q inside {LinkOperationReadIdentity, LinkOperationReadRegisters, LinkOperationReadMemory};
-  wire wants_memory = operation_q inside {LinkOperationReadMemory, LinkOperationWriteMemory, LinkOperationFillMemory};
+  wire reads =
+      operation_q inside {LinkOperationReadIdentity, LinkOperationReadRegisters, LinkOperationReadMemory};
+  wire wants_memory =
+      operation_q inside {LinkOperationReadMemory, LinkOperationWriteMemory, LinkOperationFillMemory};
   wire greets = operation_q == LinkOperationGreet;
   wire fills = operation_q == LinkOperationFillMemory;
   wire has_data = !reads && !greets;
+  // A request that is repeated, or that comes before any greeting, only reads.
   wire skips = !reads && (repeated_q || !(greeted_o || greets));
   wire wants_word = state_q inside {TakeSequence, TakeCommand, TakeAddress, TakeData};
 
@@ -130,10 +133,11 @@ module command_runner
         state_q   <= count_q == '0 ? TakeCommand : has_data && !fills ? TakeData : StartWord;
       end
       EndRequest: begin
-        data_o  <= 32'(sequence_q) | (greeted_o ? LinkStatusGreeted : 0) | (refused_q ? LinkStatusRefused : 0);
+        data_o <= 32'(sequence_q) | (greeted_o ? LinkStatusGreeted : 0) |
+            (refused_q ? LinkStatusRefused : 0);
         state_q <= SendStatus;
       end
-      default: if (reply_sent_i) state_q <= TakeSequence;
+      default: if (reply_sent_i) state_q <= TakeSequence;  // SendStatus
     endcase
 
     if (wants_word && request_ended_i) begin

@@ -70,7 +70,8 @@ module sdram_controller
     automatic logic holds = ready_o ? valid_i : held_q && !moves;
     held_q  <= holds && !rst_i;
     ready_o <= !holds && started_q && !rst_i;
-    if (ready_o) {write_q, row_q, bank_q, word_q, data_q} <= {write_i, address_i[2+:RowBits+2+WordBits], data_i};
+    if (ready_o)
+      {write_q, row_q, bank_q, word_q, data_q} <= {write_i, address_i[2+:RowBits+2+WordBits], data_i};
   end
 
   // ---- The next command ----

@@ -152,7 +152,7 @@ module arithmetic
   lanes_t result_q, result_high_q;
   lane_mask_t predicate_q;
 
-  // The core ignores what a unit does not give, so the integer unit's output may stand in for it.
+  // Nobody reads what a unit does not give, so the integer unit's output may stand in for it.
   task automatic pick(unit_e unit);
     logic is_double = Fp64 == Fp64Hardware && unit == UnitDouble;
     logic is_tensor = Tensor == TensorHardware && unit == UnitTensor;

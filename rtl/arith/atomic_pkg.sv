@@ -15,7 +15,7 @@ package atomic_pkg;
     return '{less: (old ^ sign) < (operand ^ sign), equal: old == operand};
   endfunction
 
-  // The new word, under the carry out of a sum. For cas, `swap` is the new value.
+  // The new word, and in bit 32 the carry out of a sum. For cas, `swap` is the new value.
   function automatic logic [32:0] atomic_update(atomic_e atomic, atomic_order_t order, logic carry,
                                                 logic [31:0] old, logic [31:0] operand,
                                                 logic [31:0] swap);
@@ -31,8 +31,8 @@ package atomic_pkg;
       AtomicXor: word = old ^ operand;
       AtomicCas: word = order.equal ? swap : old;
       AtomicInc: word = order.less ? sum[31:0] : '0;
-      AtomicDec: word = old != '0 && order != '0 ? sum[31:0] : operand;
-      default: word = operand;
+      AtomicDec: word = old != '0 && order != '0 ? sum[31:0] : operand;  // order: old <= operand
+      default: word = operand;  // exch
     endcase
     return {sum[32], word};
   endfunction

@@ -20,7 +20,7 @@ package compare_pkg;
       CombineAnd: return holds & ps;
       CombineOr:  return holds | ps;
       CombineXor: return holds ^ ps;
-      default:    return equal & ps | ~equal & holds;
+      default:    return equal & ps | ~equal & holds;  // chain: joins two halves of 64 bits
     endcase
   endfunction
 endpackage

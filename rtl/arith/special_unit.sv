@@ -1,5 +1,6 @@
-// The instructions that are too rare to give every lane their hardware. It takes SpecialLanes
-// threads a cycle, has four cycles of latency, and never stalls. Operands arrive not yet negated.
+// The instructions that are too rare to give every lane their hardware: bit counts, conversions,
+// approximations and FP16, each in a part of its own. It takes SpecialLanes threads a cycle, has
+// four cycles of latency, and never stalls. Operands arrive not yet negated.
 module special_unit
   import isa_pkg::*;
 (
@@ -11,7 +12,7 @@ module special_unit
     input  logic         [SpecialLanes-1:0][31:0] b_i,
     input  logic         [SpecialLanes-1:0][31:0] c_i,           // for a conversion, a's upper half
     output logic         [SpecialLanes-1:0][31:0] result_o,
-    output logic         [SpecialLanes-1:0][31:0] result_high_o   // of a conversion to 64 bits
+    output logic         [SpecialLanes-1:0][31:0] result_high_o  // of a conversion to 64 bits
 );
   typedef enum logic [1:0] {
     PartBits,

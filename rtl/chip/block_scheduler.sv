@@ -19,6 +19,7 @@ module block_scheduler
   logic hands_out;
   block_index_t count_q;
 
+  // Flips the seed's bits of an index, unless that leaves the grid. So each block still comes once.
   function automatic logic [31:0] swapped(logic [31:0] index, logic [7:0] flips, logic [31:0] size);
     logic [31:0] partner = index ^ 32'(flips);
     return {index[31:8], partner < size ? partner[7:0] : index[7:0]};

@@ -35,13 +35,14 @@ module launch_control
 );
   typedef enum logic [2:0] {
     Idle,
-    Shape,
+    Shape,  // block_shaper is at work
     Run,
-    Drain,
-    Flush
+    Drain,  // nothing more issues, and what is under way finishes
+    Flush   // the caches write back what was stored
   } state_e;
 
-  // An SM's idle signal overlooks its pipelines, which are shorter than this.
+  // An SM's idle signal overlooks its pipelines, which are shorter than this. Only a fault leaves
+  // anything in them, since a warp's exit waits for all its results.
   localparam int PipelineCycles = 12;
 
   state_e state_q;
@@ -95,7 +96,7 @@ module launch_control
       end
       Drain: if (idle_cycles_q == (fault_o.cause == FaultNone ? 4'd1 : 4'(PipelineCycles)))
         state_q <= Flush;
-      default: if (memory_idle_i) state_q <= Idle;
+      default: if (memory_idle_i) state_q <= Idle;  // Flush
     endcase
 
     if (rst_i) begin

@@ -119,8 +119,8 @@ module bus_bridge
     fill_valid_o <= DramChannels'(fills) << (fills ? load.channel : '0);
     if (bus_read_valid_i) begin
       for (int beat = 0; beat < Banks / BeatWords; beat++)
-      if (beat == beat_in_line(gathered_q, load.sectors))
-        fill_data_o[beat*BeatWords+:BeatWords] <= bus_read_data_i;
+        if (beat == beat_in_line(gathered_q, load.sectors))
+          fill_data_o[beat*BeatWords+:BeatWords] <= bus_read_data_i;
       fill_slot_o <= load.slot;
       gathered_q  <= advanced(gathered_q, load.sectors);
     end

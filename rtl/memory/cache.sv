@@ -17,10 +17,10 @@ module cache
     parameter int Level = 1,
     parameter int Bytes = 4096,
     parameter int Ways = 2,
-    parameter int Latency = 4,
-    parameter int Jobs = 4,
-    parameter int Misses = 2,
-    parameter int Stores = 2,
+    parameter int Latency = 4,  // of a hit; any more than the least is spent in the queue of jobs
+    parameter int Jobs = 4,  // requests that may be under way
+    parameter int Misses = 2,  // those of them that may await a fill
+    parameter int Stores = 2,  // and those that may hold data to store
     // A shared cache keeps what is stored, and does atomics. An SM's own passes both on.
     localparam bit Shared = Level > 1
 ) (
@@ -80,7 +80,8 @@ module cache
   sectors_t evicted_sectors;
   line_t evicted_data;
 
-  // Whether there is room does not depend on what the tags say, which keeps the path short.
+  // Whether there is room does not depend on what the tags say, which keeps the path short. A fence
+  // waits until every earlier request has left for the level below.
   wire fence = !Shared && request_q.line.access == AccessFence;
   wire room = !jobs_full && !fills_full && !below_full && !must_wait && !evicting &&
       !(Shared && stores_full) && !(fence && !below_empty);

@@ -30,13 +30,13 @@ module cache_hierarchy
 
     // Loads and stores of whole sectors, at addresses within the channel. Those for one line must
     // take effect in order. A load is answered with its ticket's slot, in any order, at any time.
-    output logic [DramChannels-1:0] below_valid_o,
-    input  logic [DramChannels-1:0] below_ready_i,
+    output logic [DramChannels-1:0]           below_valid_o,
+    input  logic [DramChannels-1:0]           below_ready_i,
     output cache_request_t [DramChannels-1:0] below_o,
-    output line_t [DramChannels-1:0] below_data_o,
-    input  logic [DramChannels-1:0] fill_valid_i,
-    input  logic [7:0]              fill_slot_i [DramChannels],
-    input  line_t [DramChannels-1:0] fill_data_i,
+    output line_t [DramChannels-1:0]          below_data_o,
+    input  logic [DramChannels-1:0]           fill_valid_i,
+    input  logic [7:0]                        fill_slot_i  [DramChannels],
+    input  line_t [DramChannels-1:0]          fill_data_i,
 
     output cache_activity_t l1_activity_o[Sms],
     output cache_activity_t l2_activity_o[DramChannels],
@@ -86,7 +86,8 @@ module cache_hierarchy
 
     // A cas has its operands in the first sector, wherever its word is.
     wire is_cas = ask[sm].line.access == AccessAtomic && ask[sm].line.atomic == AtomicCas;
-    assign ask_sectors[sm] = ask[sm].line.access == AccessLoad ? '0 : is_cas ? sectors_t'(1) : ask[sm].sectors;
+    assign ask_sectors[sm] =
+        ask[sm].line.access == AccessLoad ? '0 : is_cas ? sectors_t'(1) : ask[sm].sectors;
     assign ask_channel[sm] = channel_of(ask[sm].line.address);
   end
 

@@ -1,5 +1,6 @@
 // A cache's tags. A request's set is read in one cycle; in the next, its ways are compared, its job
-// is decided, and the set is written back as it will be once that job is done.
+// is decided, and the set is written back as it will be once that job is done. The RAMs pass a
+// write on to a read of the same cycle, so requests for one set may follow each other at once.
 //
 //                          an SM's own cache                    a shared cache
 //   load                   fetches the sectors that it lacks    the same
@@ -155,14 +156,14 @@ module cache_tags
     {hit, hit_way, hit_entry, dirty_ways} = '0;
     if (busy)
       for (int w = 0; w < Ways; w++)
-      if (old_use.taken[w]) begin
-        if (cleaning_q) dirty_ways[w] = entries[w].dirty != '0;
-        else if (entries[w].tag == tag) begin
-          hit = 1'b1;
-          hit_way |= way_t'(w);
-          hit_entry |= entries[w];
+        if (old_use.taken[w]) begin
+          if (cleaning_q) dirty_ways[w] = entries[w].dirty != '0;
+          else if (entries[w].tag == tag) begin
+            hit = 1'b1;
+            hit_way |= way_t'(w);
+            hit_entry |= entries[w];
+          end
         end
-      end
   end
 
   way_t policy_victim, free_way;
@@ -195,7 +196,7 @@ module cache_tags
   logic has_job, has_message;
 
   always_comb begin
-    sectors_t whole;
+    sectors_t whole;  // those that a store fills, and so need no fetch
     {whole, job_o, new_entry} = '0;
     {has_job, has_message, writes_entry, touches} = '0;
 
@@ -209,7 +210,7 @@ module cache_tags
     end else if (held_q) begin
       if (is_store)
         for (int s = 0; s < LineSectors; s++)
-        whole[s] = request_i.sectors[s] && request_i.bytes[s*SectorWords+:SectorWords] == '1;
+          whole[s] = request_i.sectors[s] && request_i.bytes[s*SectorWords+:SectorWords] == '1;
 
       if (is_load) job_o.cached = hit || !policy_bypass;
       else job_o.cached = Shared || (is_store && hit && store_room_i);
@@ -240,7 +241,7 @@ module cache_tags
   assign job_valid_o = has_job && room_i;
   assign sends_o = has_message && room_i;
   assign new_use = '{old_use.taken | (ways_t'(1) << way), new_history};
-  assign victim_o = {victim.tag, mixed_set(set_q, victim.tag)};
+  assign victim_o = {victim.tag, mixed_set(set_q, victim.tag)};  // mixing undoes itself
   assign set_cleaned = cleaning_q && room_i && (dirty_ways & (dirty_ways - 1'b1)) == '0;
 
   always_ff @(posedge clk_i) begin

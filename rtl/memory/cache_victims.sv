@@ -20,7 +20,8 @@ module cache_victims
   logic [$clog2(Depth)-1:0] tail_q, head_q;
 
   always_ff @(posedge clk_i) begin
-    if (check_i && !waiting_q[tail_q]) victims[tail_q] <= victim_i;  // push_i comes late
+    // The free place is written whether or not it is pushed, which is known late in the cycle.
+    if (check_i && !waiting_q[tail_q]) victims[tail_q] <= victim_i;
     if (push_i) begin
       waiting_q[tail_q] <= 1'b1;
       tail_q <= tail_q + 1'b1;
@@ -38,6 +39,6 @@ module cache_victims
     must_wait_o = waiting_q[tail_q];
     if (check_i && waiting_q != '0)
       for (int entry = 0; entry < Depth; entry++)
-      if (victims[entry] == address_i) must_wait_o |= waiting_q[entry];
+        if (victims[entry] == address_i) must_wait_o |= waiting_q[entry];
   end
 endmodule

@@ -1,7 +1,8 @@
 // Carries messages from any source to any target. Each target takes turns among the sources that
 // want it, and moves LinkBytes of a message's data a cycle; parts with no data are skipped.
-// A source's message leaves it in the cycle in which the last part moves, so each target gets a
-// source's messages in order, and the messages of one source arrive in order across all targets.
+//
+// A message leaves its source in the cycle in which its last part moves, and is at its target in
+// the next. So the messages of one source arrive in order, even at different targets.
 module crossbar
   import isa_pkg::*;
   import heddle_pkg::*;
@@ -19,12 +20,12 @@ module crossbar
     input  logic [TargetBits-1:0] target_i [Sources],
     input  header_t [Sources-1:0] header_i,
     input  sectors_t              sectors_i[Sources],  // those that hold data
-    input  line_t [Sources-1:0] data_i,
+    input  line_t [Sources-1:0]   data_i,
     output logic [Targets-1:0]    valid_o,
     output logic [Targets-1:0]    arrived_o,           // in the first cycle of valid_o
     input  logic [Targets-1:0]    ready_i,
     output header_t [Targets-1:0] header_o,
-    output line_t [Targets-1:0] data_o
+    output line_t [Targets-1:0]   data_o
 );
   localparam int PartSectors = LinkBytes < LineBytes ? LinkBytes / SectorBytes : LineSectors;
   localparam int PartWords = PartSectors * SectorWords;
@@ -52,7 +53,7 @@ module crossbar
       {wanting, source, left, part} = '0;
       if (valid_i != '0 && (!valid_o[target] || ready_i[target]))
         for (int other = 0; other < Sources; other++)
-        wanting[other] = valid_i[other] && target_i[other] == target;
+          wanting[other] = valid_i[other] && target_i[other] == target;
       moves = wanting != '0;
       if (moves) begin
         if (Sources > 1)
@@ -72,7 +73,7 @@ module crossbar
       if (moves) begin
         if (sectors_i[source] != '0)
           for (int p = 0; p < Banks / PartWords; p++)
-          if (p == part) data_o[target][p*PartWords+:PartWords] <= data_i[source][p*PartWords+:PartWords];
+            if (p == part) data_o[target][p*PartWords+:PartWords] <= data_i[source][p*PartWords+:PartWords];
         moved_q <= completes ? '0 : ~left;
         last_q  <= source;
       end

@@ -90,6 +90,8 @@ module dram_controller
   wire line_address_t address = request.line.address;
   wire is_store = request.is_store;
   wire is_open = open_banks[bank_of(address)] && open_rows[bank_of(address)] == row_of(address);
+  // A request waits while its queue is full, while a store to its line is queued, and, if it is a
+  // store, while a load of its line is.
   wire [1:0] in_the_way = {holds[1] || (is_store && full[1]), is_store ? holds[0] : full[0]};
   assign ready = in_the_way == '0;
   wire takes = valid && ready;

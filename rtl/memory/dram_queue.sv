@@ -47,6 +47,7 @@ module dram_queue
     return dram_entry_t'(mask_pkg::next_after(64'(entries) & 64'(in_banks), 6'(newest)));
   endfunction
 
+  // A bank has opened a row. Of the lines that want the bank, those in that row are now hits.
   task automatic learn_open_row();
     entries_t open = open_q & ~of_bank[command_bank_i];
     for (int entry = 0; entry < DramQueue; entry++)
@@ -60,7 +61,7 @@ module dram_queue
     holds_o = 1'b0;
     if (offered_i && (waiting_q & of_bank[bank_of(line_i.address)]) != '0)
       for (int entry = 0; entry < DramQueue; entry++)
-      if (addresses[entry] == line_i.address) holds_o |= waiting_q[entry];
+        if (addresses[entry] == line_i.address) holds_o |= waiting_q[entry];
   end
 
   always_comb begin

@@ -41,7 +41,7 @@ module dram_read_ahead
   line_address_t addresses[ReadAheadLines];
   line_t lines[ReadAheadLines];
   logic [ReadAheadLines-1:0] offered_q;  // a load may claim it
-  logic [ReadAheadLines-1:0] coming_q, claimed_q;
+  logic [ReadAheadLines-1:0] coming_q, claimed_q;  // from DRAM; by a load that awaits its answer
   entry_t tail_q, found_entry;
   logic found;
 
@@ -49,8 +49,8 @@ module dram_read_ahead
     {found, found_entry} = '0;
     if (request_valid_i && offered_q != '0)
       for (int entry = 0; entry < ReadAheadLines; entry++)
-      if (addresses[entry] == request_i.line.address)
-        if (offered_q[entry]) {found, found_entry} = {1'b1, entry_t'(entry)};
+        if (addresses[entry] == request_i.line.address)
+          if (offered_q[entry]) {found, found_entry} = {1'b1, entry_t'(entry)};
   end
 
   // ---- Requests. The cache's go first. ----

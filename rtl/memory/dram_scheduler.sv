@@ -16,8 +16,8 @@ module dram_scheduler
     input  logic refresh_i,  // a pulse, once a period
     output logic idle_o,     // no timer is running
 
-    input dram_banks_t [1:0]         wanted_i,
-    input dram_banks_t [1:0]         hit_i,
+    input dram_banks_t [1:0]          wanted_i,        // banks that some line waits for
+    input dram_banks_t [1:0]          hit_i,           // those in which one wants the open row
     input logic                       store_blocks_i,  // the next request waits for a store to leave
     input logic [$clog2(DramQueue):0] stores_i,
 
@@ -100,10 +100,10 @@ module dram_scheduler
   always_ff @(posedge clk_i) begin
     if (busy_banks_q != '0)
       for (int bank = 0; bank < DramBanks; bank++)
-      if (busy_banks_q[bank]) begin
-        bank_timers_q[bank] <= bank_timers_q[bank] - 1'b1;
-        if (bank_timers_q[bank] == 1) busy_banks_q[bank] <= 1'b0;
-      end
+        if (busy_banks_q[bank]) begin
+          bank_timers_q[bank] <= bank_timers_q[bank] - 1'b1;
+          if (bank_timers_q[bank] == 1) busy_banks_q[bank] <= 1'b0;
+        end
     if (pause_q != '0) pause_q <= pause_q - 1'b1;
 
     case (command_o)

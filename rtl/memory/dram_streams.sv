@@ -48,7 +48,8 @@ module dram_streams
     return int'(address_i) - int'(front);
   endfunction
 
-  // A load gains 5, and each line that the front moves costs 4.
+  // A load gains 5, and each line that the front moves costs 4. So the score rises only while more
+  // than four lines in five are asked for.
   function automatic stream_t followed(stream_t stream, int share);
     int step = clamped(distance(stream.front), Beyond);
     int score = clamped(int'(stream.score) + 5 - 4 * step, TopScore);
@@ -83,7 +84,7 @@ module dram_streams
   always_comb begin
     {valid_o, served} = '0;
     for (int s = 0; s < Streams; s++)
-    if (streams_q[s].lead < streams_q[s].goal) {valid_o, served} = {1'b1, $bits(served)'(s)};
+      if (streams_q[s].lead < streams_q[s].goal) {valid_o, served} = {1'b1, $bits(served)'(s)};
   end
 
   assign address_o = streams_q[served].front + line_address_t'(streams_q[served].lead) + 1'b1;

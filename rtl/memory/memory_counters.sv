@@ -18,24 +18,24 @@ module memory_counters
   function automatic logic [7:0] gain(chip_counter_e counter);
     logic [7:0] sum = '0;
     for (int sm = 0; sm < Sms; sm++)
-    case (counter)
-      ChipCounterL1Hits: sum += 8'($countones(l1_i[sm].hits));
-      ChipCounterL1Misses: sum += 8'($countones(l1_i[sm].misses));
-      default: ;
-    endcase
+      case (counter)
+        ChipCounterL1Hits: sum += 8'($countones(l1_i[sm].hits));
+        ChipCounterL1Misses: sum += 8'($countones(l1_i[sm].misses));
+        default: ;
+      endcase
     for (int channel = 0; channel < DramChannels; channel++)
-    case (counter)
-      ChipCounterL2Hits: sum += 8'($countones(l2_i[channel].hits));
-      ChipCounterL2Misses: sum += 8'($countones(l2_i[channel].misses));
-      ChipCounterL3Hits: sum += 8'($countones(l3_i[channel].hits));
-      ChipCounterL3Misses: sum += 8'($countones(l3_i[channel].misses));
-      ChipCounterDramReadBytes: sum += 8'(dram_i[channel].read);
-      ChipCounterDramWriteBytes: sum += 8'(dram_i[channel].write);
-      ChipCounterDramRowHits: sum += 8'(dram_i[channel].row_hit);
-      ChipCounterDramRowMisses: sum += 8'(dram_i[channel].row_miss);
-      ChipCounterDramTurnarounds: sum += 8'(dram_i[channel].turnaround);
-      default: ;
-    endcase
+      case (counter)
+        ChipCounterL2Hits: sum += 8'($countones(l2_i[channel].hits));
+        ChipCounterL2Misses: sum += 8'($countones(l2_i[channel].misses));
+        ChipCounterL3Hits: sum += 8'($countones(l3_i[channel].hits));
+        ChipCounterL3Misses: sum += 8'($countones(l3_i[channel].misses));
+        ChipCounterDramReadBytes: sum += 8'(dram_i[channel].read);
+        ChipCounterDramWriteBytes: sum += 8'(dram_i[channel].write);
+        ChipCounterDramRowHits: sum += 8'(dram_i[channel].row_hit);
+        ChipCounterDramRowMisses: sum += 8'(dram_i[channel].row_miss);
+        ChipCounterDramTurnarounds: sum += 8'(dram_i[channel].turnaround);
+        default: ;
+      endcase
     return sum;
   endfunction
 

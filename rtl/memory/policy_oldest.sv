@@ -30,7 +30,7 @@ module policy_oldest
     history_o = history_i;
     if (valid_i && (HitsRenew || !lookup_i.hit))
       for (int way = 0; way < Ways; way++)
-      if (WayBits'(way) == way_i) history_o[way] = WayBits'(Ways - 1);
-      else if (history_i[way] > history_i[way_i]) history_o[way] = history_i[way] - 1'b1;
+        if (WayBits'(way) == way_i) history_o[way] = WayBits'(Ways - 1);
+        else if (history_i[way] > history_i[way_i]) history_o[way] = history_i[way] - 1'b1;
   end
 endmodule

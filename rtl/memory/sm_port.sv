@@ -46,7 +46,7 @@ module sm_port
     request.ticket = '{sm: sm_i, instructions: fetch_valid_i, slot: '0};
     request.bytes = request_bytes_i;
     for (int s = 0; s < LineSectors; s++)
-    request.sectors[s] = fetch_valid_i || request_bytes_i[s*SectorWords+:SectorWords] != '0;
+      request.sectors[s] = fetch_valid_i || request_bytes_i[s*SectorWords+:SectorWords] != '0;
     if (fetch_valid_i) begin
       request.line.address  = fetch_address_i;
       request.line.access   = AccessLoad;

@@ -5,7 +5,13 @@
 //                                                                         -> address -> queue
 //
 // A warp can issue every third cycle, and an instruction that needs an arithmetic result eight
-// cycles after the one that makes it. Other warps fill the cycles between.
+// cycles after the one that makes it. Other warps fill the cycles between, so nothing is
+// forwarded, predicted or undone. Nothing stalls after the pick, for each hazard is met before it:
+//
+//   a register or predicate that awaits a result    scoreboard holds the warp back
+//   a branch that is not yet resolved               fetch_stage fetches nothing past it
+//   an instruction that takes several steps         issue_stage is not free until its last
+//   a load-store unit that is behind                access_queue has no room
 module partition
   import isa_pkg::*;
   import heddle_pkg::*;
@@ -384,6 +390,7 @@ module partition
     activity_o.active <= begins && issued_step.plan.kind != KindJoin ? issued_active : '0;
     activity_o.joins <= begins && issued_step.plan.kind == KindJoin;
     activity_o.diverges <= diverges && !rst_i;
+    // While halted, the issue stage holds the warp that the host has selected.
     if (halt_i)
       report_o <= '{
           block: issued_block,

@@ -1,5 +1,8 @@
 // A streaming multiprocessor: partitions that run warps, and what they share. That is the launcher,
 // the barriers, the load-store unit with shared memory, and a port for instructions.
+//
+// It reports its partitions' faults, and one of its own, a deadlock: blocks are resident, nothing
+// is under way, and no warp can run.
 module sm
   import isa_pkg::*;
   import heddle_pkg::*;

@@ -1,6 +1,6 @@
 // Counts what an SM does over a launch; isa/machine.def says what each counter means. In every
 // cycle each live warp adds one to the issues or to a stall, so together they are the warps'
-// lifetimes.
+// lifetimes. A join is issued but is no instruction, so it counts as a stall for a branch.
 module sm_counters
   import isa_pkg::*;
   import sm_pkg::*;

@@ -84,7 +84,7 @@ package sm_pkg;
   localparam int PartitionRegisters = Registers / WarpSize / Schedulers;  // each as wide as a warp
   localparam int SharedRows = SharedKib * 1024 / LineBytes;
 
-  typedef logic [$clog2(PartitionWarps)-1:0] warp_t;
+  typedef logic [$clog2(PartitionWarps)-1:0] warp_t;  // a warp's place in its partition
   typedef logic [PartitionWarps-1:0] warp_mask_t;
   typedef logic [(Schedulers > 1 ? $clog2(Schedulers) : 1)-1:0] partition_t;
   typedef logic [$clog2(Blocks)-1:0] block_slot_t;
@@ -99,7 +99,7 @@ package sm_pkg;
     return partition_t'(32'(slot) % Schedulers);
   endfunction
 
-  // A lone partition's number has a bit that is always zero. This says so.
+  // With one partition, its number still has a bit. This tells the tools that the bit is zero.
   function automatic partition_t only_partition(partition_t partition);
     return Schedulers > 1 ? partition : '0;
   endfunction
@@ -201,6 +201,7 @@ package sm_pkg;
     logic       drains;      // it waits for every result: the registers may soon be another warp's
   } needs_t;
 
+  // A result has come, and its tag is free.
   typedef struct packed {
     logic  valid;
     warp_t warp;
@@ -246,6 +247,7 @@ package sm_pkg;
     pc_t     pc;
   } plan_t;
 
+  // One cycle's share of an instruction.
   typedef struct packed {
     warp_t   warp;
     thread_t thread;  // the first that it covers
@@ -266,7 +268,7 @@ package sm_pkg;
 
   // The threads of a step, and its predicates after any inversion.
   typedef struct packed {
-    thread_mask_t active;
+    thread_mask_t active;     // the warp's running threads
     thread_mask_t executing;  // those whose guard holds
     thread_mask_t ps;
     thread_mask_t pa;
@@ -303,6 +305,7 @@ package sm_pkg;
     return destination.pair ? 2'b11 : destination.physical[0] ? 2'b10 : 2'b01;
   endfunction
 
+  // A write to one bank of the register file. With no lanes, there is none.
   typedef struct packed {
     lane_mask_t lanes;
     physical_t  physical;
@@ -319,6 +322,7 @@ package sm_pkg;
 
   // ---- Control flow ----
 
+  // A warp may fetch again, from this PC.
   typedef struct packed {
     logic  valid;
     warp_t warp;
@@ -333,11 +337,12 @@ package sm_pkg;
     ActionYield
   } action_e;
 
+  // What a warp brings to a barrier.
   typedef struct packed {
     logic [3:0] id;
     logic [5:0] warps;   // that open it, or 0 for the whole block
-    logic       sleeps;
-    logic       counts;
+    logic       sleeps;  // until it opens; bar.arrive does not
+    logic       counts;  // it wants the block's tally, for bar.count
     logic [5:0] tally;   // threads whose predicate held
   } arrival_t;
 
@@ -361,6 +366,7 @@ package sm_pkg;
     block_slot_t block_slot;
   } warp_event_t;
 
+  // A barrier has opened, and these warps wake.
   typedef struct packed {
     logic [Warps-1:0] slots;
     logic [10:0]      tally;
@@ -370,6 +376,7 @@ package sm_pkg;
 
   localparam int QueueDepth = 16;  // a partition's steps that wait for the load-store unit
 
+  // Where each lane's address lies. One generic access may reach several spaces.
   typedef struct packed {
     lane_mask_t in_shared;
     lane_mask_t in_dram;

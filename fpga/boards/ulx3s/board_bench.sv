@@ -44,7 +44,8 @@ module board_bench (
   );
 
   assign clock_hz_o = top.ClockHz;
-  assign {baud_o, sdram_mib_o, sdram_phase_o} = {32'(`BOARD_BAUD), 32'(`BOARD_SDRAM_MIB), 32'(`BOARD_SDRAM_PHASE)};
+  assign {baud_o, sdram_mib_o, sdram_phase_o} =
+      {32'(`BOARD_BAUD), 32'(`BOARD_SDRAM_MIB), 32'(`BOARD_SDRAM_PHASE)};
   assign sdram_enabled_o = clock_enable && !deselected;
   assign sdram_driven_o = top.pins.released != '1;
   assign sdram_data_o = data;

@@ -38,8 +38,8 @@ module barrier_unit
 
   typedef enum logic [1:0] {
     Idle,
-    Update,
-    Recheck
+    Update,  // add any arrival to one barrier, and see whether it opens
+    Recheck  // after an exit, read the next barrier that is in use
   } state_e;
 
   state_e state_q;
@@ -89,6 +89,7 @@ module barrier_unit
       barrier.needed = event_q.arrival.warps;
       barrier.tally += 11'(event_q.arrival.tally);
     end
+    // It opens when enough warps have come, or when all are asleep on it and so no more can.
     opens = barrier.asleep == block_q.live ||
         barrier.arrived >= (barrier.needed != '0 ? barrier.needed : block_q.live);
   end
@@ -124,7 +125,7 @@ module barrier_unit
         state_q <= event_q.exits ? Recheck : Idle;
       end
 
-      default: begin
+      default: begin  // Recheck
         event_q.arrival.id <= next_unchecked;
         unchecked_q[next_unchecked] <= 1'b0;
         block_done_o <= block_q.live == '0;

@@ -1,5 +1,8 @@
 // Resolves control instructions, in the cycle after their last step. Where all the running threads
 // go the same way, the warp resumes at once. Anything else is a split, for the divergence stack.
+//
+// Where operand b is a register, as in a return, each thread may have a target of its own. Those
+// that agree with the lowest thread go there. The others stay, and issue the instruction again.
 module branch_unit
   import isa_pkg::*;
   import heddle_pkg::*;
@@ -86,7 +89,7 @@ module branch_unit
 
   assign jumps  = op_q == OpBra || op_q == OpCall;
   assign traps  = op_q == OpTrap && executing_q != '0;
-  assign target = value_q >> PcBits != '0 ? '1 : pc_t'(value_q);  // which no kernel reaches
+  assign target = value_q >> PcBits != '0 ? '1 : pc_t'(value_q);  // beyond any kernel, so it faults
 
   always_comb begin
     resume_o = '{valid: 1'b0, warp: warp_q, pc: pc_q + 1'b1};
@@ -94,6 +97,7 @@ module branch_unit
     if (resolve_q && kind_q == KindJoin) split_valid_o = 1'b1;
     else if (resolve_q && kind_q == KindInstruction && !traps) begin
       if (jumps && agreeing_q == active_q) resume_o.pc = target;
+      // No thread acts, or all jump together, or a warpsync names no thread that is elsewhere.
       resume_o.valid = executing_q == '0 || (jumps && agreeing_q == active_q) ||
           (op_q == OpWarpsync && (named_q & parked_q) == '0);
       split_valid_o = !resume_o.valid;

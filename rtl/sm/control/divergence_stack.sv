@@ -64,13 +64,13 @@ module divergence_stack
 
   typedef enum logic [2:0] {
     Idle,
-    Park,     // store each part of the split
-    Settle,   // see what to do next
+    Park,     // store each part of the split: those that act, that stay and that pass
+    Settle,   // see what is next: check a sync, choose who runs, wake the sleepers, or arrive
     Recall,   // read which lanes a sync names
     Gather,   // walk the entries at syncs, for those that name the same lanes
     Release,  // let them go if nobody is missing
     Choose,   // walk the entries that can run
-    Resume
+    Resume    // hand the chosen threads to the fetch stage
   } state_e;
 
   state_e state_q;
@@ -102,6 +102,7 @@ module divergence_stack
 
   // ---- The entries ----
 
+  // A walk reads the entry of the lowest thread that is left, and strikes out that entry's threads.
   entry_t part, entry;
   thread_mask_t to_walk, runnable;
 
@@ -171,6 +172,7 @@ module divergence_stack
       end
 
       Park: begin
+        // If the whole warp has reached a barrier as one, Settle resumes it with these two.
         pc_o <= part.pc;
         chosen_q <= split_q.action == ActionBarrier ? split_q.acting : '0;
         if (split_q.acting != '0) begin
@@ -251,7 +253,7 @@ module divergence_stack
         if (to_walk == '0) state_q <= Resume;
       end
 
-      default: begin
+      default: begin  // Resume
         warps[split_q.warp] <= threads_q;
         if (resume_ready_i) state_q <= Idle;
       end

@@ -135,6 +135,7 @@ module warp_control
       .record_o(stack_record_o)
   );
 
+  // The fetch stage takes one a cycle. The branch unit cannot wait, so the stack does.
   assign resume_o = branch_resume.valid ? branch_resume : {resumes, warp, pc};
   assign idle_o   = stack_idle && !event_valid_o;
 

@@ -1,6 +1,7 @@
-// Takes a block when a slot is free, and starts its warps one by one. The blocks of a launch all
-// need the same, so nothing fragments: slot k has the k-th run of warp slots and the k-th piece of
-// shared memory, and a warp slot has the same piece of its partition's registers whoever is in it.
+// Takes a block when a slot is free, and starts its warps, at most one a cycle. The blocks of a
+// launch all need the same, so nothing fragments: slot k has the k-th run of warp slots and the
+// k-th piece of shared memory, and a warp slot has the same piece of its partition's registers
+// whoever is in it.
 module warp_launcher
   import isa_pkg::*;
   import heddle_pkg::*;
@@ -44,7 +45,7 @@ module warp_launcher
       taken_q[slot] <= 1'b1;
       start_o.block <= block_i;
       start_o.residence.block_slot <= slot;
-      start_o.residence.index <= '1;
+      start_o.residence.index <= '1;  // so that the first warp's is 0
       next_slot_q <= sm_warp_t'(slot) * sm_warp_t'(shape_i.warps);
       threads_left_q <= shape_i.threads;
       announce_valid_o <= 1'b1;

@@ -58,6 +58,7 @@ module operand_stage
     register_t source;
     logic [7:0] number;
     assign source = operand == 0 ? operands_i.a : operand == 1 ? operands_i.b : operands_i.c;
+    // The second step of a quad reads the upper two of c's four registers.
     assign number = source.number | (operand == 2 && step_i.upper ? 8'd2 : 8'd0);
     assign read_register_o[operand] = residence_i.register_base + physical_t'(number);
     assign read_even[operand] = source.used && !number[0];
@@ -114,6 +115,7 @@ module operand_stage
     endcase
   endfunction
 
+  // A register beyond the kernel's count would be another warp's.
   function automatic logic exceeds(register_t register);
     return register.used && 32'({register.number | 8'(register.span)}) >= launch_i.registers;
   endfunction
@@ -182,9 +184,11 @@ module operand_stage
     word_t b_low = value_q, b_high = value_q, c_low = '0, c_high = '0;
     if (form == FormConstant) {b_high, b_low} = {constants[1], constant};
     if (form == FormConstantC) {c_high, c_low} = {constants[1], constant};
+    // For a 64-bit operand, an immediate is the upper half.
     if (form == FormWide && operands_q.b.span[0]) b_low = '0;
 
-    // Some operations are others with a value put in their place. A call's a is zero.
+    // Some operations are others with a value put in their place. s2r and ballot are a mov of b. A
+    // call's result is 0 * b + c, where c is the return address.
     work_o.unit <= op == OpCall ? UnitInteger : step_q.plan.unit;
     work_o.integer_plan <= integer_pkg::integer_plan_of(
         op == OpS2r || op == OpBallot ? OpMov : op == OpCall ? OpImad : op, fields_q);

@@ -20,7 +20,7 @@ module predicate_file
     input thread_mask_t     threads_i,
     input thread_mask_t     truth_i
 );
-  thread_mask_t [3:0] stored;
+  thread_mask_t [3:0] stored;  // the guard, ps, pa, and the old mask of the one being written
   thread_mask_t merged, merged_q;
   logic [2:0] always_true_q, inverted_q;
 

@@ -1,6 +1,10 @@
 // The registers of a partition's warps, in two banks: the even registers and the odd. Each bank has
 // three read ports and one write port, so three 64-bit operands are read at once, and two results
 // are written if they are for different banks. Data comes in the cycle after its address.
+//
+// A row of a bank is one beat of one register. Reads never conflict, so no operand collector is
+// needed; the price on an FPGA is a copy of each bank for each read port. The scoreboard keeps a
+// register from being read while it is written.
 module register_file
   import isa_pkg::*;
   import heddle_pkg::*;

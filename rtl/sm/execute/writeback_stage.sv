@@ -26,6 +26,7 @@ module writeback_stage
     output bank_port_t write_odd_o,
     output lanes_t     odd_o
 );
+  // A bit for each bank: the result takes it, the load wants it, and the load has written it.
   logic [1:0] taken, wanted, written_q;
   assign taken = result_banks_i;
   assign wanted = load_valid_i ? banks_of(load_destination_i) & ~written_q : '0;

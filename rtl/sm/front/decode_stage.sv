@@ -119,8 +119,9 @@ module decode_stage
     };
     if (kind_i == KindInstruction && !is_legal(fields, operation))
       plan.kind = KindIllegalInstruction;
-    // A warp that is whole has nobody to wait for, so it need not stop.
+    // A warp that has not diverged has nobody to wait for, so it takes these two as a nop.
     if (op inside {OpWarpsync, OpYield} && !diverged_i[warp_i]) plan.unit = UnitInteger;
+    // The branch unit also starts joins, and reports what is illegal.
     if (plan.kind != KindInstruction) plan.unit = UnitControl;
     if (kind_i != KindInstruction) begin
       plan.stride = StrideWarp;

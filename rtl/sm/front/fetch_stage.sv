@@ -1,6 +1,9 @@
 // Keeps each warp's PC, and fetches one instruction a cycle for the warps whose buffers are empty,
-// in turn. Nothing is fetched past a control instruction until it is resolved, so there is nothing
-// to undo. A warp that misses the cache steps aside and tries again.
+// in turn. It comes in the next cycle, or the one after on a narrow machine.
+//
+// Nothing is fetched past a control instruction until it is resolved, so there is nothing to undo.
+// A warp that misses the cache steps aside and tries again. One whose PC has reached that of its
+// waiting threads gets a join in place of an instruction.
 module fetch_stage
   import isa_pkg::*;
   import heddle_pkg::*;
@@ -31,7 +34,8 @@ module fetch_stage
     input  logic          fetched_i,
     input  line_t         fetched_data_i
 );
-  // A warp's PC has two writers. Each has a RAM, and a bit says which wrote last.
+  // A warp's PC has two writers, and a RAM has one write port. So each writer has a RAM of its own,
+  // and a bit says which wrote last.
   pc_t next_pcs[PartitionWarps];
   pc_t resumed_pcs[PartitionWarps];
   warp_mask_t resumed_q;
@@ -76,9 +80,9 @@ module fetch_stage
     else kind = KindInstruction;
   end
 
-  assign missed  = reading_q && kind == KindInstruction && !hit;
+  assign missed = reading_q && kind == KindInstruction && !hit;
   assign valid = reading_q && !missed;
-  assign idle_o  = (wanting_q | missed_q) == '0 && !reading_q && !refilling;
+  assign idle_o = (wanting_q | missed_q) == '0 && !reading_q && !refilling;
 
   always_ff @(posedge clk_i) begin
     automatic warp_mask_t woken = refilling ? '0 : missed_q;
@@ -103,8 +107,9 @@ module fetch_stage
     end
   end
 
-  // Where an instruction takes several beats anyway, a cycle here is free and shortens a long path.
   assign reading_warp_o = warp_q;
+
+  // Where an instruction takes several beats anyway, a cycle here is free and shortens a long path.
   if (!Narrow) begin : g_direct
     assign {valid_o, warp_o, pc_o} = {valid, warp_q, pc_q};
     assign instruction_o = instruction;

@@ -71,12 +71,12 @@ module instruction_cache
       .read_data_o(line)
   );
 
-  assign ready_o = !clearing_q && !fetched_i;
+  assign ready_o = !clearing_q && !fetched_i;  // a RAM is not read while it is written
   assign hit_o = tag == {1'b1, pc.tag};
   assign instruction_o = {line[{pc.place, 1'b1}], line[{pc.place, 1'b0}]};
   assign fetch_address_o =
-      line_address_t'(code_base_i >> LineOffsetBits) + line_address_t'({missing_q.tag,
-          missing_q.index});
+      line_address_t'(code_base_i >> LineOffsetBits) +
+      line_address_t'({missing_q.tag, missing_q.index});
 
   always_ff @(posedge clk_i) begin
     if (fetch_ready_i) fetch_valid_o <= 1'b0;

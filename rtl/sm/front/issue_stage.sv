@@ -63,6 +63,7 @@ module issue_stage
       if (next_thread[5]) gather_q <= 1'b0;
     end else begin
       valid_o <= issue_i;
+      // While halted it takes the pick without issuing it, so that the host can look at that warp.
       if (issue_i || halt_i) begin
         warp_q <= picked_i;
         plan_q <= plan_i;

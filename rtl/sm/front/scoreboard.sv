@@ -1,7 +1,10 @@
-// Holds an instruction back until the registers and predicates that it reads or writes are no
-// longer waiting for a result. Each unfinished result of a warp has a tag. An instruction is
-// compared with those once, as it is decoded; after that, being ready is only a matter of masks.
-// Operands are read in order, so nothing can overwrite one that is still to be read.
+// Holds an instruction back while a register or predicate that it reads or writes still awaits a
+// result. That covers a read after a write, and a write after a write. A write after a read is no
+// hazard, since operands are read in the order of issue.
+//
+// Each unfinished result of a warp has a tag. An instruction is compared with those once, as it is
+// decoded, by when the one before it has taken its own. After that, being ready is a matter of
+// masks: the tags that it awaits, and those that are still pending.
 module scoreboard
   import isa_pkg::*;
   import heddle_pkg::Narrow;
@@ -32,8 +35,9 @@ module scoreboard
     register_t  d;
   } result_t;
 
-  tag_t victim_q;
+  tag_t victim_q;  // the tag to wait for when none is free
 
+  // Pairs and fours of registers are aligned, so only the bits above their spans need comparing.
   function automatic logic overlap(register_t x, register_t y);
     return x.used && y.used && ((x.number ^ y.number) & ~8'(x.span) & ~8'(y.span)) == '0;
   endfunction
@@ -98,6 +102,7 @@ module scoreboard
     end
   end
 
+  // Whether a blocked warp waits for memory matters only to counters and scheduling policies.
   warp_t decoded_q;
   warp_mask_t awaits_load_q;
 

@@ -36,8 +36,8 @@ module access_queue
     output lanes_t data_o,
     output lanes_t data_high_o
 );
-  // The scheduler sees the count two steps late, and one step's data stays after its address has
-  // gone.
+  // The longest instruction has two steps a beat. The scheduler sees the count two steps late, and
+  // one step's data stays after its address has gone.
   localparam int Margin = 2 * Beats + 3;
 
   typedef logic [$clog2(QueueDepth):0] count_t;
@@ -56,7 +56,7 @@ module access_queue
     if (rst_i) begin
       booked_q  <= '0;
       checked_q <= 1'b0;
-      popped_q <= 1'b0;
+      popped_q  <= 1'b0;
     end
   end
 

@@ -1,5 +1,6 @@
-// Forms each lane's address in one cycle. In the next it finds the lane's space and checks the
-// address against that space's limit. A step with a bad address faults and touches nothing.
+// Forms each lane's address, b + a * 2^scale + offset, in one cycle. In the next it finds the
+// lane's space, and checks the address's alignment and that space's limit. It takes a step a cycle.
+// A step with a bad address faults and touches nothing.
 module address_stage
   import isa_pkg::*;
   import heddle_pkg::*;

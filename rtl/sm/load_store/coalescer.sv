@@ -3,7 +3,7 @@
 // In shared memory each bank reads one row a pass: that of its lowest waiting lane. Lanes that want
 // the same row share it, which is a broadcast; lanes that want another wait, which is a bank
 // conflict. Elsewhere a pass is one line, that of the lowest waiting lane, and serves all the lanes
-// in it. Atomics on one word go in separate passes.
+// in it. Atomics on one word go in separate passes, and a cas goes alone.
 //
 // On a narrow machine, this stage and the next take nothing new until they are empty. That halves
 // their rate, and keeps a stall from having to cross the chip within a cycle.
@@ -48,6 +48,7 @@ module coalescer
     return address / LineBytes % SharedRows;
   endfunction
 
+  // The row that each bank reads: that of the lowest of these lanes that wants the bank.
   function automatic lanes_t rows_for(lane_mask_t lanes);
     lanes_t winners = '0, rows = '0;
     for (int lane = Lanes - 1; lane >= 0; lane--)

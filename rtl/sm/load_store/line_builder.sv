@@ -11,7 +11,7 @@ module line_builder
     input launch_t    launch_i,
     input logic [3:0] sm_i,
 
-    // An access's data arrives as its first pass enters the cycle before.
+    // An access's data comes just ahead of its first pass, and is kept for all of them.
     input logic   data_valid_i,
     input logic   data_is_upper_i,
     input lanes_t data_i,
@@ -79,10 +79,10 @@ module line_builder
       bytes_o[sector*SectorBytes/4+:SectorBytes/4] <= {SectorBytes{sectors[sector]}};
   endtask
 
-  // A cas comes alone, with both its operands at the start of the line.
+  // Gives each bank its bytes. A cas comes alone, with both its operands at the start of the line.
   task automatic place_data(lane_mask_t lanes, logic is_cas);
-    // For each byte of the banks in which lanes start, the highest lane that writes it, under a
-    // flag.
+    // For each byte of a bank in which lanes start, the highest lane that writes it. Bit 7 says
+    // that some lane does.
     logic [Banks-1:0][3:0][7:0] writers = '0;
     lane_t only = lowest_lane(lanes);
     for (int lane = 0; lane < Lanes; lane++) begin

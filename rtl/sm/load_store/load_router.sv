@@ -1,5 +1,6 @@
-// Deals a line that was read out to the lanes that asked for it, from shared memory first, else
-// from the oldest request outside. A lane takes two words a cycle, or one on a narrow machine.
+// Deals a line that was read out to the lanes that asked for it, in one cycle. Shared memory's goes
+// first, and otherwise the reply to the oldest request outside. A lane takes two words a cycle, or
+// one on a narrow machine, so a wide load holds its line for several.
 module load_router
   import isa_pkg::*;
   import heddle_pkg::*;

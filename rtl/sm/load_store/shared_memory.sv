@@ -1,6 +1,7 @@
 // The SM's shared memory: a RAM for each bank, with consecutive words in consecutive banks. It
-// takes a pass a cycle, and what a load reads is there in the next. An atomic holds the banks until
-// the atomic unit has updated its words.
+// takes a pass a cycle, and what a load reads is there in the next. The coalescer has already
+// turned bank conflicts into passes. An atomic holds the banks until the atomic unit has updated
+// its words, so nothing comes between its read and its write.
 module shared_memory
   import isa_pkg::*;
   import heddle_pkg::*;

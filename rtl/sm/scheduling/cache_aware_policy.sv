@@ -108,6 +108,7 @@ module cache_aware_policy
     issues_q <= issues_q + $bits(issues_q)'(view_i.issues);
     loads_q <= loads_q + $bits(loads_q)'(loads);
     stalled_q <= 32'(cycle_q) % Window == 0 ? admitted_q : stalled_q & waiting;
+    // A window is judged a cycle before its end, so that the last one counts in its own epoch.
     if (32'(cycle_q) % Window == Window - 2 && stalled_q != '0) slow_windows_q <= slow_windows_q + 1'b1;
 
     if (ends_epoch && 32'(issues_q) < Epoch * 7 / 8 && 32'(loads_q) < Epoch * 3 / 4) move_limit();

@@ -23,6 +23,7 @@ module warp_ages
 
   always_ff @(posedge clk_i) begin
     if (start_i) begin
+      // The slots that rank above the starting one, compared from the lowest bit up.
       automatic warp_mask_t younger = '0;
       for (int b = 0; b < RankBits; b++)
         younger = ranks_q[b][started_i] ? ranks_q[b] & younger : ranks_q[b] | younger;

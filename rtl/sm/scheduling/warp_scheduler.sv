@@ -46,6 +46,8 @@ module warp_scheduler
   localparam logic [15:0] Taps = 16'hb400;
   logic [15:0] napping_q;
 
+  // A warp is eligible once its instruction's operands have come, and ready if there is also room
+  // for it. The policy is offered those that it has not held back itself.
   assign eligible = buffered_i & ~blocked_i & ~at_barrier_i;
   assign ready = eligible & ~(queue_has_room_i ? '0 : is_memory_i);
   assign overdue = waited_q[$clog2(Patience)];
@@ -77,6 +79,7 @@ module warp_scheduler
   );
 
   always_ff @(posedge clk_i) begin
+    // A turn lasts until its warp has issued or has nothing to issue. A full queue does not end it.
     if (!overdue) waited_q <= waited_q + 1'b1;
     else if (!eligible[turn_q]) begin
       turn_q <= turn_q + 1'b1;
