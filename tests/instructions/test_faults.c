@@ -73,6 +73,15 @@ static void the_lowest_lane_decides_the_kind_of_fault(void **state) {
   expect_place(*state, 0, 18, 6);
 }
 
+// A narrow machine drops the beat that faults, and so serves the later lanes without the first.
+static void one_bad_lane_faults_a_store_that_all_others_share(void **state) {
+  assert_int_equal(run_body(*state, (struct rig_launch){.block = {32}},
+                            "s2r r0, %tid.x\n isetp.eq p0, r0, 1\n mov r2, data\n @p0 mov r2, 0\n"
+                            "st [r2], r0\n exit"),
+                   ISA_FAULT_ILLEGAL_ADDRESS);
+  expect_place(*state, 0, 1, 4);
+}
+
 static void a_trap_gives_its_operand_and_keeps_earlier_stores(void **state) {
   struct rig *rig = *state;
   assert_int_equal(run_in_some_lanes(rig, "trap r0", 0), ISA_FAULT_TRAP);
@@ -173,6 +182,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_space_checks_its_bounds_and_alignment),
       cmocka_unit_test(the_lowest_lane_decides_the_kind_of_fault),
+      cmocka_unit_test(one_bad_lane_faults_a_store_that_all_others_share),
       cmocka_unit_test(a_trap_gives_its_operand_and_keeps_earlier_stores),
       cmocka_unit_test(a_thread_may_not_leave_the_code),
       cmocka_unit_test(illegal_instructions_fault),

@@ -129,6 +129,7 @@ static bool check_threads(struct checker *checker, const struct pass *pass) {
                      is->fault.kind ? ", since it faults" : "");
   waiting &= ~pass->threads;
   if (is->decoded->access == ACCESS_LOAD || pass->space == ISA_SPACE_LOCAL || !waiting) return true;
+  if (is->fault.kind) return true; // the lanes of a beat that faults are never served
   EACH_BIT(t, pass->threads) {
     uint32_t lower = waiting & (thread_bit[t] - 1);
     if (lower) lower &= threads_equal_to(flight->access.offsets, flight->access.offsets[t]);
