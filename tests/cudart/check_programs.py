@@ -1,6 +1,7 @@
 """Runs CUDA programs on libcudart. Usage: check_programs.py BUILD_FOLDER
 
 errors.out and features.out were recorded on an NVIDIA H200, with nvcc 13.0 and -arch=compute_75.
+idioms.out is what nvcc's build prints on Heddle.
 """
 
 import json
@@ -68,6 +69,22 @@ class LikeCuda(unittest.TestCase):
     def test_features(self) -> None:
         self.check("features", HEDDLE, "cc")
 
+    def test_idioms(self) -> None:
+        self.check("idioms", HEDDLE, "cc", "-w")
+
+    def test_only_an_unrolling_pragma_with_no_loop_is_dropped(self) -> None:
+        text = build(HEDDLE, "cc", "-E", "idioms.cu").read_text().split("int stray_pragmas")[1]
+        pragmas = [line for line in text.splitlines() if line.startswith("#pragma")]
+        self.assertEqual(pragmas, ["#pragma unroll", "#pragma unroll 2"])
+
+    def test_both_sides_may_take_the_address_of_a_math_function(self) -> None:
+        source = Path(SCRATCH.name) / "address.cu"
+        source.write_text(
+            "__host__ __device__ double root(double x) { double (*f)(double) = sqrt; return f(x); }"
+            'int main() { printf("%g", root(9)); }'
+        )
+        self.assertEqual(run(build(HEDDLE, "cc", source)).stdout, "3")
+
     def test_linking(self) -> None:
         self.assertEqual(run(build(HEDDLE, "cc", "-rdc=true", *LINKED)).stdout, "116\n1003\n")
 
@@ -78,6 +95,10 @@ class LikeCuda(unittest.TestCase):
     @needs_nvcc
     def test_features_with_nvcc_and_per_thread_streams(self) -> None:
         self.check("features", *NVCC, "-arch=sm_75", "--default-stream=per-thread")
+
+    @needs_nvcc
+    def test_idioms_with_nvcc(self) -> None:
+        self.check("idioms", *NVCC, "-arch=compute_75")
 
     @needs_nvcc
     def test_linking_with_nvcc(self) -> None:

@@ -107,7 +107,7 @@ static struct words start_cuda_pass(const struct job *job, const char *side) {
             "--cuda-path=/nonexistent", "-nocudainc", "-nocudalib", "-Qunused-arguments",
             standard_flag(options), "-Xclang", "-target-sdk-version=11.0");
   // What nvcc lets pass, a missing return statement included.
-  words_add(&command, "-fno-strict-return");
+  WORDS_ADD(&command, "-fno-strict-return", "-Wno-error=return-mismatch");
   WORDS_ADD(&command, "-Wno-error=c++11-narrowing", "-Wno-register",
             "-Wno-reserved-user-defined-literal", "-Wno-vla-cxx-extension",
             "-Wno-error=non-pod-varargs", "-Wno-unknown-warning-option", "-Wno-pass-failed");
@@ -218,7 +218,7 @@ bool compile(const struct options *options, const struct toolkit *toolkit, const
   if (strcmp(language, "cu") != 0)
     return options->goal == GOAL_PTX ? complain("%s has no device code; add -x cu", source)
                                      : compile_for_host_alone(&job, language);
-  if (!respell_sources(source, &options->preprocessor, &job.copies)) return false;
+  if (!respell_sources(source, options, &job.copies)) return false;
   if (options->goal == GOAL_PREPROCESSED) return compile_host_side(&job, NULL);
 
   struct device_code code = {.path =

@@ -1,36 +1,34 @@
 #include "harness/cli/cuda/respell.h"
 
 #include <ctype.h>
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "asm/array.h"
+#include "harness/cli/cuda/tokens.h"
 #include "harness/cli/system.h"
 
-static bool is_word_character(char c) { return isalnum((unsigned char)c) || c == '_'; }
+static char *next_token(char *at) { return past_blanks(past_token(at)); }
 
-// Just past the comment, literal, word or character at `at`.
-static char *past_token(char *at) {
-  if (starts_with(at, "//")) return strchrnul(at, '\n');
-  if (starts_with(at, "/*")) {
-    char *end = strstr(at + 2, "*/");
-    return end ? end + 2 : strchr(at, 0);
-  }
-  if (starts_with(at, "R\"")) {
-    const char *closing = formatted(")%.*s\"", (int)strcspn(at + 2, "("), at + 2);
-    char *end = strstr(at, closing);
-    return end ? end + strlen(closing) : strchr(at, 0);
-  }
-  if (starts_with(at, "operator")) return at + 8 + strspn(at + 8, " \t<"); // as in operator<< <T>
-  char first = *at++;
-  if (first == '"' || first == '\'') {
-    while (*at && *at != '\n' && *at != first) at += at[0] == '\\' && at[1] ? 2 : 1;
-    return *at ? at + 1 : at;
-  }
-  bool is_number = isdigit((unsigned char)first); // in which ' groups digits
-  while (is_word_character(first) && (is_word_character(*at) || (is_number && *at == '\''))) at++;
-  return at;
+static const char *token_text(char *at) {
+  return formatted("%.*s", (int)(past_token(at) - at), at);
+}
+
+static void blank_out(char *at, const char *end) {
+  for (; at < end; at++)
+    if (!isspace((unsigned char)*at)) *at = ' ';
+}
+
+// Puts the addition before each of the places, which point into the text in order.
+static char *with_insertions(char *text, const struct words *places, const char *addition) {
+  if (!places->count) return text;
+  char *longer = kept(malloc(strlen(text) + places->count * strlen(addition) + 1)), *out = longer;
+  const char *rest = text;
+  for (size_t i = 0; i < places->count; rest = places->at[i++])
+    out = stpcpy(mempcpy(out, rest, (size_t)(places->at[i] - rest)), addition);
+  stpcpy(out, rest);
+  return longer;
 }
 
 // ---- Launches ----
@@ -50,23 +48,21 @@ static char *past_closing(char *at) {
   return end && end[strspn(end, " \t")] != '>' ? end : NULL;
 }
 
-static bool close_up(char *start, const char *end) {
+static void close_up(char *start, const char *end) {
   memset(start + 1, *start, 2);
   memset(start + 3, ' ', (size_t)(end - start - 3));
-  return end - start > 3;
 }
 
-// Says whether anything changed.
-static bool close_up_launches(char *text) {
-  bool changed = false, in_launch = false;
+static void close_up_launches(char *text) {
+  bool in_launch = false;
   int depth = 0;
   for (char *at = text, *end; *at; at = end) {
     if (!in_launch && (end = past_three(at, '<'))) {
-      changed |= close_up(at, end);
+      close_up(at, end);
       in_launch = true;
       depth = 0;
     } else if (in_launch && !depth && (end = past_closing(at))) {
-      changed |= close_up(at, end);
+      close_up(at, end);
       in_launch = false;
     } else {
       end = past_token(at);
@@ -74,16 +70,12 @@ static bool close_up_launches(char *text) {
       in_launch &= *at != ';';
     }
   }
-  return changed;
 }
 
 // ---- Inline assembly ----
 
-static bool is_asm_keyword(const char *start, const char *end) {
-  static const char *const keywords[] = {"asm", "__asm", "__asm__"};
-  for (size_t i = 0; i < COUNT_OF(keywords); i++)
-    if (starts_with(start, keywords[i]) && start + strlen(keywords[i]) == end) return true;
-  return false;
+static bool is_asm_keyword(char *at) {
+  return is_token(at, "asm") || is_token(at, "__asm") || is_token(at, "__asm__");
 }
 
 // The colon before the operands of the statement whose keyword ends at `at`. Where there is none,
@@ -104,23 +96,98 @@ static bool starts_register(const char *at) {
          at[2] != '[';
 }
 
-// Gives the text itself if no % needs doubling.
-static const char *double_percents(char *text) {
+static char *double_percents(char *text) {
   struct words places = {0};
   for (char *at = text, *end, *template_end = text; *at; at = end) {
     end = past_token(at);
-    if (is_asm_keyword(at, end)) template_end = end_of_template(end);
+    if (is_asm_keyword(at)) template_end = end_of_template(end);
     if (at >= template_end || end[-1] != '"') continue;
     for (const char *c = at; c < end; c += starts_with(c, "%%") ? 2 : 1)
       if (starts_register(c)) words_add(&places, c);
   }
-  if (!places.count) return text;
-  char *doubled = kept(malloc(strlen(text) + places.count + 1)), *out = doubled;
-  const char *rest = text;
-  for (size_t i = 0; i < places.count; rest = places.at[i++])
-    out = mempcpy(out, rest, (size_t)(places.at[i] + 1 - rest));
-  memcpy(out, rest, strlen(rest) + 1);
-  return doubled;
+  return with_insertions(text, &places, "%");
+}
+
+// ---- Unrolling ----
+
+static bool is_unroll_pragma(char *at) {
+  if (*at != '#' || !is_token(at = next_token(at), "pragma")) return false;
+  return is_token(next_token(at), "unroll") || is_token(next_token(at), "nounroll");
+}
+
+static bool could_be_loop(char *at, const struct words *macros) {
+  return is_token(at, "for") || is_token(at, "while") || is_token(at, "do") ||
+         words_contain(macros, token_text(at));
+}
+
+static void drop_stray_unrolls(char *text, const struct words *macros) {
+  for (char *at = text; *at; at = past_token(at)) {
+    if (!is_unroll_pragma(at)) continue;
+    char *end = past_directive(at);
+    if (is_unroll_pragma(past_blanks(end)) || !could_be_loop(next_code(end), macros))
+      blank_out(at, end);
+  }
+}
+
+// ---- Declarations ----
+
+// On one line, since the first could otherwise be the end of a macro.
+static bool are_neighbours(char *at, const char *word, const char *next_word) {
+  if (!is_token(at, word)) return false;
+  at += strlen(word);
+  return is_token(at + strspn(at, " \t"), next_word);
+}
+
+static bool declares_sized_array(char *at) {
+  while (*at && !strchr("[;\n", *at)) at = past_token(at);
+  return *at == '[' && *next_token(at) != ']';
+}
+
+// Blanks out `word` if it is one of the two at `at`, and the other is __shared__.
+static void drop_beside_shared(char *at, const char *word) {
+  if (are_neighbours(at, "__shared__", word))
+    at = next_token(at);
+  else if (!are_neighbours(at, word, "__shared__"))
+    return;
+  blank_out(at, past_token(at));
+}
+
+static void simplify_shared(char *text, bool is_relocatable) {
+  for (char *at = text; *at; at = past_token(at)) {
+    drop_beside_shared(at, "__device__");
+    bool could_be_extern = is_token(at, "extern") || is_token(at, "__shared__");
+    if (could_be_extern && !is_relocatable && declares_sized_array(at))
+      drop_beside_shared(at, "extern");
+  }
+}
+
+// C's spelling may stand among the other words of a declaration.
+static char *respell_alignas(char *text) {
+  struct words places = {0};
+  for (char *at = text; *at; at = past_token(at))
+    if (are_neighbours(at, "__shared__", "alignas")) {
+      *next_token(at) = 'A';
+      words_add(&places, next_token(at));
+    }
+  return with_insertions(text, &places, "_");
+}
+
+static char *give_main_its_type(char *text) {
+  struct words places = {0};
+  char before = ';';
+  for (char *at = next_code(text); *at; before = *at, at = next_code(past_token(at)))
+    if ((before == ';' || before == '}') && are_neighbours(at, "main", "(")) words_add(&places, at);
+  return with_insertions(text, &places, "int ");
+}
+
+// Whether a device function has the name of one in the C library, which this process has loaded.
+static bool repeats_library(char *text) {
+  bool is_for_device = false;
+  for (char *at = text; *at; at = next_token(at)) {
+    is_for_device = is_token(at, "__device__") || (is_for_device && !strchr(";={", *at));
+    if (is_for_device && *next_token(at) == '(' && dlsym(RTLD_DEFAULT, token_text(at))) return true;
+  }
+  return false;
 }
 
 // ---- Files ----
@@ -153,6 +220,20 @@ static void add_includes(struct words *files, const char *includer, char *text,
   }
 }
 
+static void add_macros(struct words *macros, char *text) {
+  for (char *at = text; *at; at = past_token(at))
+    if (are_neighbours(at, "#", "define"))
+      words_add(macros, token_text(next_token(next_token(at))));
+}
+
+static const char *respelt(const char *original, const struct words *macros, bool is_relocatable) {
+  char *text = kept(strdup(original));
+  close_up_launches(text);
+  drop_stray_unrolls(text, macros);
+  simplify_shared(text, is_relocatable);
+  return double_percents(respell_alignas(give_main_its_type(text)));
+}
+
 static bool substitute(const char *original, const char *text, struct words *flags) {
   const char *path = scratch_file("respelt.cu");
   FILE *copy = start_file(path);
@@ -162,16 +243,20 @@ static bool substitute(const char *original, const char *text, struct words *fla
   return finish_file(copy, path);
 }
 
-bool respell_sources(const char *source, const struct words *preprocessor, struct words *flags) {
-  struct words files = {0};
+bool respell_sources(const char *source, const struct options *options, struct words *flags) {
+  struct words files = {0}, texts = {0}, macros = {0};
   add_file(&files, source);
   for (size_t i = 0; i < files.count; i++) {
     char *text = read_whole_file(files.at[i]);
     if (!text) return false;
-    add_includes(&files, files.at[i], text, preprocessor);
-    bool closed_up = close_up_launches(text);
-    const char *mended = double_percents(text);
-    if ((closed_up || mended != text) && !substitute(files.at[i], mended, flags)) return false;
+    words_add(&texts, text);
+    add_includes(&files, files.at[i], text, &options->preprocessor);
+    add_macros(&macros, text);
+    if (repeats_library(text)) words_add(flags, "-D__HEDDLE_REPEATS_LIBRARY__");
+  }
+  for (size_t i = 0; i < texts.count; i++) {
+    const char *text = respelt(texts.at[i], &macros, options->relocatable);
+    if (strcmp(text, texts.at[i]) != 0 && !substitute(files.at[i], text, flags)) return false;
   }
   return true;
 }

@@ -33,6 +33,7 @@
 #endif
 
 #define __forceinline__ __inline__ __attribute__((always_inline))
+#define __inline_hint__
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 
@@ -47,6 +48,16 @@
 #define __HEDDLE_INLINE __inline__
 #endif
 #define __HEDDLE_DEVICE static __device__ __HEDDLE_INLINE
+// For a function that a program may define too. The attribute makes this one an overload of the
+// program's, and the one that device code calls, as under nvcc.
+#define __HEDDLE_PREFERRED __HEDDLE_DEVICE __attribute__((enable_if(true, "")))
+// The C library's get it only where `heddle cc` sees the need, since a __host__ __device__ function
+// could then not take their addresses.
+#ifdef __HEDDLE_REPEATS_LIBRARY__
+#define __HEDDLE_LIBRARY __HEDDLE_PREFERRED
+#else
+#define __HEDDLE_LIBRARY __HEDDLE_DEVICE
+#endif
 #define __HEDDLE_ANYWHERE static __host__ __device__ __HEDDLE_INLINE
 #define __HEDDLE_REFUSED(why) __attribute__((unavailable("Heddle does not support " why)))
 #ifdef __cplusplus

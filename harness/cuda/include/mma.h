@@ -27,7 +27,7 @@ struct fragment {
   static_assert(
       Depth == 16 && Rows * Columns == 256 && Rows >= 8 && Columns >= 8 && sizeof(Element) <= 4,
       "Heddle supports wmma's shapes of compute capability 7.5: 16x16x16, 32x8x16 and 8x32x16");
-  typedef Element element_type;
+  typedef Element element_type, storage_element_type;
   enum {
     num_elements = details::elements<Use, Rows, Columns, Element>(),
     num_storage_elements = num_elements

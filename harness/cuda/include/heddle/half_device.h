@@ -16,6 +16,24 @@
 __HEDDLE_HALF_FMA(, "fma.rn")
 __HEDDLE_HALF_FMA(_sat, "fma.rn.sat")
 
+__HEDDLE_DEVICE half __hfma_relu(half a, half b, half c) {
+  return __hmax_nan(__hfma(a, b, c), CUDART_ZERO_FP16);
+}
+__HEDDLE_DEVICE half2 __hfma2_relu(half2 a, half2 b, half2 c) {
+  return __hmax2_nan(__hfma2(a, b, c), __half2half2(CUDART_ZERO_FP16));
+}
+
+// A multiply-add of complex numbers, whose real parts are the low halves.
+__HEDDLE_DEVICE half2 __hcmadd(half2 a, half2 b, half2 c) {
+  return __hfma2({__hneg(a.y), a.y}, __lowhigh2highlow(b), __hfma2(__low2half2(a), b, c));
+}
+
+__HEDDLE_DEVICE half htanh_approx(half a) {
+  asm("tanh.approx.f16 %0, %1;" : "=h"(a.__x) : "h"(a.__x));
+  return a;
+}
+__HEDDLE_DEVICE half2 h2tanh_approx(half2 a) { return {htanh_approx(a.x), htanh_approx(a.y)}; }
+
 // Each is computed in single precision.
 #define __HEDDLE_HALF_MATH(name, function)                                                         \
   __HEDDLE_DEVICE half h##name(half a) { return __float2half(function(__half2float(a))); }         \

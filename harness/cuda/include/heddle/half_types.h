@@ -98,6 +98,17 @@ struct __align__(2) __half {
   __half() = default;
   __HEDDLE_MEMBER constexpr __half(const __half_raw &raw) : __x(raw.x) {}
   __HEDDLE_MEMBER operator __half_raw() const { return {__x}; }
+
+  // As templates, these leave the type trivial to copy.
+  template <class = void> __HEDDLE_MEMBER __half(const volatile __half &a) : __x(a.__x) {}
+  template <class = void> __HEDDLE_MEMBER __half &operator=(const volatile __half &a) {
+    return *this = __half(a);
+  }
+  template <class = void> __HEDDLE_MEMBER volatile __half &operator=(__half a) volatile {
+    __x = a.__x;
+    return *this;
+  }
+
 #ifndef __CUDA_NO_HALF_CONVERSIONS__
   __HEDDLE_MEMBER __half(float x) : __x(__heddle::float_to_half<__heddle::round_rn>(x)) {}
   __HEDDLE_MEMBER __half(double x) : __x(__heddle::double_to_half(x)) {}
@@ -169,6 +180,12 @@ __HEDDLE_ANYWHERE half __double2half(double x) {
   return __ushort_as_half(__heddle::double_to_half(x));
 }
 __HEDDLE_ANYWHERE float __half2float(half a) { return __heddle::half_to_float(a.__x); }
+__HEDDLE_ANYWHERE signed char __half2char_rz(half a) {
+  return __heddle::half_to_integer<signed char, __heddle::round_rz>(a.__x);
+}
+__HEDDLE_ANYWHERE unsigned char __half2uchar_rz(half a) {
+  return __heddle::half_to_integer<unsigned char, __heddle::round_rz>(a.__x);
+}
 
 __HEDDLE_ANYWHERE half2 make_half2(half low, half high) { return {low, high}; }
 __HEDDLE_ANYWHERE half2 __halves2half2(half low, half high) { return {low, high}; }

@@ -54,6 +54,16 @@ __HEDDLE_ANYWHERE void sincospi(double x, double *sine, double *cosine) {
 __HEDDLE_DEVICE float fdividef(float x, float y) {
   return __HEDDLE_FAST_OR(__fdividef(x, y), x / y);
 }
+__HEDDLE_DEVICE double fdivide(double x, double y) { return x / y; }
+
+// The C library's own names for its tests of a number.
+#define __HEDDLE_TEST(single, twice, builtin)                                                      \
+  __HEDDLE_DEVICE int single(float x) { return builtin(x); }                                       \
+  __HEDDLE_DEVICE int twice(double x) { return builtin(x); }
+__HEDDLE_TEST(__isnanf, __isnan, __builtin_isnan)
+__HEDDLE_TEST(__isinff, __isinf, __builtin_isinf)
+__HEDDLE_TEST(__finitef, __finite, __builtin_isfinite)
+__HEDDLE_TEST(__signbitf, __signbit, __builtin_signbit)
 
 namespace __heddle {
 constexpr double half_root_pi = 0.88622692545275801, root_half = 0.70710678118654757;
