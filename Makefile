@@ -28,7 +28,7 @@ PRODUCTS :=
 
 include isa/isa.mk
 include $(wildcard rtl/*.mk asm/*.mk asm/*/*.mk harness/*.mk harness/*/*.mk programs/*.mk fpga/*.mk)
-include tests/tests.mk .ci/lint.mk
+include tests/tests.mk tests/verify.mk .ci/lint.mk
 
 .PHONY: all demo test lint verify clean
 all: $(ARCHIVE) $(PRODUCTS)
@@ -43,9 +43,14 @@ demo test:
 	@$(AGAIN) --silent $(PARALLEL) all
 	@$(AGAIN) run-$@
 
-lint verify:
+lint:
 	@.ci/setup $@
 	@$(AGAIN) $(PARALLEL) --output-sync --keep-going run-$@
+
+verify:
+	@.ci/setup $@
+	@echo "Building Heddle and its tests"
+	@$(AGAIN) --silent $(PARALLEL) --output-sync run-$@
 
 $(BUILD)/objects/%.o: %.c | $(GENERATED)/tables.h
 	@mkdir -p $(@D)

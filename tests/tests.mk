@@ -13,10 +13,6 @@ $(SUITES): $(BUILD)/%: $(BUILD)/objects/%.o $(TEST_SUPPORT) $(ARCHIVE)
 $(SUITES:$(BUILD)/%=run/%): run/%: $(BUILD)/% all
 	$<
 
-# The longest checks start first, so that no core is left alone with one at the end.
-LONG_CHECKS := verify-random-programs verify-netlist verify-sanitizers verify-packages verify-fuzz
-
-.PHONY: run-test run-verify bench
+.PHONY: run-test bench
 run-test: $(TEST_TARGETS)
-run-verify: $(LONG_CHECKS) $(VERIFY_TARGETS)
 bench: $(BENCH_TARGETS)

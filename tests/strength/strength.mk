@@ -2,14 +2,16 @@
 MUTANT_SEED ?= 1
 MUTANT_COUNT ?= 120
 
-.PHONY: verify-coverage mutants
+.PHONY: verify-coverage mutants test-mutants
+TEST_TARGETS += test-mutants
 VERIFY_TARGETS += verify-coverage
-verify-coverage mutants: all $(SUITES)
+verify-coverage mutants test-mutants: all $(SUITES)
 
 verify-coverage:
 	python3 -B tests/strength/line_coverage.py $(BUILD)/tests/strength/coverage
 
-mutants: $(BUILD)/tests/inspect/model_issues
-	@python3 -B tests/strength/mutants.py $(BUILD)/tests/strength/mutants $(MUTANT_SEED) $(MUTANT_COUNT) \
+test-mutants: MUTANT_COUNT := 6
+mutants test-mutants: $(BUILD)/tests/inspect/model_issues
+	@python3 -B tests/strength/mutants.py $(BUILD)/tests/strength/$@ $(MUTANT_SEED) $(MUTANT_COUNT) \
 	  -O3 --unroll-count 4 -Wno-fatal -Wno-lint -Wno-style --top-module heddle_gpu \
 	  -f $(GENERATED)/ulx3s.f $(RTL_SOURCES:./%=%)
