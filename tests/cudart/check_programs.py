@@ -1,7 +1,7 @@
 """Runs CUDA programs on libcudart. Usage: check_programs.py BUILD_FOLDER
 
-errors.out and features.out were recorded on an NVIDIA H200, with nvcc 13.0 and -arch=compute_75.
-idioms.out is what nvcc's build prints on Heddle.
+errors.out, features.out and idioms.out were recorded on an NVIDIA H200, with nvcc 13.0 and
+-arch=compute_75.
 """
 
 import json

@@ -80,11 +80,11 @@ __global__ void halves(float infinity) {
     b = shared[0];
     half2 pair = {a, __float2half(0.3f)};
     half2 product = __hcmadd(pair, __floats2half2_rn(1.1f, -2.3f), pair);
-    printf("halves %04x %04x %04x %04x %04x %d %d\n",
-           __half_as_ushort(__hfma_relu(a, __habs(b), b)),
+    printf("halves %04x %04x %04x %04x %d %d\n", __half_as_ushort(__hfma_relu(a, __habs(b), b)),
            __half_as_ushort(__hfma2_relu(pair, pair, pair).x), __half_as_ushort(product.x),
-           __half_as_ushort(product.y), __half_as_ushort(h2tanh_approx(pair).x), __half2char_rz(a),
-           __half2uchar_rz(a));
+           __half_as_ushort(product.y), __half2char_rz(a), __half2uchar_rz(a));
+    // PTX leaves open the last bit of an approximation, and a NaN's sign.
+    if (x == x) printf("tanh %.2g\n", __half2float(h2tanh_approx(pair).x));
   }
 }
 
