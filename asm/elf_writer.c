@@ -225,13 +225,13 @@ static bool make_image(const struct writer *writer, const uint32_t *names, void 
   if (!check_size(writer->size, diagnostic)) return false;
   int file = memfd_create("heddle.elf", MFD_CLOEXEC);
   if (file < 0) return diagnose(diagnostic, "cannot make an ELF file: %s", strerror(errno));
+  errno = 0;
   int64_t length = write_file(file, writer, names);
   void *bytes = length > 0 ? malloc((size_t)length) : NULL;
   bool made = bytes && pread(file, bytes, (size_t)length, 0) == length;
-  close(file);
   if (!made)
-    diagnose(diagnostic, "cannot make an ELF file: %s",
-             length < 0 ? elf_errmsg(-1) : "out of memory");
+    diagnose(diagnostic, "cannot make an ELF file: %s", errno ? strerror(errno) : elf_errmsg(-1));
+  close(file);
   if (!made || !check_size((size_t)length, diagnostic)) {
     free(bytes);
     return false;

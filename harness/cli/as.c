@@ -126,8 +126,10 @@ static int convert(const struct request *request,
   void *bytes = NULL;
   size_t size = 0;
   int status = read_module(request, &module);
+  sigset_t held = hold_write_signals(); // an ELF image is made in a file in memory
   if (status == STATUS_OK && !make(&module, &bytes, &size, &diagnostic))
     status = tell(STATUS_BAD_KERNEL, "%s: %s", request->input, diagnostic.text);
+  release_write_signals(&held);
   if (status == STATUS_OK) {
     bool opened = output_open(&output, request->output, &diagnostic);
     if (opened) (void)fwrite(bytes, 1, size, output.stream);

@@ -121,12 +121,18 @@ class Quick(LimitTest):
 
     def test_output_past_the_shells_limit_leaves_the_old_file(self) -> None:
         self.write("out", "old")
-        words = "run", "--device=model", "--out=x=out", self.kernel(""), "x=f32:9"
-        command = "prlimit", "--fsize=9", os.environ["HEDDLE"], *words
-        done = subprocess.run(command, cwd=self.folder, capture_output=True)
-        self.assertIn(b"cannot write out: File too large", done.stderr)
-        self.assertEqual(sorted(os.listdir(self.folder)), ["k.s", "out"])
-        self.assertEqual(self.read("out"), b"old")
+        self.kernel("")
+        for words, says in {
+            "run --device=model --out=x=out k.s x=f32:9": b"cannot write out: File too large",
+            "dis k.s -o out": b"cannot write out: File too large",
+            "as k.s -o out": b"cannot make an ELF file: File too large",
+        }.items():
+            command = "prlimit", "--fsize=9", os.environ["HEDDLE"], *words.split()
+            self.assertIn(
+                says, subprocess.run(command, cwd=self.folder, capture_output=True).stderr
+            )
+            self.assertEqual(sorted(os.listdir(self.folder)), ["k.s", "out"])
+            self.assertEqual(self.read("out"), b"old")
 
     def test_nesting(self) -> None:
         def repeats(depth: int) -> str:
