@@ -127,7 +127,7 @@ int main() {
   Padded *padded;
   __half *halves;
   cudaMalloc(&v, 96 * sizeof *v), cudaMalloc(&padded, 8 * sizeof *padded), cudaMalloc(&halves, 6);
-  cudaMallocManaged(&managed, 256), cudaMallocHost(&pinned, 16);
+  if (cudaMallocManaged(&managed, 256) || cudaMallocHost(&pinned, 16)) return 1;
   for (int i = 0; i < 64; i++) managed[i] = i < 32 ? 0 : 0x7fc00000;
   for (int i = 0; i < 4; i++) pinned[i] = 42;
   cudaMemset(halves, 0, 6);

@@ -157,7 +157,7 @@ class Checkers(unittest.TestCase):
     def test_an_unknown_checker_is_refused(self) -> None:
         done = self.run_checked(["./sound"], "memory,rac")
         self.assertIn("there is no checker 'rac'", done.stderr)
-        self.assertNotEqual(done.returncode, 0)
+        self.assertEqual(done.returncode, 1)
 
 
 if __name__ == "__main__":

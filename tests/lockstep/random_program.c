@@ -225,7 +225,10 @@ static struct isa_instruction random_barrier(struct generator *g) {
   if (in.op == ISA_OP_BAR_COUNT) in.ps = random_predicate(g);
   uint32_t warps = block_warps(&g->launch);
   uint32_t number = random_below(g, ISA_BARRIERS - 1);
-  if (!isa_set_immediate(&in, number + (one_in(g, 2) ? 0 : warps * ISA_WARP_SIZE))) abort();
+  // The short immediate of a bar.count cannot name 32 warps, and 0 stands for them all.
+  if (!isa_set_immediate(&in, number + (one_in(g, 2) ? 0 : warps * ISA_WARP_SIZE)) &&
+      !isa_set_immediate(&in, number))
+    abort();
   return in;
 }
 

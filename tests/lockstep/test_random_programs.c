@@ -120,7 +120,7 @@ static void programs_hold_every_operation(void **state) {
   struct isa_config config = resolve("default");
   struct random_program *program = &trial.programs[0];
   uint64_t counts[ISA_OP_COUNT] = {0};
-  for (uint64_t seed = 0; seed < 200; seed++) {
+  for (uint64_t seed = 0; seed < 1000; seed++) {
     random_program_make(seed, &config, 1000, program);
     for (uint32_t pc = 0; pc < program->length; pc++) {
       struct isa_instruction in;
