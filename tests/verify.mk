@@ -2,7 +2,7 @@
 LOGS := $(BUILD)/verify
 
 # The longest start first, so that no core is left alone with one at the end.
-LONG_CHECKS := $(addprefix verify-,random-programs netlist sanitizers fuzz cuda packages)
+LONG_CHECKS := $(addprefix verify-,random-programs netlist cuda fuzz sanitizers packages)
 CHECKS := $(addprefix check/,$(LONG_CHECKS) $(filter-out $(LONG_CHECKS),$(VERIFY_TARGETS)))
 
 .PHONY: run-verify before-checks $(CHECKS)
@@ -12,9 +12,8 @@ run-verify: $(CHECKS)
 	else echo "All $(words $(CHECKS)) checks pass. Their logs are in $(LOGS)."; fi
 
 # Two checks must not build one file at once, so what they share is built first, or they take turns.
-before-checks: all $(SUITES) $(PTX_TESTS)/forms | $(call own_tool,$(YOSYS))
+before-checks: all $(SUITES) $(PTX_TESTS)/forms fuzzer | $(call own_tool,$(YOSYS))
 	@rm -rf $(LOGS) && mkdir -p $(LOGS)
-check/verify-fuzz: check/verify-sanitizers
 check/verify-axi: check/verify-netlist
 
 $(CHECKS): check/%: before-checks
