@@ -23,13 +23,13 @@ endmodule
 (* blackbox *)
 module OFS1P3BX (input logic SCLK, SP, PD, D, output logic Q);
   initial Q = 1'b1;
-  always_ff @(posedge SCLK) if (SP) Q <= D;
+  always @(posedge SCLK) if (SP) Q <= D;
 endmodule
 
 (* blackbox *)
 module IFS1P3BX (input logic SCLK, SP, PD, D, output logic Q);
   initial Q = 1'b1;
-  always_ff @(posedge SCLK) if (SP) Q <= D;
+  always @(posedge SCLK) if (SP) Q <= D;
 endmodule
 
 // A pin that goes both ways.

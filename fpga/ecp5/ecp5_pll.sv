@@ -16,8 +16,12 @@ module ecp5_pll
   localparam int Divider = divider_for(OscillatorMhz, Mhz);
   localparam int LagEighths = (LagDegrees * Divider * 8 + 180) / 360;  // of the oscillator's period
 
-  if (Mhz < 12 || Mhz > 100) $error("CLOCK_MHZ is from 12 to 100");
-  if (LagDegrees < 0 || LagDegrees > 359) $error("SDRAM_PHASE is from 0 to 359");
+  if (Mhz < 12 || Mhz > 100) begin : g_wrong_rate
+    $error("CLOCK_MHZ is from 12 to 100");
+  end
+  if (LagDegrees < 0 || LagDegrees > 359) begin : g_wrong_lag
+    $error("SDRAM_PHASE is from 0 to 359");
+  end
 
   // The first output runs at the crystal's rate and only closes the loop. A coarse phase of one less
   // than the divider is no shift.

@@ -15,7 +15,9 @@ module baud_timer #(
   // Seeing the start, and the tick's own register, make a receiver two cycles late.
   localparam int Start = MidBit ? (1 << (Bits - 1)) + 2 * Step : 0;
 
-  if (ClockHz / Baud < 8) $error("a bit must last 8 cycles: lower BAUD");
+  if (ClockHz / Baud < 8) begin : g_refused
+    $error("a bit must last 8 cycles: lower BAUD");
+  end
 
   logic [Bits-1:0] phase_q;
 

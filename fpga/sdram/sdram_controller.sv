@@ -26,7 +26,9 @@ module sdram_controller
   localparam int RowBits = Mib >= 32 ? 13 : 12;
   localparam int WordBits = $clog2(Mib) + 18 - 2 - RowBits;  // of a word's place in its row
 
-  if (!(Mib inside {8, 16, 32, 64})) $error("SDRAM_MIB is 8, 16, 32 or 64");
+  if (!(Mib inside {8, 16, 32, 64})) begin : g_refused
+    $error("SDRAM_MIB is 8, 16, 32 or 64");
+  end
 
   function automatic int cycles(int nanoseconds);
     return int'((longint'(nanoseconds) * ClockHz + 999_999_999) / 1_000_000_000);

@@ -27,7 +27,9 @@ module ulx3s_top
   localparam int CrystalMhz = 25;
   localparam int ClockHz = pll_pkg::pll_hz(CrystalMhz, `BOARD_CLOCK_MHZ);
 
-  if (DramKib > 1024 * `BOARD_SDRAM_MIB) $error("the configuration's dram_kib is more than SDRAM_MIB");
+  if (DramKib > 1024 * `BOARD_SDRAM_MIB) begin : g_refused
+    $error("the configuration's dram_kib is more than SDRAM_MIB");
+  end
 
   logic clk, locked, power_rst, rst;
 

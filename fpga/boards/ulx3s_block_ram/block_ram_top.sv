@@ -15,7 +15,9 @@ module block_ram_top
   localparam int CrystalMhz = 25;
   localparam int ClockHz = pll_pkg::pll_hz(CrystalMhz, `BOARD_CLOCK_MHZ);
 
-  if (DramKib > 256) $error("the configuration's dram_kib is more than this FPGA's block RAM");
+  if (DramKib > 256) begin : g_refused
+    $error("the configuration's dram_kib is more than this FPGA's block RAM");
+  end
 
   logic clk, locked, rst;
 
