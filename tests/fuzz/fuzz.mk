@@ -36,7 +36,7 @@ verify-fuzz: $(FUZZ_TARGETS:%=fuzz/%)
 
 fuzzer:
 	@.ci/setup sanitizers
-	$(call sanitized,address) $(BUILD)/address/tests/fuzz/fuzzer
+	+$(call sanitized,address) $(BUILD)/address/tests/fuzz/fuzzer
 
 # Status 3 is the checkers' own, for the kernels in ELF files.
 fuzz/ptx: $(COMPILED_SAMPLES)
