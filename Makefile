@@ -35,22 +35,23 @@ all: $(ARCHIVE) $(PRODUCTS)
 
 # These install what they need first. A second make does the work, since this one has already read
 # the rules, perhaps without the tools that they look for.
+# Make cannot see $(MAKE) in AGAIN, so a line needs `+` to share the caller's -j.
 AGAIN = $(MAKE) --no-print-directory
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 demo test:
 	@.ci/setup $@
 	@echo "Building Heddle"
-	@$(AGAIN) --silent $(PARALLEL) all
+	+@$(AGAIN) --silent $(PARALLEL) all
 	@$(AGAIN) run-$@
 
 lint:
 	@.ci/setup $@
-	@$(AGAIN) $(PARALLEL) --output-sync --keep-going run-$@
+	+@$(AGAIN) $(PARALLEL) --output-sync --keep-going run-$@
 
 verify:
 	@.ci/setup $@
 	@echo "Building Heddle and its tests"
-	@$(AGAIN) --silent $(PARALLEL) --output-sync run-$@
+	+@$(AGAIN) --silent $(PARALLEL) --output-sync run-$@
 
 $(BUILD)/objects/%.o: %.c | $(GENERATED)/tables.h
 	@mkdir -p $(@D)
