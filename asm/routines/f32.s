@@ -147,6 +147,8 @@
 
   isetp.ge p0, mode, FTZ
   @p0 fmul.ftz a, a, 1.0
+  fsetp.lt p0, a, rz
+  @p0 mov a, nan
 
   ; Bring a positive, finite operand to between 1 and 4.
   fadd r2, a, a
@@ -165,9 +167,7 @@
   ffma excess, -root, root, a
   ffma root, excess, half_inverse, root
   ffma excess, -root, root, a
-  @!ordinary mov root, a                    ; zeros and infinity are their own roots
-  fsetp.lt p0, a, rz
-  @p0 mov root, nan
+  @!ordinary fmul root, a, 1.0              ; zeros and infinity are their own roots
   bra __round_f32
 .end
 

@@ -3,11 +3,14 @@
 ;
 ; Where bits are shifted out of a number, its lowest bit is set if any of them was: it is "sticky".
 ; An operand's "key" is its upper word without the sign, and sticky for the lower word.
+;
+; A NaN operand is the result, made quiet. Of several, it is the one that dfma would keep.
 
 .equ SIGN = 0x80000000
 .equ MAGNITUDE = 0x7fffffff
 .equ INFINITY = 0x7ff00000
-.equ QUIET_NAN = 0xfff80000
+.equ NEW_NAN = 0xfff80000     ; the upper word of one that is made from numbers
+.equ QUIET = 0x80000
 .equ HIDDEN_BIT = 0x100000
 .equ LEAST_SCALE = -1074      ; a subnormal is its fraction times 2 to this power
 .equ RN = 0
@@ -30,8 +33,16 @@
   or pair[1], pair[1], spare
 .endmacro
 
+; If the operand is a NaN, puts its words in `low` and `high`.
+.macro keep_nan low, high, operand, operand_sign, key
+  isetp.gt p0, key, INFINITY
+  @p0 mov low, operand[0]
+  @p0 or high, operand[1], operand_sign
+  @p0 or high, high, QUIET
+.endmacro
+
 ; Rounds r1:r0 * 2^scale, which is exact or has at least 55 bits. `sign` is or-ed into the upper
-; word, so that with a magnitude of zero it can also be an infinity or a NaN.
+; word, so it can also be an infinity's or a NaN's. The lower word then passes as a subnormal.
 .func __round_f64
   .reg low = r0
   .reg high = r1
@@ -122,6 +133,7 @@ done:
   xor t, sign, r5
   isetp.lt subtract, t, 0
   and sign, sign, SIGN
+  and w3, r1, SIGN                          ; with those two, it gives a NaN operand's sign
   and r1, r1, MAGNITUDE
   and r3, r3, MAGNITUDE
   and r5, r5, MAGNITUDE
@@ -184,26 +196,39 @@ align:
   bra narrow
 
 not_finite:
-  imin.u32 r0, r0, 1
-  imin.u32 r2, r2, 1
-  imin.u32 r4, r4, 1
-  or r1, r1, r0
-  or r3, r3, r2
-  or r5, r5, r4
-  imax w0, r1, r3
-  imin w1, r1, r3
-  isetp.eq p2, w0, INFINITY                 ; the product is infinite
-  isetp.eq p0, r5, INFINITY
+  .reg a_key = w0
+  .reg b_key = w1
+  .reg c_key = w2
+  .reg a_sign = w3
+  .reg b_sign = r9
+  .reg c_sign = r10
+  imin.u32 a_key, r0, 1
+  imin.u32 b_key, r2, 1
+  imin.u32 c_key, r4, 1
+  or a_key, a_key, r1
+  or b_key, b_key, r3
+  or c_key, c_key, r5
+  xor b_sign, sign, a_sign
+  mov c_sign, sign
+  @subtract xor c_sign, sign, SIGN
+
+  imax t, a_key, b_key
+  isetp.eq p2, t, INFINITY                  ; the product is infinite
+  imin t, a_key, b_key
+  isetp.eq p0, c_key, INFINITY
   plop.and p0, p0, subtract
-  isetp.eq.or p0, w1, 0, p0
+  isetp.eq.or p0, t, 0, p0
   plop.and p0, p0, p2
-  plop.and subtract, subtract, !p2
-  imax w0, w0, r5
-  @!p0 isetp.gt p0, w0, INFINITY
-  @subtract xor sign, sign, SIGN
+  sel sign, sign, c_sign, p2
   or sign, sign, INFINITY
-  @p0 mov sign, QUIET_NAN
-  imad.wide.u32 r0, rz, rz
+  @p0 mov sign, NEW_NAN
+
+  mov t, 0
+  keep_nan t, sign, r0, a_sign, a_key
+  keep_nan t, sign, r4, c_sign, c_key
+  keep_nan t, sign, r2, b_sign, b_key
+  imad.wide.u32 r0, t, 1
+  mov scale, LEAST_SCALE
   bra round
 
 difference:

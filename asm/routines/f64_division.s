@@ -1,11 +1,12 @@
 ; FP64 division, reciprocal and square root in integer arithmetic: any operand, any rounding, any
 ; machine. FP32 estimates give the digits, and exact remainders keep them honest.
-; f64_arithmetic.s explains "sticky" and "key".
+; f64_arithmetic.s explains "sticky" and "key", and how a NaN passes through the rounding.
 
 .equ SIGN = 0x80000000
 .equ MAGNITUDE = 0x7fffffff
 .equ INFINITY = 0x7ff00000
-.equ QUIET_NAN = 0xfff80000
+.equ NEW_NAN = 0xfff80000
+.equ QUIET = 0x80000
 .equ ONE = 0x3ff00000
 .equ HIDDEN_BIT = 0x100000
 .equ LEAST_SCALE = -1074
@@ -24,28 +25,39 @@
   .reg digit = r11
   .reg digit_high = r12
   .reg turns = r13
+  .reg a_key = r12
+  .reg b_key = r13
 
   xor sign, r1, r3
   and sign, sign, SIGN
   mov rest, r0
   and rest_high, r1, MAGNITUDE
   and divisor_high, r3, MAGNITUDE
-  imin.u32 r0, rest, 1
-  imin.u32 r1, divisor, 1
-  or r0, r0, rest_high                      ; the keys
-  or r1, r1, divisor_high
-  imax r10, r0, r1
-  imin r11, r0, r1
+  imin.u32 a_key, rest, 1
+  imin.u32 b_key, divisor, 1
+  or a_key, a_key, rest_high
+  or b_key, b_key, divisor_high
+  imax r10, a_key, b_key
+  imin r11, a_key, b_key
   isetp.ge p0, r10, INFINITY
   isetp.eq.or p0, r11, 0, p0
   @!p0 bra ordinary
 
-  isetp.gt p0, r0, r1
+  xor r10, sign, r1                         ; the divisor gets its sign back
+  and r10, r10, SIGN
+  or divisor_high, divisor_high, r10
+  isetp.gt p0, a_key, b_key
   @p0 or sign, sign, INFINITY
-  isetp.gt p0, r10, INFINITY
-  isetp.eq.or p0, r0, r1, p0
-  @p0 mov sign, QUIET_NAN
-  imad.wide.u32 quotient, rz, rz
+  isetp.eq p0, a_key, b_key
+  @p0 mov sign, NEW_NAN
+  isetp.gt p0, b_key, INFINITY              ; a NaN is kept, and of two, the dividend
+  sel quotient, divisor, 0, p0
+  @p0 or sign, divisor_high, QUIET
+  isetp.gt p0, a_key, INFINITY
+  @p0 mov quotient, rest
+  @p0 or sign, r1, QUIET
+  mov quotient_high, 0
+  mov scale, LEAST_SCALE
   bra round
 
 ordinary:
@@ -129,10 +141,15 @@ round:
   isetp.lt.u32 p0, r2, INFINITY - 1
   @p0 bra ordinary
 
+  and r2, sign, MAGNITUDE
   isetp.gt.u32 p0, sign, INFINITY           ; zeros and infinity are their own roots
   @p0 isetp.ne p0, sign, SIGN
-  @p0 mov sign, QUIET_NAN
-  imad.wide.u32 root, rz, rz
+  @p0 mov sign, NEW_NAN
+  isetp.gt p0, r2, INFINITY                 ; and so is a NaN
+  @p0 or sign, r1, QUIET
+  @!p0 mov root, 0
+  mov root_high, 0
+  mov scale, LEAST_SCALE
   bra round
 
 ordinary:
@@ -201,13 +218,15 @@ round:
 .end
 
 ; The next two read only the operand's upper word, give about 20 bits, and flush subnormals. Each
-; takes the function of the fraction in FP32, and puts the exponent back.
+; takes the function of the fraction in FP32, and puts the exponent back. A NaN result has
+; FP32's NaN as its upper word.
 .equ F32_ONE = 0x3f800000
+.equ F32_NAN = 0x7fffffff
 .equ REBIAS = (1023 - 127) << 20
 
 .func __rcp_coarse_f64
   .reg result = r2
-  .reg key = r3
+  .reg magnitude = r3
   .reg exponent = r4
 
   and result, r1, HIDDEN_BIT - 1
@@ -223,20 +242,17 @@ round:
   isetp.eq p0, exponent, 0
   @p0 mov result, INFINITY
 
-  imin.u32 r0, r0, 1
-  and key, r1, MAGNITUDE
-  or key, key, r0
-  isetp.gt p0, key, INFINITY
+  and magnitude, r1, MAGNITUDE
+  isetp.gt p0, magnitude, INFINITY
   and r1, r1, SIGN
   or r1, r1, result
-  @p0 mov r1, QUIET_NAN
+  @p0 mov r1, F32_NAN
   mov r0, 0
   bra r6
 .end
 
 .func __rsqrt_coarse_f64
   .reg result = r2
-  .reg key = r3
   .reg exponent = r4
 
   isub exponent, r1, ONE
@@ -249,12 +265,11 @@ round:
   shr.u32 result, result, 3
   lea result, exponent, result, 20
 
-  imin.u32 r0, r0, 1
-  or key, r1, r0
-  isetp.eq p0, key, INFINITY
+  isetp.eq p0, r1, INFINITY
   @p0 mov result, 0
-  isetp.gt.u32 p0, key, INFINITY
-  @p0 mov result, QUIET_NAN
+  isetp.gt.u32 p0, r1, INFINITY
+  @p0 mov result, nan                       ; a constant that the nan checker knows
+  @p0 fmul result, result, 1.0
   and exponent, r1, INFINITY
   isetp.eq p0, exponent, 0
   and r1, r1, SIGN

@@ -71,20 +71,33 @@ ALWAYS_INLINE void read_doubles(const uint32_t *operand, bool magnitude, bool ne
   EACH_THREAD(t) values[t] = f64_value((get_pair(operand, t) & ~clear) ^ flip);
 }
 
+// An FP64 NaN result is the first NaN among b, c and a, as it was before its modifiers, made quiet.
+static void keep_nans(const struct isa_instruction *in, const struct operands *operands,
+                      uint32_t threads, uint32_t *restrict d) {
+  EACH_BIT(t, threads) {
+    const uint64_t candidates[] = {get_pair(operands->b, t),
+                                   in->op == ISA_OP_DFMA ? get_pair(operands->c, t) : 0,
+                                   get_pair(operands->a, t), F64_NAN};
+    const uint64_t *kept = candidates;
+    while (!isnan(f64_value(*kept))) kept++;
+    set_pair(d, t, *kept | F64_QUIET);
+  }
+}
+
 ALSO_FOR("fma")
 static uint32_t compute_f64(const struct isa_instruction *in, const struct operands *operands,
                             uint32_t *restrict d) {
-  double a[ISA_WARP_SIZE], b[ISA_WARP_SIZE], c[ISA_WARP_SIZE];
+  double a[ISA_WARP_SIZE], b[ISA_WARP_SIZE], c[ISA_WARP_SIZE], result[ISA_WARP_SIZE];
   read_doubles(operands->a, in->abs_a, in->neg_a, a);
   read_doubles(operands->b, in->abs_b, in->neg_b, b);
 
   switch (in->op) {
-  case ISA_OP_DADD: EACH_THREAD(t) set_pair(d, t, f64_bits(a[t] + b[t])); return 0;
-  case ISA_OP_DMUL: EACH_THREAD(t) set_pair(d, t, f64_bits(a[t] * b[t])); return 0;
+  case ISA_OP_DADD: EACH_THREAD(t) result[t] = a[t] + b[t]; break;
+  case ISA_OP_DMUL: EACH_THREAD(t) result[t] = a[t] * b[t]; break;
   case ISA_OP_DFMA:
     read_doubles(operands->c, false, in->neg_c, c);
-    EACH_THREAD(t) set_pair(d, t, f64_bits(fma(a[t], b[t], c[t])));
-    return 0;
+    EACH_THREAD(t) result[t] = fma(a[t], b[t], c[t]);
+    break;
   default: {
     struct relations are = {0};
     EACH_THREAD(t) {
@@ -95,6 +108,11 @@ static uint32_t compute_f64(const struct isa_instruction *in, const struct opera
     return compare_and_combine(in, are, operands->ps);
   }
   }
+  uint32_t nans = 0;
+  EACH_THREAD(t) nans |= thread_if(isnan(result[t]), t);
+  EACH_THREAD(t) set_pair(d, t, f64_bits(result[t]));
+  if (nans) keep_nans(in, operands, nans, d);
+  return 0;
 }
 
 uint32_t compute_float(const struct isa_instruction *in, const struct operands *operands,

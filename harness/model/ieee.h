@@ -11,6 +11,7 @@
 #define F32_SIGN 0x80000000U
 #define F32_EXPONENT 0x7f800000U
 #define F64_SIGN (UINT64_C(1) << 63)
+#define F64_QUIET (UINT64_C(1) << 51)
 #define F64_NAN ((uint64_t)ISA_NAN_F64_HIGH << 32)
 
 ALWAYS_INLINE float f32_value(uint32_t bits) {
@@ -34,7 +35,7 @@ ALWAYS_INLINE double f64_value(uint64_t bits) {
 ALWAYS_INLINE uint64_t f64_bits(double value) {
   uint64_t bits;
   memcpy(&bits, &value, sizeof bits);
-  return isnan(value) ? F64_NAN : bits;
+  return bits;
 }
 
 // Reads the low 16 bits.

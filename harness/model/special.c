@@ -55,10 +55,27 @@ static uint64_t to_integer(const struct isa_instruction *in, double value) {
   return whole > -half_range ? (uint64_t)(int64_t)whole : sign_bit;
 }
 
+// Each floating-point type's size, the size of its fraction, and its quiet NaN with no payload.
+static const struct format {
+  unsigned bits, fraction_bits;
+  uint64_t quiet_nan;
+} formats[ISA_NUMBER_TYPE_COUNT] = {[ISA_NUMBER_TYPE_F16] = {16, 10, 0x7e00},
+                                    [ISA_NUMBER_TYPE_F32] = {32, 23, 0x7fc00000},
+                                    [ISA_NUMBER_TYPE_F64] = {64, 52, 0x7ff8000000000000}};
+
+// Keeps the sign, whatever the modifiers say, and as many of the payload's leading bits as fit.
+static uint64_t same_nan(struct format to, struct format from, uint64_t a) {
+  uint64_t sign = a >> (from.bits - 1) & 1;
+  uint64_t payload = a << (64 - from.fraction_bits);
+  return sign << (to.bits - 1) | to.quiet_nan | payload >> (64 - to.fraction_bits);
+}
+
 static uint64_t converted(const struct isa_instruction *in, uint64_t a) {
   double value = conversion_operand(in, a);
   if (in->integral) value = nearbyint(value);
   if (in->sat) value = saturated(value);
+  struct format to = formats[in->to], from = formats[in->from];
+  if (isnan(value) && to.bits && (to.bits == 64 || from.bits == 64)) return same_nan(to, from, a);
 
   switch (in->to) {
   case ISA_NUMBER_TYPE_F16: return f16_bits(value);

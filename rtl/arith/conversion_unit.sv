@@ -2,6 +2,7 @@
 //
 // Every operand is a whole number times a power of two, and so is every result, with a unit that
 // its type and size fix. So each conversion shifts a 64-bit magnitude, and rounds what it drops.
+// The same shift moves a NaN's payload, which a conversion to or from FP64 keeps.
 module conversion_unit
   import isa_pkg::*;
   import float_pkg::*;
@@ -78,11 +79,13 @@ module conversion_unit
     logic not_finite = field == 11'(by_format(from, 31, 255, 2047));
     logic no_fraction = a[9:0] == '0 &&
         (from == NumberTypeF16 || a[22:10] == '0 && (from == NumberTypeF32 || a[51:23] == '0));
+    logic nan = not_finite && !no_fraction;
+    logic modified_sign = (sign && !field_abs_a(instruction)) ^ field_neg_a(instruction);
     if (!is_float(from)) return '{sign: sign && is_signed(from), default: '0};
     return '{
-            nan: not_finite && !no_fraction,
+            nan: nan,
             infinite: not_finite && no_fraction,
-            sign: (sign && !field_abs_a(instruction)) ^ field_neg_a(instruction),
+            sign: nan ? sign : modified_sign,
             scale: {1'b0, field | 11'(field == '0)} + (least_scale(from) - 1)
         };
   endfunction
@@ -129,7 +132,8 @@ module conversion_unit
     OutcomeZeroOrOne,  // a float below one, rounded to a whole number
     OutcomeLargest,    // the finite number furthest from zero, on the operand's side
     OutcomeInfinite,
-    OutcomeNan
+    OutcomeNan,        // the result type's own
+    OutcomeSameNan     // the operand, made quiet
   } outcome_e;
 
   function automatic outcome_e outcome_of(instruction_t instruction, measured_t m);
@@ -137,7 +141,8 @@ module conversion_unit
     logic saturate = field_sat(instruction), below_one = m.exponent[11];
     exponent_t integer_limit = is_pair(to) ? (is_signed(to) ? 62 : 63) : (is_signed(to) ? 30 : 31);
     logic too_large = m.exponent > (is_float(to) ? bias(to) : integer_limit);
-    if (m.nan) return saturate ? OutcomeZero : OutcomeNan;
+    logic keeps_nan = to == NumberTypeF64 || (is_float(to) && is_pair(field_from(instruction)));
+    if (m.nan) return saturate ? OutcomeZero : keeps_nan ? OutcomeSameNan : OutcomeNan;
     if (m.zero) return OutcomeZero;
     if (!is_float(to)) begin
       if (m.sign && !is_signed(to)) return OutcomeZero;
@@ -182,7 +187,7 @@ module conversion_unit
     // One rotation serves both directions. The guard bit wraps round to the top.
     bits_t rotated = rotated_right(kept, m.dropped[5:0]);
     logic sticky = (magnitude & below_guard) != '0;
-    decision.up = drops && rounds_up(mode, m.sign, rotated[0], rotated[63], sticky);
+    decision.up = drops && !m.nan && rounds_up(mode, m.sign, rotated[0], rotated[63], sticky);
     decision.outcome = outcome_of(instruction, m);
     decision.sign = m.sign && !field_sat(instruction);
 
@@ -203,7 +208,8 @@ module conversion_unit
       OutcomeOne: return by_format(to, 64'h3c00, 64'h3f800000, 64'h3ff0000000000000);
       OutcomeLargest: return by_format(to, 64'h7bff, 64'h7f7fffff, 64'h7fefffffffffffff);
       OutcomeInfinite: return by_format(to, 64'h7c00, 64'h7f800000, 64'h7ff0000000000000);
-      OutcomeNan: return by_format(to, 64'(NanF16), 64'(NanF32), {NanF64High, 32'b0});
+      OutcomeNan: return to == NumberTypeF16 ? 64'(NanF16) : 64'(NanF32);
+      OutcomeSameNan: return by_format(to, 64'h7e00, 64'h7fc00000, 64'h7ff8000000000000);
       default: return '0;
     endcase
   endfunction
@@ -233,9 +239,10 @@ module conversion_unit
     if (outcome == OutcomeZeroOrOne) outcome = d.up ? OutcomeOne : OutcomeZero;
     if (outcome == OutcomeRounded && past_end) outcome = OutcomeLargest;
 
-    if (outcome == OutcomeRounded && !flushed) result = sum & ~cleared;
-    else if (is_float(to)) result = float_constant(to, outcome);
-    else result = integer_constant(instruction, outcome, d.sign);
+    result = is_float(to) ? float_constant(to, outcome)
+                          : integer_constant(instruction, outcome, d.sign);
+    if ((outcome == OutcomeRounded && !flushed) || outcome == OutcomeSameNan)
+      result |= sum & ~cleared;
     if (is_float(to) && d.sign && outcome != OutcomeNan)
       result |= by_format(to, 64'h8000, 64'h80000000, 64'h8000000000000000);
     return result;

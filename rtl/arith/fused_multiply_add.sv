@@ -15,6 +15,9 @@
 // loses bits only when it is so much smaller than the other that at most one leading bit cancels.
 // Subnormal operands need no step of their own: they are numbers with leading zeros, and even the
 // smallest leaves a product with as many bits as a result has.
+//
+// Every FP32 NaN is the same. An FP64 NaN keeps an operand's sign and payload, and needs no
+// registers for them: it goes down the pipeline as an addend with no product.
 module fused_multiply_add
   import isa_pkg::*;
   import heddle_pkg::*;
@@ -47,6 +50,7 @@ module fused_multiply_add
   localparam int ShiftBits = $clog2(WindowBits);
   localparam int LateLevels = ShiftBits - 4;  // of the normaliser, which stage 3 has no time for
   localparam int Words = Width / 32;
+  localparam bit KeepsNans = Width == 64;
 
   typedef logic [Width-1:0] number_t;
   typedef logic [2*Width-1:0] long_t;
@@ -58,6 +62,7 @@ module fused_multiply_add
   localparam number_t Hidden = number_t'(1) << FractionBits;  // the significand's leading one
   localparam number_t One = number_t'(Bias) << FractionBits;
   localparam number_t Infinity = number_t'(2 * Bias + 1) << FractionBits;
+  localparam number_t QuietNan = Infinity | (Hidden >> 1);  // with no payload
   localparam number_t Nan = number_t'(Width == 64 ? {NanF64High, 32'b0} : 64'(NanF32));
 
   // What a lane knows of its result, apart from the digits.
@@ -137,9 +142,6 @@ module fused_multiply_add
       logic has_addend = adds & !drop_addend[lane];
       logic product_zero = !has_product | is_zero(a, flush) | is_zero(factor, flush);
       logic addend_zero = !has_addend | flush & is_tiny(addend);
-      long_t whole_product = long_t'(significand_of(a)) * long_t'(significand_of(factor));
-      long_t product_digits = product_zero ? '0 : whole_product;
-      number_t addend_digits = addend_zero ? '0 : significand_of(addend);
 
       // Infinity times zero is a NaN, and so is infinity less infinity.
       logic subtract = has_product & has_addend & (product_sign ^ addend_sign);
@@ -147,6 +149,17 @@ module fused_multiply_add
       logic addend_huge = has_addend & is_huge(addend);
       logic nan = has_product & (is_nan(a) | is_nan(factor)) | has_addend & is_nan(addend) |
           product_huge & (product_zero | addend_huge & subtract);
+
+      // Of several NaNs an H100 keeps b, then c, then a, with the sign that it came with.
+      logic keeps_nan = KeepsNans & nan;
+      logic c_is_nan = multiplies & adds & is_nan(c);
+      number_t kept_nan = is_nan(b) ? b : c_is_nan ? c : is_nan(a) ? a : Nan;
+
+      long_t whole_product = long_t'(significand_of(a)) * long_t'(significand_of(factor));
+      long_t product_digits = product_zero | keeps_nan ? '0 : whole_product;
+      number_t addend_digits = keeps_nan   ? significand_of(kept_nan) :
+                               addend_zero ? '0 :
+                                             significand_of(addend);
 
       // A product of significands is below 4, so its top bit stands for 2. It may have a negative
       // exponent, but then the addend leads, even if zero: no result needs a shift to the right.
@@ -156,12 +169,13 @@ module fused_multiply_add
       difference_t lead = product_exponent - difference_t'(addend_exponent);
       logic behind = lead[$bits(lead)-1];
       logic addend_leads =
-          !product_huge & (addend_huge | product_zero | behind & !drop_addend[lane]);
+          keeps_nan | !product_huge & (addend_huge | product_zero | behind & !drop_addend[lane]);
+      logic leading_sign = addend_leads & has_addend ? addend_sign : product_sign;
 
       plan_t plan = '{
           nan: nan,
           infinite: product_huge | addend_huge,
-          sign: addend_leads & has_addend ? addend_sign : product_sign,
+          sign: keeps_nan ? kept_nan[Width-1] : leading_sign,
           subtract: subtract,
           addend_leads: addend_leads,
           shift: clamped(exponent_t'(behind ? -lead : lead)),
@@ -258,12 +272,13 @@ module fused_multiply_add
     logic infinite = plan.infinite | overflows_to_infinity(mode.round, plan.sign);
     logic at_least_one = overflow | cut[Width-2] | ((cut & One) == One);
     logic to_zero = mode.saturate & (plan.nan | sign) | mode.flush & !overflow & is_tiny(finite);
+    number_t nan = KeepsNans ? {plan.sign, cut[Width-2:0]} | QuietNan : Nan;
     number_t magnitude = to_zero                      ? '0 :
                          mode.saturate & at_least_one ? One :
-                         plan.nan                     ? Nan :
+                         plan.nan                     ? nan :
                          overflow                     ? (infinite ? Infinity : Infinity - 1) :
                                                         finite;
-    return {!mode.saturate & (plan.nan ? Nan[Width-1] : sign), magnitude[Width-2:0]};
+    return {!mode.saturate & (plan.nan ? nan[Width-1] : sign), magnitude[Width-2:0]};
   endfunction
 
   task automatic round(mode_t mode);

@@ -10,3 +10,22 @@ HARD_CASES ?= 27000000
 VERIFY_TARGETS += verify-arithmetic
 verify-arithmetic: $(BUILD)/tests/arithmetic/test_hard_operands all
 	$< $(HARD_CASES)
+
+# NaNs against an H100's, bit for bit. On ulx3s, routines do the FP64 arithmetic.
+NAN_FORMS := tests/conformance/instructions/nan_forms.txt
+NANS := $(BUILD)/tests/arithmetic/nans
+WITH_NAN_FORMS := python3 -B $(dir $(NAN_FORMS))instructions.py --forms $(NAN_FORMS)
+CHECK_NANS := $(WITH_NAN_FORMS) --special \
+  --only '^(add|mul|fma|div|sqrt|rcp|rsqrt|min|max|cvt)\S* d,a(,b(,c)?)?$$' \
+  check $(dir $(NAN_FORMS))h100_nans.txt.xz $(NANS)
+
+$(NANS): $(dir $(NAN_FORMS))instructions.py $(NAN_FORMS) $(HEDDLE) | all
+	@mkdir -p $(@D)
+	$(WITH_NAN_FORMS) source > $@.cu
+	$(HEDDLE) cc $@.cu -o $@
+
+.PHONY: test-nans
+TEST_TARGETS += test-nans
+test-nans: $(NANS)
+	HEDDLE_DEVICE=lockstep HEDDLE_CONFIG=default $(CHECK_NANS)
+	HEDDLE_DEVICE=model HEDDLE_CONFIG=ulx3s $(CHECK_NANS)

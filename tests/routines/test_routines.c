@@ -31,6 +31,17 @@ static uint64_t f64_bits(double value) {
   return isnan(value) ? (uint64_t)ISA_NAN_F64_HIGH << 32 : bits;
 }
 
+// The first NaN among three operands, made quiet, takes the place of a result.
+static uint64_t f64_result(double value, double first, double second, double third) {
+  const double operands[] = {first, second, third};
+  for (size_t i = 0; i < 3; i++) {
+    uint64_t bits;
+    memcpy(&bits, &operands[i], sizeof bits);
+    if (isnan(operands[i])) return bits | UINT64_C(1) << 51;
+  }
+  return f64_bits(value);
+}
+
 static float f32_value(uint64_t bits, bool ftz) {
   float value;
   memcpy(&value, &(uint32_t){(uint32_t)bits}, sizeof value);
@@ -92,6 +103,7 @@ static bool is_right(const struct call *call) {
   float x = f32_value(call->operands[0], batch.ftz);
   float y = f32_value(call->operands[0] >> 32, batch.ftz);
   double a = f64_value(call->operands[0]), b = f64_value(call->operands[1]);
+  double c = f64_value(call->operands[2]), upper_a = f64_value(call->operands[0] >> 32 << 32);
   uint64_t got = call->results[0];
   switch (batch.operation) {
   case ROUTINE_DIVIDE_U32: return divides_right(call, 32, false);
@@ -101,18 +113,18 @@ static bool is_right(const struct call *call) {
   case ROUTINE_DIV_F32: return is_f32_result(call, f32_quotient(x, y));
   case ROUTINE_RCP_F32: return is_f32_result(call, f32_quotient(1, x));
   case ROUTINE_SQRT_F32: return is_f32_result(call, sqrtf(x));
-  case ROUTINE_DIV_F64: return got == f64_bits(a / b);
-  case ROUTINE_RCP_F64: return got == f64_bits(1 / a);
-  case ROUTINE_SQRT_F64: return got == f64_bits(sqrt(a));
-  case ROUTINE_ADD_F64: return got == f64_bits(a + b);
-  case ROUTINE_MUL_F64: return got == f64_bits(a * b);
-  case ROUTINE_FMA_F64: return got == f64_bits(fma(a, b, f64_value(call->operands[2])));
+  case ROUTINE_DIV_F64: return got == f64_result(a / b, a, b, 0);
+  case ROUTINE_RCP_F64: return got == f64_result(1 / a, a, 0, 0);
+  case ROUTINE_SQRT_F64: return got == f64_result(sqrt(a), a, 0, 0);
+  case ROUTINE_ADD_F64: return got == f64_result(a + b, b, a, 0);
+  case ROUTINE_MUL_F64: return got == f64_result(a * b, b, a, 0);
+  case ROUTINE_FMA_F64: return got == f64_result(fma(a, b, c), b, c, a);
   case ROUTINE_RCP_APPROX_F64:
-    // Whether the result is subnormal depends on the operand's upper word alone.
-    if (isfinite(a)) a = f64_value(call->operands[0] >> 32 << 32);
-    return is_close(f64_value(got), flushed(1 / flushed(a)), 1.1e-6);
+    // The operand's upper word alone says whether it is a NaN, and whether the result is subnormal.
+    return is_close(f64_value(got), flushed(1 / flushed(upper_a)), 1.1e-6);
   case ROUTINE_RSQRT_APPROX_F64:
-    if (batch.ftz) return is_close(f64_value(got), 1 / sqrt(flushed(a)), 1.6e-6);
+    if (batch.ftz)
+      return is_close(f64_value(got), 1 / sqrt(flushed(isnan(a) ? upper_a : a)), 1.6e-6);
     return is_close(f64_value(got), 1 / sqrtl(a), 0x1p-52);
   default: return is_close(f32_value(got, false), tanh((double)x), 3e-5);
   }

@@ -52,12 +52,21 @@ static struct wide convert_float(struct lowering *lowering, struct wide value, s
                                 .ftz = take_suffix(lowering, "ftz"),
                                 .sat = take_suffix(lowering, "sat") && to_float};
   if (to_float ? to_whole && modifiers.to != modifiers.from : !to_whole) refuse_form(lowering);
-  if (modifiers.to == modifiers.from && !to_whole && !modifiers.ftz && !modifiers.sat) return value;
-  value =
+  // As on an H100, a half that keeps its type is still converted, and a float is flushed apart
+  // from its widening. Both lose a NaN's payload.
+  bool is_copy = modifiers.to == modifiers.from && !to_whole && !modifiers.ftz && !modifiers.sat;
+  if (is_copy && to.bits > 16) return value;
+  if (modifiers.ftz && modifiers.to == ISA_NUMBER_TYPE_F64 && modifiers.from == ISA_NUMBER_TYPE_F32)
+    value.low = COMPUTE(builder, ISA_OP_FADD, WITH(.ftz = true), value.low, immediate(SIGN_BIT));
+  struct wide result =
       wide_results(ir_insert(builder, ISA_OP_CVT, modifiers,
                              (struct operand[]){value.low, value.high}, from.bits == 64 ? 2 : 1));
-  return to_float || to.bits >= 32 ? value
-                                   : saturate(builder, value, (struct type){to.kind, 32}, to);
+  if (to_float || to.bits >= 32) return result;
+  result = saturate(builder, result, (struct type){to.kind, 32}, to);
+  if (from.bits == 64 && to.kind != TYPE_SIGNED) // a NaN gives the top bit alone, at every width
+    result.low = choose(builder, wide_compare(builder, ISA_COMPARE_NAN, value, value, from, false),
+                        immediate(1U << (to.bits - 1)), result.low);
+  return result;
 }
 
 // cvt.pack: two saturated integers, below whatever of c still fits.

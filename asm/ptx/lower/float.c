@@ -81,10 +81,13 @@ static void lower_copysign(struct lowering *lowering) {
 
 static struct wide double_extreme(struct builder *builder, struct wide a, struct wide b,
                                   struct type type, bool greatest) {
-  struct operand a_wins =
-      wide_compare(builder, greatest ? ISA_COMPARE_GT : ISA_COMPARE_LT, a, b, type, false);
-  a_wins = join_predicates(builder, ISA_COMBINE_OR, a_wins,
-                           wide_compare(builder, ISA_COMPARE_NAN, b, b, type, false));
+  // A lone NaN loses. Of two, b is the result, and a conversion makes it quiet.
+  b = wide_results(EMIT(builder, ISA_OP_CVT,
+                        WITH(.to = ISA_NUMBER_TYPE_F64, .from = ISA_NUMBER_TYPE_F64), b.low,
+                        b.high));
+  struct operand a_wins = join_predicates(
+      builder, ISA_COMBINE_AND, wide_compare(builder, ISA_COMPARE_NUM, a, a, type, false),
+      wide_compare(builder, greatest ? ISA_COMPARE_GTU : ISA_COMPARE_LTU, a, b, type, false));
   struct wide result = wide_choose(builder, a_wins, a, b);
   // Equal numbers differ at most in the sign of a zero.
   struct operand merged = binary(builder, greatest ? ISA_OP_AND : ISA_OP_OR, a.high, b.high);

@@ -5,10 +5,13 @@
     instructions.py record ./ops [--seed N] > FILE     on a real GPU: draw operands, keep results
     instructions.py check FILE ./ops [--only REGEX]    on any device: compare with FILE (text, .xz)
 
+--forms FILE takes another list than forms.txt. With --special, record draws nothing: it tries every
+combination of NaNs, infinities, zeros and a few numbers. And check compares NaNs bit for bit.
 A record is a line '= FORM', then one line a case: the operands and the result, in hexadecimal.
 """
 
 import argparse
+import itertools
 import lzma
 import math
 import random
@@ -22,6 +25,8 @@ from typing import NamedTuple
 
 Draw = Callable[[random.Random], int]
 FLOATS = {16: ("e", 5, 10), 32: ("f", 8, 23), 64: ("d", 11, 52)}  # struct code, exponent, fraction
+FORMS = Path(__file__).with_name("forms.txt")
+BLOCK = 64
 
 
 class Form(NamedTuple):
@@ -142,9 +147,9 @@ def expand(text: str) -> list[str]:
     return [form for choice in group[1].split(",") for form in expand(head + choice + tail)]
 
 
-def load_forms(only: str) -> dict[int, Form]:
+def load_forms(only: str, path: Path = FORMS) -> dict[int, Form]:
     forms = []
-    for line in Path(__file__).with_name("forms.txt").read_text().splitlines():
+    for line in path.read_text().splitlines():
         if line and not line.startswith("#"):
             types, ptx, *tolerance = line.split(" : ")
             result, *operands = types.split()
@@ -223,17 +228,19 @@ def source(forms: dict[int, Form]) -> str:
 
 
 def execute(command: list[str], cases: dict[int, list[list[int]]]) -> dict[int, list[int]]:
+    whole_blocks = {index: rows + rows[:1] * (-len(rows) % BLOCK) for index, rows in cases.items()}
     request = "".join(
         f"{index} {len(rows)} "
         + " ".join(f"{v:x}" for row in rows for v in (row + [0] * 4)[:4])
         + "\n"
-        for index, rows in cases.items()
+        for index, rows in whole_blocks.items()
     )
     reply = subprocess.run(
         command, input=request, stdout=subprocess.PIPE, text=True, check=False
     ).stdout
     rows = (line.split() for line in reply.splitlines() if line[:1].isdigit())
-    return {int(row[0]): [int(word, 16) for word in row[1:]] for row in rows}
+    results = {int(row[0]): [int(word, 16) for word in row[1:]] for row in rows}
+    return {index: values[: len(cases[index])] for index, values in results.items()}
 
 
 def draw_case(rng: random.Random, form: Form) -> list[int]:
@@ -244,10 +251,38 @@ def draw_case(rng: random.Random, form: Form) -> list[int]:
     return row
 
 
-def record(forms: dict[int, Form], command: list[str], seed: int) -> int:
+def special_values(kind: str, place: int) -> list[int]:
+    """A NaN's payload tells which operand it was, and no operand's is always the largest."""
+    if kind == "f16x2":
+        halves = special_values("f16", place)
+        return [low | high << 16 for low, high in zip(halves, halves[7:] + halves[:7], strict=True)]
+    width = TYPES[kind][0]
+    _, exp_bits, frac_bits = FLOATS[width]
+    sign, infinity, quiet = 1 << width - 1, (1 << exp_bits) - 1 << frac_bits, 1 << frac_bits - 1
+    patterns = [0x1123456789ABCDEF, 0x5EDCBA9876543211, 0xA5A5C3C3E1E1F0F1]
+    first, second, third = (patterns[(place + i) % 3] >> 65 - frac_bits for i in range(3))
+    nans = [quiet | first, sign | quiet | second, third, sign | first ^ 2]
+    nans.append((sign if place == 1 else 0) | place + 1)  # with nothing in a double's upper word
+    numbers = [infinity, sign | infinity, 0, sign, to_bits(1.5, width), to_bits(-2.5, width), 5]
+    return [infinity | nan for nan in nans] + numbers
+
+
+def special_cases(form: Form) -> list[list[int]]:
+    columns = [special_values(kind, place) for place, kind in enumerate(form.operands)]
+    if len(columns) == 1 and form.operands != ["f16x2"]:  # there is room for more
+        width = TYPES[form.operands[0]][0]
+        sign, quiet_nan = 1 << width - 1, to_bits(math.nan, width)
+        columns[0] += special_values(form.operands[0], 1)[:5]
+        columns[0] += [quiet_nan, sign | quiet_nan, sign - 1, 2 * sign - 1, sign | 5]
+    return [list(row) for row in itertools.product(*columns)]
+
+
+def record(forms: dict[int, Form], command: list[str], seed: int, special: bool) -> int:
     rng = random.Random(seed)
     cases = {
-        index: [draw_case(rng, form) for _ in range(512 if form.result[0] == "f" else 256)]
+        index: special_cases(form)
+        if special
+        else [draw_case(rng, form) for _ in range(512 if form.result[0] == "f" else 256)]
         for index, form in forms.items()
     }
     results = execute(command, cases)
@@ -258,14 +293,14 @@ def record(forms: dict[int, Form], command: list[str], seed: int) -> int:
     return 0
 
 
-def agrees(form: Form, got: int, want: int) -> bool:
+def agrees(form: Form, got: int, want: int, exact_nans: bool = False) -> bool:
     if got == want or form.result[0] != "f":
         return got == want
     width = int(form.result[1:3])
     for shift in range(0, TYPES[form.result][0], width):
         x, y = (bits >> shift & ((1 << width) - 1) for bits in (got, want))
         fx, fy = to_float(x, width), to_float(y, width)
-        if x == y or (math.isnan(fx) and math.isnan(fy)):
+        if x == y or (math.isnan(fx) and math.isnan(fy) and not exact_nans):
             continue
         if not form.tolerance or not (math.isfinite(fx) and math.isfinite(fy)):
             return False
@@ -280,7 +315,7 @@ def agrees(form: Form, got: int, want: int) -> bool:
     return True
 
 
-def check(forms: dict[int, Form], command: list[str], path: Path) -> int:
+def check(forms: dict[int, Form], command: list[str], path: Path, special: bool) -> int:
     text = lzma.decompress(path.read_bytes()).decode() if path.suffix == ".xz" else path.read_text()
     blocks = (block.splitlines() for block in text.split("= ")[1:])
     recorded = {
@@ -296,7 +331,7 @@ def check(forms: dict[int, Form], command: list[str], path: Path) -> int:
         wrong = [
             (row, value)
             for row, value in zip(rows, got, strict=False)
-            if not agrees(form, value, row[-1])
+            if not agrees(form, value, row[-1], special)
         ]
         if len(got) != len(rows):
             print(f"FAIL {form.ptx}: did not run")
@@ -320,14 +355,16 @@ def main() -> int:
     parser.add_argument("words", nargs="*")
     parser.add_argument("--only", default="")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--forms", type=Path, default=FORMS)
+    parser.add_argument("--special", action="store_true")
     args = parser.parse_args()
-    forms = load_forms(args.only)
+    forms = load_forms(args.only, args.forms)
     if args.verb == "source":
         print(source(forms), end="")
         return 0
     if args.verb == "record":
-        return record(forms, args.words, args.seed)
-    return check(forms, args.words[1:], Path(args.words[0]))
+        return record(forms, args.words, args.seed, args.special)
+    return check(forms, args.words[1:], Path(args.words[0]), args.special)
 
 
 if __name__ == "__main__":
