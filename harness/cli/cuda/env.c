@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/cc/toolkit.h"
 #include "harness/cli/commands.h"
-#include "harness/cli/cuda/toolkit.h"
 #include "harness/cli/system.h"
 
 static const char usage[] =

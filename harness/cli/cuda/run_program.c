@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "harness/cc/toolkit.h"
 #include "harness/cli/commands.h"
-#include "harness/cli/cuda/toolkit.h"
 #include "harness/cli/system.h"
 
 #define RUNTIME "libcudart.so.13"

@@ -4,7 +4,7 @@
 //
 // Device code is linked when it is launched. So that the host's linker takes the right members of
 // an archive, and reports what is missing, each shared device name also gets a host symbol.
-#include "harness/cli/cuda/host_code.h"
+#include "harness/cc/host_code.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "harness/cli/cuda/tokens.h"
+#include "harness/cc/tokens.h"
 
 #include <ctype.h>
 #include <string.h>

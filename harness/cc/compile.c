@@ -1,13 +1,13 @@
-#include "harness/cli/cuda/compile.h"
+#include "harness/cc/compile.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "asm/array.h"
-#include "harness/cli/cuda/host_code.h"
-#include "harness/cli/cuda/respell.h"
-#include "harness/cli/cuda/wide_copies.h"
+#include "harness/cc/host_code.h"
+#include "harness/cc/respell.h"
+#include "harness/cc/wide_copies.h"
 #include "harness/cli/system.h"
 #include "harness/common/hash.h"
 

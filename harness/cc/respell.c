@@ -1,4 +1,4 @@
-#include "harness/cli/cuda/respell.h"
+#include "harness/cc/respell.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "harness/cli/cuda/tokens.h"
+#include "harness/cc/tokens.h"
 #include "harness/cli/system.h"
 
 static char *next_token(char *at) { return past_blanks(past_token(at)); }

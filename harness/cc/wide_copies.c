@@ -1,4 +1,4 @@
-#include "harness/cli/cuda/wide_copies.h"
+#include "harness/cc/wide_copies.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 // The PTX that clang wrote for a source: what it shares with others, and what clang cannot say.
 #pragma once
-#include "harness/cli/cuda/options.h"
+#include "harness/cc/options.h"
 
 struct device_code {
   const char *path;

@@ -1,7 +1,7 @@
 // Compiles one source file: CUDA with clang, and anything else with the host's compiler.
 #pragma once
-#include "harness/cli/cuda/options.h"
-#include "harness/cli/cuda/toolkit.h"
+#include "harness/cc/options.h"
+#include "harness/cc/toolkit.h"
 
 #define CLANG "clang++-19"
 

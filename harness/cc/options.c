@@ -1,10 +1,10 @@
-#include "harness/cli/cuda/options.h"
+#include "harness/cc/options.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "asm/array.h"
-#include "harness/cli/cuda/toolkit.h"
+#include "harness/cc/toolkit.h"
 #include "harness/cli/system.h"
 #include "harness/common/text.h"
 
@@ -56,7 +56,7 @@ static const struct known_option {
 } table[] = {
 #define OPTION(name, long_name, action) {name, long_name, action, GOAL_PROGRAM},
 #define GOAL(name, long_name, goal) {name, long_name, SET_GOAL, goal},
-#include "harness/cli/cuda/options.def"
+#include "harness/cc/options.def"
 };
 
 static bool takes_value(const struct known_option *option) { return option->action >= OUTPUT; }

@@ -1,4 +1,4 @@
-#include "harness/cli/cuda/device_code.h"
+#include "harness/cc/device_code.h"
 
 #include <string.h>
 

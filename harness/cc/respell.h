@@ -10,7 +10,7 @@
 //
 // Every line keeps its number.
 #pragma once
-#include "harness/cli/cuda/options.h"
+#include "harness/cc/options.h"
 
 // Adds the flags that make clang read such copies, of the source and of the headers that it
 // includes in quotes from its own folder or one after -I. One more tells Heddle's headers if those

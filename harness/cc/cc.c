@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "harness/cc/compile.h"
 #include "harness/cli/commands.h"
-#include "harness/cli/cuda/compile.h"
 #include "harness/cli/system.h"
 #include "harness/common/output.h"
 

@@ -1,4 +1,4 @@
-#include "harness/cli/cuda/toolkit.h"
+#include "harness/cc/toolkit.h"
 
 #include <stdlib.h>
 
