@@ -132,16 +132,19 @@ bool parse_param(struct parser *parser) {
       used = last->offset + last->size;
     }
     struct declaration declared = {0};
-    if (!parse_declaration(parser, &used, MAX_PARAMETER_BYTES, &declared) ||
-        !check_sized(parser, &declared) ||
-        !parser_define(parser, (struct symbol){.name = declared.name,
+    if (!parse_declaration(parser, &used, ISA_MAX_PARAMETER_BYTES, &declared) ||
+        !check_sized(parser, &declared))
+      return false;
+    struct parameter parameter = {NULL, declared.type, declared.is_pointer, declared.offset,
+                                  declared.size};
+    uint32_t start = parameter_is_in_bank(&parameter) ? ISA_BANK_PARAMETERS : ISA_LARGE_PARAMETERS;
+    if (!parser_define(parser, (struct symbol){.name = declared.name,
                                                .kind = SYMBOL_BANK,
-                                               .number = ISA_BANK_PARAMETERS + declared.offset,
+                                               .number = start + declared.offset,
                                                .size = declared.size,
                                                .is_pointer = declared.is_pointer}))
       return false;
-    struct parameter parameter = {token_copy(declared.name), declared.type, declared.is_pointer,
-                                  declared.offset, declared.size};
+    parameter.name = token_copy(declared.name);
     if (!parameter.name || !ARRAY_APPEND(kernel->parameters, kernel->parameter_count, parameter)) {
       free(parameter.name);
       return parser_out_of_memory(parser);

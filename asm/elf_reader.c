@@ -7,6 +7,7 @@
 #include "asm/elf_layout.h"
 #include "asm/limits.h"
 #include "asm/module_check.h"
+#include "asm/usage.h"
 
 // What is left to read of a section.
 struct bytes {
@@ -17,6 +18,7 @@ struct bytes {
 // After a problem, reads give zeros and empty arrays, so that one check at the end is enough.
 struct reader {
   struct bytes sections[SECTION_COUNT];
+  uint32_t version;
   size_t allocated; // bytes
   const char *problem;
 };
@@ -201,13 +203,24 @@ static bool check_version(struct reader *reader, struct diagnostic *diagnostic) 
   for (size_t i = 0; i < ELF_NOTE_OPENING_WORDS; i++)
     if (get_little_endian(reader, SECTION_NOTE, 4) != opening[i])
       return diagnose(diagnostic, "this ELF file is not Heddle's: it lacks the note .note.heddle");
-  uint32_t version = (uint32_t)get_little_endian(reader, SECTION_NOTE, 4);
-  if (version == ELF_FORMAT_VERSION) return true;
-  return diagnose(diagnostic,
-                  "this ELF file has format version %u, and this Heddle reads version %d; %s",
-                  version, ELF_FORMAT_VERSION,
-                  version > ELF_FORMAT_VERSION ? "use a newer Heddle, or assemble it again"
-                                               : "assemble it again");
+  reader->version = (uint32_t)get_little_endian(reader, SECTION_NOTE, 4);
+  if (reader->version >= 1 && reader->version <= ELF_FORMAT_VERSION) return true;
+  return diagnose(
+      diagnostic,
+      "this ELF file has format version %u, and this Heddle reads versions 1 to %d; use "
+      "a newer Heddle, or assemble it again",
+      reader->version, ELF_FORMAT_VERSION);
+}
+
+// All addresses of format 1 have 32 bits, and its code means the same today. But it did not list a
+// pointer as narrowed if the code read its upper word too.
+static bool migrate_from_format_1(struct module *module, struct diagnostic *diagnostic) {
+  for (size_t i = 0; i < module->kernel_count; i++) {
+    struct kernel *kernel = &module->kernels[i];
+    struct usage usage = usage_of_code(kernel->code, kernel->code_length);
+    if (!usage_narrow_pointers(&usage, kernel)) return diagnose(diagnostic, "out of memory");
+  }
+  return true;
 }
 
 static bool read_image(const void *image, size_t size, struct module *module,
@@ -225,7 +238,8 @@ static bool read_image(const void *image, size_t size, struct module *module,
   free(copy);
   if (!found || !check_version(&reader, diagnostic)) return false;
   get_module(&reader, module);
-  if (!reader.problem && module_check(module, diagnostic)) return true;
+  if (!reader.problem && module_check(module, diagnostic))
+    return reader.version > 1 || migrate_from_format_1(module, diagnostic);
   return diagnose(diagnostic, "the ELF file is damaged: %s",
                   reader.problem ? reader.problem : diagnostic->text);
 }

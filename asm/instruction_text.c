@@ -44,14 +44,16 @@ static void put_constant(struct printer *printer) {
   uint32_t offset = 4 * span.first;
   // In ld.constant, a bare name would be the place to read.
   bool may_be_bare = printer->instruction->op != ISA_OP_LD_CONSTANT;
-  if (symbol_bank_name(offset) && span.words == 1 && may_be_bare) {
+  if (symbol_bank_name(offset) && (span.words == 1 || offset >= ISA_BANK_DATA_POINTER) &&
+      may_be_bare) {
     put(printer, "%s", symbol_bank_name(offset));
     return;
   }
   for (size_t i = 0; i < printer->names->parameter_count; i++) {
     const struct parameter *parameter = &printer->names->parameters[i];
     uint32_t within = offset - ISA_BANK_PARAMETERS - parameter->offset;
-    if (within >= parameter->size || !parameter->name || strlen(parameter->name) > LONGEST_NAME)
+    if (within >= parameter->size || !parameter_is_in_bank(parameter) || !parameter->name ||
+        strlen(parameter->name) > LONGEST_NAME)
       continue;
     if (within == 0 && parameter->size >= 4 * span.words && may_be_bare)
       put(printer, "%s", parameter->name);

@@ -67,7 +67,7 @@ bool parse_needs(struct parser *parser) { return parse_list(parser, parse_need);
 
 static bool parse_narrowed_offset(struct parser *parser, struct kernel *kernel) {
   struct narrowed_pointer pointer;
-  if (!parse_integer(parser, MAX_PARAMETER_BYTES - 8, &pointer.offset)) return false;
+  if (!parse_integer(parser, ISA_MAX_PARAMETER_BYTES - 8, &pointer.offset)) return false;
   return ARRAY_APPEND(kernel->narrowed, kernel->narrowed_count, pointer) ||
          parser_out_of_memory(parser);
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "isa/isa.h"
+
 void kernel_clear(struct kernel *kernel) {
   for (size_t i = 0; i < kernel->parameter_count; i++) free(kernel->parameters[i].name);
   for (size_t i = 0; i < kernel->file_count; i++) free(kernel->files[i]);
@@ -46,4 +48,17 @@ const struct source_line *kernel_line_at(const struct kernel *kernel, uint32_t p
   }
   if (high == 0 || pc >= kernel->code_length || kernel->lines[high - 1].line == 0) return NULL;
   return &kernel->lines[high - 1];
+}
+
+bool parameter_is_in_bank(const struct parameter *parameter) {
+  return parameter->offset + parameter->size <= ISA_BANK_PARAMETER_BYTES;
+}
+
+uint32_t kernel_parameter_bytes(const struct kernel *kernel) {
+  uint32_t end = 0;
+  for (size_t i = 0; i < kernel->parameter_count; i++) {
+    const struct parameter *parameter = &kernel->parameters[i];
+    if (parameter->offset + parameter->size > end) end = parameter->offset + parameter->size;
+  }
+  return end;
 }

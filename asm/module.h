@@ -24,12 +24,12 @@ enum parameter_type {
 struct parameter {
   char *name;
   enum parameter_type type; // of the value, or of the elements that a pointer names
-  bool is_pointer;          // 8 bytes, of which the code may read just the low word
-  uint32_t offset, size;    // in bytes, from ISA_BANK_PARAMETERS
+  bool is_pointer;          // it takes 8 bytes
+  uint32_t offset, size;    // in bytes, among the parameters
 };
 
-// The code reads only the low word of the pointer at this offset among the parameters, so the
-// runtime moves one with a foreign upper half into the guard.
+// The code forms 32-bit addresses from the pointer at this offset among the parameters, so the
+// runtime refuses one that those cannot reach.
 struct narrowed_pointer {
   uint32_t offset;
 };
@@ -74,7 +74,8 @@ struct kernel {
   size_t label_count;
 };
 
-// Global variables lie at the address in ISA_BANK_DATA, and constant ones from ISA_BANK_BYTES on.
+// Global variables lie at the address in ISA_BANK_DATA_POINTER, and constant ones from
+// ISA_BANK_BYTES on.
 enum segment_id { SEGMENT_GLOBAL, SEGMENT_CONSTANT, SEGMENT_COUNT };
 
 struct segment {
@@ -111,6 +112,12 @@ void kernel_clear(struct kernel *kernel);
 void module_clear(struct module *module);
 
 const struct kernel *module_find_kernel(const struct module *module, const char *name);
+
+// If any is not, the kernel also finds all of its parameters at ISA_LARGE_PARAMETERS.
+bool parameter_is_in_bank(const struct parameter *parameter);
+
+// Where its last parameter ends.
+uint32_t kernel_parameter_bytes(const struct kernel *kernel);
 
 // The line of an instruction, or NULL where it has none.
 const struct source_line *kernel_line_at(const struct kernel *kernel, uint32_t pc);

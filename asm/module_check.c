@@ -18,14 +18,14 @@ static const char *check_parameters(const struct kernel *kernel) {
   for (size_t i = 0; i < kernel->parameter_count; i++) {
     const struct parameter *parameter = &kernel->parameters[i];
     if ((unsigned)parameter->type >= NUMBER_TYPE_COUNT) return "a parameter has an unknown type";
-    if (!lies_within(parameter->offset, parameter->size, MAX_PARAMETER_BYTES))
-      return "its parameters take more than 4,096 bytes";
+    if (!lies_within(parameter->offset, parameter->size, ISA_MAX_PARAMETER_BYTES))
+      return "its parameters take more than 32,764 bytes";
     if (parameter->is_pointer ? parameter->size != 8
                               : parameter->size % number_types[parameter->type].size != 0)
       return "a parameter's size does not suit its type";
   }
   for (size_t i = 0; i < kernel->narrowed_count; i++)
-    if (!lies_within(kernel->narrowed[i].offset, 8, MAX_PARAMETER_BYTES))
+    if (!lies_within(kernel->narrowed[i].offset, 8, ISA_MAX_PARAMETER_BYTES))
       return "a narrowed pointer lies outside the parameters";
   return NULL;
 }

@@ -6,7 +6,6 @@
 
 enum {
   MAX_CODE_LENGTH = (1 << ISA_PC_BITS) - 1, // the last PC is where a wild branch goes, to fault
-  MAX_PARAMETER_BYTES = ISA_BANK_LITERALS - ISA_BANK_PARAMETERS,
   MAX_LITERALS = (ISA_BANK_BYTES - ISA_BANK_LITERALS) / 4,
   MAX_STATED_REGISTERS = ISA_MAX_REGISTERS + 1, // a count may be rounded up to a pair
 };

@@ -241,7 +241,12 @@ struct address {
   struct isa_instruction *instruction;
   bool has_base, has_index;
   uint64_t offset;
+  struct lexer base; // where a register that is the base was written
 };
+
+static unsigned base_words(const struct address *address) {
+  return isa_operand_words(address->instruction, ISA_OPERAND_B);
+}
 
 static bool add_register(struct parser *parser, struct token at, struct address *address,
                          uint32_t number, const struct value *scale) {
@@ -282,7 +287,8 @@ static bool check_variable(struct parser *parser, struct address *address, struc
     return parser_fail(parser, at, "'%.*s' is in %s memory, so the operation must say .%s",
                        TOKEN_TEXT(at), isa_space_names[variable.space],
                        isa_space_names[variable.space]);
-  return !is_global || add_constant_base(parser, at, address, ISA_BANK_DATA / 4);
+  uint32_t data = base_words(address) == 2 ? ISA_BANK_DATA_POINTER : ISA_BANK_DATA;
+  return !is_global || add_constant_base(parser, at, address, data / 4);
 }
 
 static bool parse_address_term(struct parser *parser, struct address *address, bool negative) {
@@ -295,6 +301,7 @@ static bool parse_address_term(struct parser *parser, struct address *address, b
   uint32_t number = 0;
   struct value value = {0};
   if (symbol.kind == SYMBOL_REGISTER) {
+    if (!address->has_base) address->base = parser->lexer;
     if (!parse_register(parser, 1, &number)) return false;
     bool scaled = lexer_accept(&parser->lexer, "*");
     return (!scaled || parse_product(parser, &value)) &&
@@ -307,12 +314,24 @@ static bool parse_address_term(struct parser *parser, struct address *address, b
     return true;
   }
   if (is_constant)
-    return parse_constant_operand(parser, 1, &number) &&
+    return parse_constant_operand(parser, base_words(address), &number) &&
            add_constant_base(parser, at, address, number);
   if (symbol.kind == SYMBOL_VARIABLE && !check_variable(parser, address, symbol)) return false;
   if (!parse_product(parser, &value)) return false;
   if (value.is_float) return parser_fail(parser, at, "an offset is a whole number");
   address->offset += negative ? 0 - (uint64_t)value.integer : (uint64_t)value.integer;
+  return true;
+}
+
+// Only the whole address shows which register is its base, so a pair is read a second time.
+static bool check_base(struct parser *parser, const struct address *address) {
+  struct isa_instruction *instruction = address->instruction;
+  if (base_words(address) == 1 || !address->has_base || instruction->form != ISA_FORM_REGISTER)
+    return true;
+  struct lexer after = parser->lexer;
+  parser->lexer = address->base;
+  if (!parse_register(parser, 2, &instruction->b)) return false;
+  parser->lexer = after;
   return true;
 }
 
@@ -326,7 +345,7 @@ static bool parse_address(struct parser *parser, struct isa_instruction *instruc
     if (!parse_address_term(parser, &address, negative)) return false;
     negative = lexer_accept(&parser->lexer, "-");
   } while (negative || lexer_accept(&parser->lexer, "+"));
-  if (!parser_expect(parser, "]")) return false;
+  if (!parser_expect(parser, "]") || !check_base(parser, &address)) return false;
 
   int64_t offset = (int64_t)address.offset;
   if (offset == 0 || (has_offset && offset >= INT16_MIN && offset <= INT16_MAX)) {
@@ -334,14 +353,16 @@ static bool parse_address(struct parser *parser, struct isa_instruction *instruc
     return true;
   }
   // With no room for the offset, a literal that holds it can be the base.
-  if (offset < INT32_MIN || offset > UINT32_MAX)
-    return parser_fail(parser, at, "an address has 32 bits");
-  if (instruction->form == ISA_FORM_CONSTANT || (address.has_base && address.has_index))
+  bool is_pair = base_words(&address) == 2;
+  if (!is_pair && (offset < INT32_MIN || offset > UINT32_MAX))
+    return parser_fail(parser, at, "an address has 32 bits, unless the operation says .a64");
+  if (instruction->form == ISA_FORM_CONSTANT ||
+      (address.has_base && (address.has_index || is_pair)))
     return parser_fail(parser, at, "%s; add it to a register first",
                        has_offset ? "an offset is from -32768 to 32767"
                                   : "an atomic's address has no offset");
   return add_constant_base(parser, at, &address, ISA_BANK_LITERALS / 4) &&
-         add_fixup(parser, FIXUP_LITERAL, (uint32_t)offset);
+         add_fixup(parser, FIXUP_LITERAL, is_pair ? address.offset : (uint32_t)offset);
 }
 
 static bool parse_special(struct parser *parser, uint32_t *special) {

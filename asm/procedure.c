@@ -214,12 +214,8 @@ static bool finish_kernel(struct parser *parser, struct procedure *procedure) {
   struct usage usage = usage_of_code(kernel->code, kernel->code_length);
   kernel->registers = procedure->states_registers ? stated.registers : usage.registers;
   kernel->units = procedure->states_units ? stated.units : usage.units;
-  for (size_t i = 0; i < kernel->parameter_count && !procedure->states_narrowed; i++) {
-    struct narrowed_pointer pointer = {kernel->parameters[i].offset};
-    if (usage_narrows(&usage, &kernel->parameters[i]) &&
-        !ARRAY_APPEND(kernel->narrowed, kernel->narrowed_count, pointer))
-      return parser_out_of_memory(parser);
-  }
+  if (!procedure->states_narrowed && !usage_narrow_pointers(&usage, kernel))
+    return parser_out_of_memory(parser);
   if (!ARRAY_APPEND(parser->module->kernels, parser->module->kernel_count, *kernel))
     return parser_out_of_memory(parser);
   *kernel = (struct kernel){0};

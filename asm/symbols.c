@@ -25,6 +25,9 @@ static const struct {
     {"%data", ISA_BANK_DATA},
     {"%print_buffer", ISA_BANK_PRINT_BUFFER},
     {"%heap", ISA_BANK_HEAP},
+    {"%data_pointer", ISA_BANK_DATA_POINTER},
+    {"%print_pointer", ISA_BANK_PRINT_POINTER},
+    {"%heap_pointer", ISA_BANK_HEAP_POINTER},
 };
 
 static int compare_names(const void *left, const void *right) {
@@ -93,8 +96,10 @@ struct symbol symbol_builtin(struct token name) {
       return (struct symbol){.name = name, .kind = SYMBOL_SPECIAL, .number = i};
   for (size_t i = 0; i < COUNT_OF(bank_words); i++)
     if (token_is(name, bank_words[i].name))
-      return (struct symbol){
-          .name = name, .kind = SYMBOL_BANK, .number = bank_words[i].offset, .size = 4};
+      return (struct symbol){.name = name,
+                             .kind = SYMBOL_BANK,
+                             .number = bank_words[i].offset,
+                             .size = bank_words[i].offset < ISA_BANK_DATA_POINTER ? 4 : 8};
   return found;
 }
 

@@ -9,9 +9,14 @@ struct usage {
   uint32_t units;      // a bit for each enum isa_unit
   bool names_register[ISA_MAX_REGISTERS];
   bool reads_bank_word[ISA_BANK_BYTES / 4];
+  bool has_narrow_address;                 // a generic or global one, of 32 bits
+  bool is_narrow_base[ISA_BANK_BYTES / 4]; // of such an address
 };
 
 struct usage usage_of_code(const uint64_t *code, size_t length);
 
-// Whether the parameter is a pointer whose upper word is never read.
+// Whether the code may form a 32-bit address from the parameter, as a pointer.
 bool usage_narrows(const struct usage *usage, const struct parameter *parameter);
+
+// Adds those parameters to the kernel's narrowed pointers. Returns false if memory runs out.
+bool usage_narrow_pointers(const struct usage *usage, struct kernel *kernel);

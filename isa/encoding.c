@@ -80,7 +80,8 @@ static bool has_address(uint32_t op) {
 }
 
 unsigned isa_operand_words(const struct isa_instruction *instruction, enum isa_operand_kind kind) {
-  if ((kind == ISA_OPERAND_A || kind == ISA_OPERAND_B) && has_address(instruction->op)) return 1;
+  if ((kind == ISA_OPERAND_A || kind == ISA_OPERAND_B) && has_address(instruction->op))
+    return kind == ISA_OPERAND_B && instruction->addressing != ISA_ADDRESSING_A32 ? 2 : 1;
   const struct isa_operand *operand = isa_find_operand(instruction->op, kind);
   return operand ? isa_width_words(instruction, operand->width) : 0;
 }
@@ -305,11 +306,14 @@ const char *isa_decode(uint64_t word, struct isa_instruction *instruction) {
   if (!is_operation(op)) return "no operation has this code";
   struct isa_instruction decoded = isa_blank(op);
   uint64_t present = operation_fields(&isa_operations[op]);
-  bool wide = unpack_field(word, ISA_FIELD_FORM) == ISA_FORM_WIDE;
+  uint32_t form = unpack_field(word, ISA_FIELD_FORM);
+  if (present & FIELD(ADDRESSING)) form &= ISA_FORM_CONSTANT; // that field takes the other bits
+  bool wide = form == ISA_FORM_WIDE;
   uint64_t fields = wide ? (uint32_t)word : word;
   for (enum isa_field_id id = 0; id < ISA_FIELD_COUNT; id++)
     if (present >> id & 1) isa_set_field(&decoded, id, unpack_field(fields, id));
 
+  decoded.form = form;
   if (decoded.form == ISA_FORM_CONSTANT_C) swap_b_and_c(&decoded);
   if (wide || decoded.form == ISA_FORM_SHORT) {
     decoded.immediate = wide ? unpack_field(word, ISA_FIELD_IMMEDIATE)

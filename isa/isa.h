@@ -8,6 +8,8 @@
 
 enum { ISA_SM_STRIDE = 256 }; // the step of ISA_HOST_WARP_SELECT from one SM to the next
 
+enum { ISA_BANK_PARAMETER_BYTES = ISA_BANK_LITERALS - ISA_BANK_PARAMETERS };
+
 enum isa_field_type {
   ISA_TYPE_NUMBER,
   ISA_TYPE_SIGNED,

@@ -256,6 +256,8 @@ static heddle_status start(heddle_kernel *kernel, struct launch *launch, size_t 
                            void *const *arguments, size_t argument_count) {
   heddle_gpu *gpu = kernel->module->gpu;
   TRY(check_shape(launch));
+  if (kernel_parameter_bytes(kernel->declared) > ISA_BANK_PARAMETER_BYTES)
+    return fail(HEDDLE_UNSUPPORTED, "a launch's parameters take at most 4,096 bytes");
   TRY(check_arguments(kernel->declared, arguments, argument_count));
   TRY(kernel_code_for(kernel, thread_count(launch->block), &launch->code));
   TRY(size_block(gpu, launch, dynamic_bytes));

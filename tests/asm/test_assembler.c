@@ -138,6 +138,10 @@ static void errors_name_the_cause(void **state) {
       {"dadd r1, r2, r4", "multiple of 2"},
       {"ld.b128 r2, [r0]", "multiple of 4"},
       {"ld r0, [r1*3]", "scaled by"},
+      {"ld.a64 r0, [r1]", "2 registers must start at a multiple of 2"},
+      {"ld.a64 r0, [r2 + 0x10000]", "add it to a register first"},
+      {"ld.a64 r0, [%data]", "this operand takes 8 bytes"},
+      {"ld.shared.a64 r0, [r2]", "cannot take .a64"},
       {"ld r0, [x + 32768]", "-32768 to 32767"},
       {"ld r0, [tile]", "in shared memory"},
       {"isetp p0, r0, r1", "needs one of .never .lt"},
@@ -157,7 +161,7 @@ static void errors_name_the_cause(void **state) {
       {"call r1, f\n.end\n.func f", "must end with"},
       {".kernel other", "is an .end missing?"},
       {".shared u8 all[]\n.shared u8 more", "must come last"},
-      {".param u32 many[1024]", "4096 bytes"},
+      {".param u32 many[8191]", "32764 bytes"},
       {".repeat i, 4", "no .endrepeat"},
       {".repeat i, 961\nffma r0, r0, r0, 1.5 + i\n.endrepeat", "fit no immediate"},
       {"/* open", "comment never ends"},
@@ -193,9 +197,13 @@ static void properties_are_derived(void **state) {
   assert_null(kernel_line_at(&module.kernels[1], 1));
   module_clear(&module);
 
-  module = must_assemble(".kernel k\n.param u8 *a, u8 *b\nmov r0, c[a + 4]\n.end");
-  assert_int_equal(module.kernels[0].narrowed_count, 1);
+  module =
+      must_assemble(".kernel k\n.param u64 n, s64 a, u8 *b\nld.global r0, [a]\n.end\n"
+                    ".kernel wide\n.param u8 *a\nld.global.a64 r0, [a]\nld.shared r0, [a]\n.end");
+  assert_int_equal(module.kernels[0].narrowed_count, 2);
   assert_int_equal(module.kernels[0].narrowed[0].offset, 8);
+  assert_int_equal(module.kernels[0].narrowed[1].offset, 16);
+  assert_int_equal(module.kernels[1].narrowed_count, 0);
   module_clear(&module);
 }
 

@@ -80,6 +80,26 @@ static void everything_survives_elf(void **state) {
   free(image);
 }
 
+// Format 1 left a pointer out of the list if the code read its upper word.
+static void format_1_gains_its_narrowed_pointers(void **state) {
+  (void)state;
+  struct module module = must_assemble(".kernel k\n.param u8 *a, u8 *b\n.narrowed 8\n"
+                                       "mov r0, c[a + 4]\nst.global [a], r0\n.end");
+  struct diagnostic diagnostic;
+  void *image;
+  size_t size;
+  assert_true(elf_write_module(&module, &image, &size, &diagnostic));
+  module_clear(&module);
+  for (uint8_t version = 1; version <= 2; version++) {
+    ((uint8_t *)memmem(image, size, "Heddle", 7))[8] = version;
+    assert_true(elf_read_module("a.elf", image, size, &module, &diagnostic));
+    assert_int_equal(module.kernels[0].narrowed_count, version == 1 ? 2 : 1);
+    assert_int_equal(module.kernels[0].narrowed[0].offset, 8);
+    module_clear(&module);
+  }
+  free(image);
+}
+
 static void assert_refused(const uint8_t *image, size_t size, const char *why) {
   struct module module;
   struct diagnostic diagnostic;
@@ -95,7 +115,7 @@ static void bad_elf_files_are_refused_by_cause(void **state) {
   for (size_t cut = SELFMAG; cut < size; cut++) assert_refused(image, cut, "truncated");
   uint8_t *owner = memmem(image, size, "Heddle", 7);
   owner[8]++;
-  assert_refused(image, size, "format version 2");
+  assert_refused(image, size, "format version 3");
   owner[0]++;
   assert_refused(image, size, "not Heddle's");
   image[offsetof(Elf32_Ehdr, e_machine)] = EM_X86_64;
@@ -128,6 +148,7 @@ int main(void) {
       cmocka_unit_test(every_operation_survives_disassembly),
       cmocka_unit_test(everything_survives_disassembly),
       cmocka_unit_test(everything_survives_elf),
+      cmocka_unit_test(format_1_gains_its_narrowed_pointers),
       cmocka_unit_test(bad_elf_files_are_refused_by_cause),
       cmocka_unit_test(a_damaged_elf_file_is_refused_or_sound),
   };

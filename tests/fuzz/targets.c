@@ -88,7 +88,7 @@ static void run_first_kernel(const char *image, size_t size) {
   heddle_module *module;
   assert_ok(heddle_load_bytes(gpu, "fuzz.elf", image, size, &module));
   heddle_kernel *kernel = heddle_kernel_at(module, 0);
-  static void *pointers[MAX_PARAMETER_BYTES / sizeof(void *)];
+  static void *pointers[ISA_MAX_PARAMETER_BYTES / sizeof(void *)];
   static uint64_t numbers[COUNT_OF(pointers)] = {THREADS};
   assert_ok(heddle_allocate(gpu, &pointers[0], BUFFER_BYTES));
   void *arguments[32];

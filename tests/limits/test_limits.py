@@ -192,7 +192,7 @@ class Quick(LimitTest):
             (".global u8 g[2000000000]\n.data global 1999999999 = 1", "the first 128 MiB"),
             (".constant u8 c[65537]", "from 0 to 65536"),
             (".kernel k\n.local u8 l[524289]", "from 0 to 524288"),
-            (".kernel k\n.param u8 p[4097]", "from 0 to 4096"),
+            (".kernel k\n.param u8 p[32765]", "from 0 to 32764"),
         ]:
             self.refused("k.s", text, says)
         large = PTX + ".entry k() {} .global .u8 g[1000000000] = {1};"
