@@ -1,77 +1,65 @@
 #include "asm/text.h"
 
+#include <iconv.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/array.h"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
-static size_t put_utf8(char *out, uint32_t code) {
-  static const uint8_t leads[] = {0, 0, 0xc0, 0xe0, 0xf0};
-  size_t length = 1U + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-  for (size_t i = length - 1; i > 0; i--, code >>= 6) out[i] = (char)(0x80 | (code & 0x3f));
-  out[0] = (char)(leads[length] | code);
-  return length;
+bool text_is_utf16(const void *bytes, size_t size) {
+  return size >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2));
 }
 
-static size_t utf16_to_utf8(const uint8_t *in, size_t size, char *out) {
-  size_t high = in[0] == 0xff; // which byte of a unit is the upper one
-  size_t length = 0;
-  uint32_t surrogate = 0;
-  for (size_t i = 0; i + 1 < size; i += 2) {
-    uint32_t unit = (uint32_t)in[i + high] << 8 | in[i + 1 - high];
-    if (unit >> 10 == 0x36)
-      surrogate = unit & 0x3ff;
-    else if (unit >> 10 == 0x37)
-      length += put_utf8(out + length, 0x10000 + (surrogate << 10 | (unit & 0x3ff)));
+// Returns the end of the UTF-8, or NULL.
+static char *from_utf16(char *out, size_t room, const void *bytes, size_t size) {
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if ((intptr_t)converter == -1) return NULL;
+  bool is_whole = iconv(converter, &(char *){(char *)bytes}, &size, &out, &room) != (size_t)-1;
+  iconv_close(converter);
+  return is_whole ? out : NULL;
+}
+
+static bool skip(const char **text, const char *prefix) {
+  bool is_there = **text == *prefix && !strncmp(*text, prefix, strlen(prefix));
+  if (is_there) *text += strlen(prefix);
+  return is_there;
+}
+
+static void make_plain(char *text) {
+  const char *in = text;
+  skip(&in, BYTE_ORDER_MARK);
+  while (*in) {
+    if (skip(&in, "\r\n") || skip(&in, "\r"))
+      *text++ = '\n';
+    else if (skip(&in, NO_BREAK_SPACE))
+      *text++ = ' ';
     else
-      length += put_utf8(out + length, unit);
+      *text++ = *in++;
   }
-  return length;
-}
-
-static void replace_in_place(char *text) {
-  static const char *const replacements[][2] = {
-      {"\r\r\n", "\n"},      {"\r\n", "\n"},    {"\r", "\n"},
-      {"\xef\xbb\xbf", ""},  {"\xc2\xa0", " "}, {"\xe2\x80\xaf", " "},
-      {"\xe2\x88\x92", "-"}, {"\x1a", ""}, // which ends a DOS file
-  };
-  char *out = text;
-  for (const char *in = text; *in;) {
-    size_t i = *in >= ' ' && *in <= '~' ? COUNT_OF(replacements) : 0;
-    while (i < COUNT_OF(replacements) &&
-           strncmp(in, replacements[i][0], strlen(replacements[i][0])) != 0)
-      i++;
-    if (i == COUNT_OF(replacements)) {
-      *out++ = *in++;
-      continue;
-    }
-    in += strlen(replacements[i][0]);
-    if (replacements[i][1][0]) *out++ = replacements[i][1][0];
-  }
-  *out = '\0';
+  *text = '\0';
 }
 
 char *text_normalize(const char *path, const void *bytes, size_t size,
                      struct diagnostic *diagnostic) {
-  bool utf16 =
-      size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
-  char *text = malloc((utf16 ? 2 * size : size) + 1);
+  bool is_utf16 = text_is_utf16(bytes, size);
+  size_t room = is_utf16 ? size / 2 * 3 : size;
+  char *text = malloc(room + 1);
   if (!text) {
     diagnose(diagnostic, "%s: out of memory", path);
     return NULL;
   }
-  if (utf16)
-    size = utf16_to_utf8(bytes, size, text);
-  else if (size)
-    memcpy(text, bytes, size);
-  text[size] = '\0';
-  if (strlen(text) != size) {
-    diagnose(diagnostic, "%s: this is not text: it holds a zero byte", path);
+  char *end =
+      is_utf16 ? from_utf16(text, room, bytes, size) : mempcpy(text, size ? bytes : "", size);
+  if (!end || memchr(text, '\0', (size_t)(end - text))) {
+    diagnose(diagnostic, "%s: this is not text: %s", path,
+             end ? "it holds a zero byte" : "its UTF-16 is damaged or cut short");
     free(text);
     return NULL;
   }
-  replace_in_place(text);
+  *end = '\0';
+  make_plain(text);
   return text;
 }
 

@@ -4,8 +4,11 @@
 
 #include "asm/diagnostic.h"
 
-// Returns a NUL-terminated UTF-8 copy, for the caller to free, in which lines end in '\n'. It reads
-// UTF-16 too, drops byte-order marks, and makes no-break spaces and the minus sign ASCII.
+// Whether it opens with UTF-16's byte-order mark.
+bool text_is_utf16(const void *bytes, size_t size);
+
+// Returns a NUL-terminated copy, for the caller to free, with '\n' for each line ending, plain
+// spaces, and no byte-order mark. UTF-16 becomes UTF-8; other bytes stay as they are.
 char *text_normalize(const char *path, const void *bytes, size_t size,
                      struct diagnostic *diagnostic);
 

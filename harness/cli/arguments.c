@@ -54,6 +54,13 @@ static bool take_type(const char **text, enum parameter_type *type) {
   return true;
 }
 
+const char *file_of_value(const char *text) {
+  enum parameter_type type;
+  struct shape shape;
+  if (take_type(&text, &type) && shape_parse(text, &shape)) return NULL;
+  return access(text, F_OK) == 0 ? text : NULL;
+}
+
 bool read_buffer_value(const char *text, struct read_options options, struct buffer *buffer,
                        struct diagnostic *diagnostic) {
   enum parameter_type declared = options.type;
@@ -102,7 +109,8 @@ static bool read_argument(struct argument *argument, const struct kernel_request
   enum parameter_type type = type_of(parameter);
   char *end;
   (void)strtod(argument->text, &end);
-  bool may_be_pointer = type == PARAMETER_U64 && parameter->size == 8; // as every one is in PTX
+  // PTX declares a pointer as any 64-bit integer.
+  bool may_be_pointer = (type == PARAMETER_U64 || type == PARAMETER_S64) && parameter->size == 8;
   argument->is_buffer = parameter->is_pointer || (may_be_pointer && *end);
   bool is_aggregate = type == PARAMETER_BYTES || parameter->size != number_types[type].size;
   if (!argument->is_buffer && !is_aggregate) {

@@ -26,6 +26,9 @@ void arguments_clear(struct arguments *arguments);
 struct argument *arguments_find(const struct arguments *arguments, const char *text,
                                 struct diagnostic *diagnostic);
 
+// The file that a value names, or NULL.
+const char *file_of_value(const char *text);
+
 // Reads FILE, TYPE:FILE or TYPE:COUNT. The buffer is still to be loaded.
 bool read_buffer_value(const char *text, struct read_options options, struct buffer *buffer,
                        struct diagnostic *diagnostic);

@@ -84,6 +84,8 @@ class Commands(CommandTest):
         call = ["run", "--out", "0", self.write("add.ptx", PTX), "1=-3"]
         self.assertEqual(self.heddle(*call, "0=s32:" + self.write("x.txt", "100")), "4\n")
         self.heddle(*call, "0=x.txt", status=WRONG_CALL, says="write it like f32:x.txt")
+        self.write("add.ptx", PTX.replace(".u64 data", ".s64 data"))
+        self.assertEqual(self.heddle(*call, "0=s32:x.txt"), "4\n")
 
     def test_tolerances(self) -> None:
         self.write("x.txt", "1 100 nan inf")

@@ -21,7 +21,11 @@ class DataFiles(CommandTest):
         texts: list[str | bytes] = [
             "1.5,-2,3000,4",
             "\ufeff1.5;-2\r\n3e3;4\r\n",
-            "1.5\t-2\r\r3000\t\t4\r",
+            "1.5\t-2\r\r3000\t4\t\r",
+            "\ta\tb\n\t1.5\t-2\n\t\t\n\t3000 \t 4\n",
+            "[\n\t1.5,\t-2\t,\n\t\t3000,\t\t4\n]",
+            "\ufeff1.5,-2,3000,4".encode("utf-16-be"),
+            "\u00b0C\n1.5\n-2\n3000\n4\n".encode("cp1252"),
             "  1.5 \u00a0 \u22122\n\n+3000, 4,\n\n",
             "Results of run 7,\n\nleft,right\n1.5,-2\n,\n3000,4\n",
             '"x (m/s)","2nd"\n"1.5","-2"\n"3000","4"\n',
@@ -33,8 +37,14 @@ class DataFiles(CommandTest):
             with self.subTest(text):
                 self.assertEqual(self.values(self.write("x.csv", text)), VALUES)
 
+    def test_text_of_any_name(self) -> None:
+        for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252"):
+            text = "Heat (\u00b0C)\n1.5\n-2\n3000\n4\n".encode(encoding)
+            self.assertEqual(self.values(self.write("x.dat", text)), VALUES)
+        self.assertEqual(self.values(self.write("x.dat", struct.pack("2f", 0.1, 0.2))), [0.1, 0.2])
+
     def test_text_that_would_be_misread(self) -> None:
-        for text, cause in [
+        cases: list[tuple[str | bytes, str]] = [
             ("1,5\n2,25\n", "could be a decimal point"),
             ("a;b\n1,5;2\n3;4,25\n", "could be a decimal point"),
             ("1,5 2,5 3", "could be a decimal point"),
@@ -44,6 +54,15 @@ class DataFiles(CommandTest):
             ("1 234.5;7\n", "could group thousands"),
             ("1.5,,3\n4,5,6\n", "x.csv:1:5: a value is missing"),
             ("1.5,2\n3,\n", "a value is missing"),
+            ("1\t\t3\n4\t5\t6\n", "x.csv:1:3: a value is missing"),
+            ("1\t\t3\n", "x.csv:1:3: a value is missing"),
+            ("1\t2\n\t4\n", "x.csv:2:1: a value is missing"),
+            ("1\t\n3\t4\n", "x.csv:1:3: a value is missing"),
+            ('1\n""\n3\n', "x.csv:2:2: a value is missing"),
+            ('x\n""\n3\n', "x.csv:2:2: a value is missing"),
+            ('1.5,2\n"",""\n', "x.csv:2:2: a value is missing"),
+            ("a,b,c\n1.5,2,\n3,4,\n", "below one of the headings"),
+            ("1\n2\n".encode("utf-16")[:-1], "UTF-16 is damaged"),
             ("1.O\n2\n", "x.csv:1:1: '1.O' is not a number"),
             ("#N/A\n2\n", "'#N/A' is not a number"),
             ("1.5,oops\n3,4\n", "mixes words and numbers"),
@@ -54,7 +73,8 @@ class DataFiles(CommandTest):
             ("1e39\n", "out of range"),
             ("only words\n", "no line"),
             ("", "empty"),
-        ]:
+        ]
+        for text, cause in cases:
             with self.subTest(text):
                 self.refused(self.write("x.csv", text), cause)
 

@@ -29,19 +29,46 @@ static bool is_named_raw(const char *path) {
   return has_extension(path, ".bin") || has_extension(path, ".raw");
 }
 
+// How much the bytes so far look like text. Only a heading or a comment needs more than ASCII.
+struct looks {
+  bool is_ascii;
+  bool line_has_digit, line_has_other; // other than numbers and separators
+  bool has_line_end, ends_in_numbers;
+};
+
+// Returns false for a byte that no text has.
+static bool look_at(struct looks *looks, unsigned char byte) {
+  if (iscntrl(byte) && !isspace(byte)) return false;
+  looks->is_ascii &= isascii(byte) != 0;
+  if (byte == '\n' || byte == '\r') {
+    looks->has_line_end = true;
+    looks->line_has_digit = looks->line_has_other = false;
+  } else if (!isspace(byte)) {
+    looks->line_has_digit |= isdigit(byte) != 0;
+    looks->line_has_other |= !isdigit(byte) && !strchr("+-.eE,;\"[]", byte);
+    looks->ends_in_numbers = looks->line_has_digit && !looks->line_has_other;
+  }
+  return true;
+}
+
 // What lies past the limit on text is not looked at.
 static bool is_text(const char *path, const struct binary_file *file) {
   if (separator_for(path)) return true;
   if (is_named_raw(path)) return false;
   char chunk[BUFSIZ];
   struct diagnostic ignored; // reading it as raw will meet the same error
+  struct looks looks = {.is_ascii = true};
+  bool is_utf16 = false;
   for (size_t offset = 0; offset < MIN(file->size, MAX_TEXT_BYTES); offset += sizeof chunk) {
     size_t size = MIN(sizeof chunk, file->size - offset);
     if (!binary_read(file, offset, chunk, size, &ignored)) return false;
-    for (size_t i = offset ? 0 : byte_order_mark_length(chunk, size); i < size; i++)
-      if ((chunk[i] < ' ' || chunk[i] > '~') && !isspace((unsigned char)chunk[i])) return false;
+    is_utf16 |= !offset && text_is_utf16(chunk, size);
+    size_t mark = is_utf16 ? 2 : byte_order_mark_length(chunk, size);
+    for (size_t i = offset ? 0 : mark; i < size; i++)
+      if ((chunk[i] || !is_utf16) && !look_at(&looks, (unsigned char)chunk[i])) return false;
   }
-  return true;
+  if (looks.is_ascii && !is_utf16) return true;
+  return looks.ends_in_numbers && (looks.has_line_end || looks.is_ascii);
 }
 
 static bool describe_raw(struct binary_file *file, enum parameter_type type,

@@ -19,49 +19,68 @@ static bool is_missing_value(const char *text, size_t length) {
   return false;
 }
 
+static bool is_comma_or_semicolon(const struct row *row, char c) {
+  return c == ';' || (c == ',' && row->decimal != DECIMAL_COMMA);
+}
+
 bool next_row(const char **text, enum decimal_mark decimal, struct row *row) {
   const char *start = *text;
   const char *end = strchrnul(start, '\n');
   *text = *end ? end + 1 : end;
   const char *comment = memchr(start, '#', (size_t)(end - start));
   if (comment && !is_missing_value(comment, strcspn(comment, ",; \t\n\""))) end = comment;
-  *row = (struct row){start, end, decimal, false};
+  *row = (struct row){.at = start, .end = end, .decimal = decimal};
+  for (const char *c = start; c < end && !row->skips_tabs; c++)
+    row->skips_tabs = is_comma_or_semicolon(row, *c);
   return *start;
 }
 
 // Brackets count as blanks, so that a printed list or array can be read back.
 static bool is_blank(char c) { return c == ' ' || c == '[' || c == ']' || c == '\f'; }
 
-static bool is_separator(const struct row *row, char c) {
-  return c == ';' || c == '\t' || (c == ',' && row->decimal != DECIMAL_COMMA);
+static const char *skip_blanks(const struct row *row, const char *at, bool and_tabs) {
+  while (at < row->end && (is_blank(*at) || (and_tabs && *at == '\t'))) at++;
+  return at;
 }
 
-// Tabs may also line columns up, so only commas and semicolons can leave a cell empty.
+// Each tab ends a cell, unless it lies beside a comma or a semicolon, or indents a row of those.
+static void pass_separator(struct row *row, const char *at) {
+  const char *mark = skip_blanks(row, at, true);
+  row->skips_tabs = mark < row->end && is_comma_or_semicolon(row, *mark);
+  at = row->skips_tabs ? mark : skip_blanks(row, at, false);
+  row->after_separator = row->skips_tabs || (at < row->end && *at == '\t');
+  row->at = at + row->after_separator;
+}
+
 bool next_cell(struct row *row, struct cell *cell) {
-  while (row->at < row->end && (is_blank(*row->at) || *row->at == '\t')) row->at++;
-  if (row->at == row->end && !row->after_separator) return false;
-  const char *at = row->at;
+  const char *start = skip_blanks(row, row->at, row->skips_tabs);
+  if (start == row->end && !row->after_separator) return false;
+  const char *at = start;
   const char *quote =
       at < row->end && *at == '"' ? memchr(at + 1, '"', (size_t)(row->end - at - 1)) : NULL;
   if (quote) {
     at += 1 + strspn(at + 1, " ");
-    *cell = (struct cell){at, (size_t)(quote - at)};
+    *cell = (struct cell){at, (size_t)(quote - at), .is_quoted = true};
     while (cell->length && at[cell->length - 1] == ' ') cell->length--;
     at = quote + 1;
   } else {
-    while (at < row->end && !is_blank(*at) && !is_separator(row, *at)) at++;
-    *cell = (struct cell){row->at, (size_t)(at - row->at)};
+    while (at < row->end && !is_blank(*at) && *at != '\t' && !is_comma_or_semicolon(row, *at)) at++;
+    *cell = (struct cell){.at = start, .length = (size_t)(at - start)};
   }
-  while (at < row->end && (is_blank(*at) || *at == '\t')) at++;
-  row->after_separator = at < row->end && is_separator(row, *at);
-  row->at = at + row->after_separator;
+  pass_separator(row, at);
   return true;
 }
 
 static void copy_cell(struct cell cell, enum decimal_mark decimal, char text[CELL_BYTES]) {
+  static const char minus_sign[] = "\xe2\x88\x92";
   size_t length = cell.length < CELL_BYTES ? cell.length : 0;
   memcpy(text, cell.at, length);
   text[length] = '\0';
+  for (char *minus; (minus = strstr(text, minus_sign));) {
+    const char *rest = minus + strlen(minus_sign);
+    *minus = '-';
+    memmove(minus + 1, rest, strlen(rest) + 1);
+  }
   if (decimal != DECIMAL_COMMA) return;
   if (strchr(text, '.')) text[0] = '\0'; // it may group thousands
   char *comma = strchr(text, ',');
@@ -119,6 +138,8 @@ struct table {
   const char *path, *text;
   struct read_options options;
   struct table_layout layout;
+  const char *body;         // what follows the lines of words
+  size_t empty_rows;        // of separators alone, above a row of numbers
   const char *last_skipped; // the line of words just above the numbers, or NULL
   struct diagnostic *diagnostic;
 };
@@ -135,18 +156,35 @@ static bool is_spoilt_row(struct census line, struct census row, bool follows_wo
          (numbers > line.words || (follows_words && line.words == 1));
 }
 
+// Otherwise such a column would pass for the table's frame.
+static bool heads_empty_column(struct row heading, struct row row) {
+  bool has_separator = false;
+  bool heads_nothing = false;
+  struct cell name;
+  struct cell cell;
+  while (next_cell(&heading, &name)) {
+    if (!next_cell(&row, &cell)) return false;
+    has_separator |= heading.after_separator;
+    heads_nothing |= name.length && !cell.length;
+  }
+  return has_separator && heads_nothing && !next_cell(&row, &cell);
+}
+
 // Skips lines that hold a word, so long as the last of them is not more like a row of numbers.
 static bool find_data(struct table *table) {
   struct census above = {0};
   size_t skipped = 0;
+  struct row heading = {0};
   struct row row;
   for (const char *text = table->text; next_row(&text, table->options.decimal, &row);) {
     struct census census = take_census(row);
     if (!filled_cells(census)) continue;
     if (census.words) {
       above = census;
+      heading = row;
       skipped++;
       table->last_skipped = row.at;
+      table->body = text;
       continue;
     }
     table->layout.data = row.at;
@@ -158,6 +196,8 @@ static bool find_data(struct table *table) {
       return fail_at(
           table, table->last_skipped,
           "the first column has no heading, so it may be row numbers; remove or name it");
+    if (above.words > filled_cells(census) && heads_empty_column(heading, row))
+      return fail_at(table, row.at, "a value is missing in this row, below one of the headings");
     return true;
   }
   if (!table->last_skipped) return diagnose(table->diagnostic, "the file holds no numbers");
@@ -211,6 +251,27 @@ static const char *find_gap(struct row row, size_t first_column, bool may_end_ea
   return may_end_early ? NULL : gap;
 }
 
+// A lone missing value is written "", since an empty line would not be a row. Separators alone are
+// a spreadsheet's empty line.
+static bool check_empty_rows(struct table *table) {
+  size_t empty_rows = 0;
+  struct row row;
+  for (const char *text = table->body; next_row(&text, table->options.decimal, &row);) {
+    const char *quoted = NULL;
+    size_t cells = 0;
+    struct cell cell = {0};
+    for (; next_cell(&row, &cell) && !cell.length; cells++)
+      if (cell.is_quoted && !quoted) quoted = cell.at;
+    if (cell.length)
+      table->empty_rows = empty_rows;
+    else if (quoted)
+      return fail_at(table, quoted, "a value is missing here");
+    else
+      empty_rows += cells > 0;
+  }
+  return true;
+}
+
 // With no buffer, it only checks them.
 static bool read_cells(const struct table *table, struct buffer *buffer) {
   const struct table_layout *layout = &table->layout;
@@ -232,7 +293,10 @@ static bool read_cells(const struct table *table, struct buffer *buffer) {
     size_t filled = count_filled(row);
     bool may_end_early = filled == most_filled || count_cells(row) != width;
     const char *gap = filled ? find_gap(row, first_column, may_end_early) : NULL;
-    if (gap) return fail_at(table, gap, "a value is missing here");
+    if (gap)
+      return fail_at(table, gap,
+                     *gap == '\t' ? "a value is missing here; to line up columns, use spaces"
+                                  : "a value is missing here");
     for (struct cell cell; next_cell(&row, &cell);) {
       uint64_t bits = 0;
       if (cell.length && !read_cell(table, cell, &bits)) return false;
@@ -244,9 +308,10 @@ static bool read_cells(const struct table *table, struct buffer *buffer) {
 
 bool table_read(const char *path, const char *text, struct read_options options,
                 struct buffer *buffer, struct diagnostic *diagnostic) {
-  struct table table = {.path = path, .text = text, .options = options, .diagnostic = diagnostic};
+  struct table table = {
+      .path = path, .text = text, .body = text, .options = options, .diagnostic = diagnostic};
   struct table_layout *layout = &table.layout;
-  if (!find_data(&table)) return false;
+  if (!find_data(&table) || !check_empty_rows(&table)) return false;
   measure(layout, options.decimal);
   struct doubt doubt = find_doubt(layout, options);
   if (doubt.at) return fail_at(&table, doubt.at, doubt.why);
@@ -259,6 +324,9 @@ bool table_read(const char *path, const char *text, struct read_options options,
   if (table.last_skipped && !options.quiet)
     tell(STATUS_OK, "%s: read %zu numbers below the heading '%.*s'", path, layout->count,
          (int)strcspn(table.last_skipped, "\n"), table.last_skipped);
+  if (table.empty_rows && !options.quiet)
+    tell(STATUS_OK, "%s: skipped %zu row%s of empty cells", path, table.empty_rows,
+         table.empty_rows == 1 ? "" : "s");
   return true;
 }
 

@@ -7,6 +7,7 @@ enum { CELL_BYTES = 400 }; // a double written out in full fits
 struct cell {
   const char *at;
   size_t length; // 0 for an empty cell
+  bool is_quoted;
 };
 
 // The part of a line that is still to be read.
@@ -14,6 +15,7 @@ struct row {
   const char *at, *end;
   enum decimal_mark decimal;
   bool after_separator; // so a cell is due, even an empty one
+  bool skips_tabs;      // before the next cell, where they only line it up
 };
 
 // Takes the next line, less any comment.
