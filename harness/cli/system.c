@@ -1,6 +1,7 @@
 #include "harness/cli/system.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -10,6 +11,7 @@
 
 #include "asm/array.h"
 #include "harness/common/text.h"
+#include "harness/devices/cache_folder.h"
 
 // ---- Files ----
 
@@ -43,28 +45,61 @@ const char *file_stem(const char *path) {
 
 // ---- The scratch folder ----
 
+// A janitor process removes it, with whatever compilers left there, once this process has closed
+// the pipe between them. So it goes even if this process is killed.
 static const char *scratch_folder;
-static struct words scratch_files;
+static size_t scratch_count;
+static pid_t janitor;
+static int janitor_pipe;
+static volatile sig_atomic_t running_child; // or 0
 
+static _Noreturn void be_janitor(int pipe_end) {
+  enum { MOST_TRIES = 100, PAUSE_MICROSECONDS = 10000 };
+  setsid(); // out of reach of Ctrl-C
+  dup2(pipe_end, STDIN_FILENO);
+  closefrom(STDOUT_FILENO);
+  for (char byte; read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR;) continue;
+  // A compiler that is still ending may add a file.
+  for (int tries = 0; tries < MOST_TRIES && file_exists(scratch_folder); tries++) {
+    if (tries) usleep(PAUSE_MICROSECONDS);
+    remove_tree(scratch_folder);
+  }
+  _exit(EXIT_SUCCESS);
+}
+
+// Only makes calls that a signal handler may.
 void scratch_remove(void) {
-  for (size_t i = 0; i < scratch_files.count; i++) unlink(scratch_files.at[i]);
-  if (scratch_folder) rmdir(scratch_folder);
+  if (!scratch_folder) return;
+  close(janitor_pipe);
+  janitor_pipe = -1;
+  while (waitpid(janitor, NULL, 0) < 0 && errno == EINTR) continue;
   scratch_folder = NULL;
 }
 
 static void remove_and_end(int number) {
+  if (running_child) kill(running_child, number);
   scratch_remove();
   raise(number);
 }
 
+// No signal may come between the folder and its janitor.
 static void make_scratch_folder(void) {
   const char *parent = getenv("TMPDIR");
   if (!parent || !*parent) parent = "/tmp";
+  sigset_t all, unblocked;
+  sigfillset(&all);
+  sigprocmask(SIG_BLOCK, &all, &unblocked);
+  int ends[2];
   scratch_folder = mkdtemp(formatted("%s/heddle-XXXXXX", parent));
-  if (!scratch_folder) {
+  janitor = scratch_folder && pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+  if (janitor == 0) be_janitor(ends[0]);
+  if (janitor < 0) {
     complain("cannot make a folder in %s: %s; set TMPDIR to another", parent, strerror(errno));
+    if (scratch_folder) rmdir(scratch_folder);
     exit(EXIT_FAILURE);
   }
+  close(ends[0]);
+  janitor_pipe = ends[1];
   atexit(scratch_remove);
   const int endings[] = {SIGINT, SIGTERM, SIGHUP};
   for (size_t i = 0; i < COUNT_OF(endings); i++) {
@@ -72,13 +107,22 @@ static void make_scratch_folder(void) {
     sigaction(endings[i], NULL, &before);
     if (before.sa_handler != SIG_IGN) sigaction(endings[i], &action, NULL);
   }
+  sigprocmask(SIG_SETMASK, &unblocked, NULL);
 }
 
 const char *scratch_file(const char *name) {
   if (!scratch_folder) make_scratch_folder();
-  const char *path = formatted("%s/%zu-%s", scratch_folder, scratch_files.count, name);
-  words_add(&scratch_files, path);
-  return path;
+  return formatted("%s/%zu-%s", scratch_folder, scratch_count++, name);
+}
+
+// This process's variables, but with the scratch folder for temporary files.
+static struct words scratch_environment(void) {
+  if (!scratch_folder) make_scratch_folder();
+  struct words variables = {0};
+  words_add(&variables, formatted("TMPDIR=%s", scratch_folder));
+  for (char **variable = environ; *variable; variable++)
+    if (!starts_with(*variable, "TMPDIR=")) words_add(&variables, *variable);
+  return variables;
 }
 
 // ---- Other programs ----
@@ -117,12 +161,16 @@ bool run_command(const struct words *command, bool verbose) {
   const char *program = command->at[0];
   pid_t child;
   int status;
-  int error = posix_spawnp(&child, program, NULL, NULL, (char *const *)command->at, environ);
+  int error = posix_spawnp(&child, program, NULL, NULL, (char *const *)command->at,
+                           (char *const *)scratch_environment().at);
   if (error)
     return complain("cannot run %s: %s%s", program, strerror(error),
                     error == ENOENT ? "; `make demo` installs the compilers that Heddle uses" : "");
-  while (waitpid(child, &status, 0) < 0)
-    if (errno != EINTR) return complain("lost %s: %s", program, strerror(errno));
+  running_child = child;
+  pid_t ended;
+  while ((ended = waitpid(child, &status, 0)) < 0 && errno == EINTR) continue;
+  running_child = 0;
+  if (ended < 0) return complain("lost %s: %s", program, strerror(errno));
   if (WIFSIGNALED(status)) return complain("%s ended: %s", program, strsignal(WTERMSIG(status)));
   return WEXITSTATUS(status) == 0;
 }

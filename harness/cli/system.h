@@ -16,7 +16,8 @@ bool finish_file(FILE *file, const char *path);
 // A path's last part, without its extension.
 const char *file_stem(const char *path);
 
-// A new path in a folder that goes away on exit, on an interrupt, or with scratch_remove.
+// A new path in a folder that goes away, with all that is in it, when this process ends in any way,
+// or with scratch_remove.
 const char *scratch_file(const char *name);
 void scratch_remove(void);
 
@@ -27,5 +28,6 @@ struct words folders_in(const char *variable);
 const char *find_on_path(const char *program);
 const char *prefix_of(const char *program); // the folder above the one that really holds it
 
-// Runs a program from the PATH, with no shell, and says whether it succeeded.
+// Runs a program from the PATH, with no shell, and says whether it succeeded. Its own temporary
+// files go in the scratch folder.
 bool run_command(const struct words *command, bool verbose);
