@@ -11,6 +11,7 @@
 #include "asm/array.h"
 #include "asm/elf.h"
 #include "harness/cli/commands.h"
+#include "harness/cli/precheck.h"
 #include "harness/common/text.h"
 
 static const char HELP[] =
@@ -244,7 +245,10 @@ static int run(int argc, char **argv, struct run_options *run) {
   if (optind == argc) return tell(STATUS_WRONG_CALL, "run needs a file; see 'heddle run --help'");
   request->path = argv[optind];
   if (!is_kernel_file(request->path)) {
-    if (!run->kernel_option) return run_program(argv + optind, run->nvcc);
+    if (!run->kernel_option) {
+      int status = check_program_options(argv + optind);
+      return status == STATUS_OK ? run_program(argv + optind, run->nvcc) : status;
+    }
     return tell(STATUS_WRONG_CALL, "--%s is for a kernel's .s, .ptx or .elf file, which %s is not",
                 run->kernel_option, request->path);
   }

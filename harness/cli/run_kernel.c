@@ -6,6 +6,7 @@
 
 #include "harness/cli/arguments.h"
 #include "harness/cli/commands.h"
+#include "harness/cli/precheck.h"
 #include "harness/common/output.h"
 #include "harness/common/text.h"
 
@@ -163,6 +164,7 @@ static int deliver_results(const struct run *run) {
 int run_kernel(const struct kernel_request *request) {
   if (access(request->path, R_OK) != 0)
     return tell(STATUS_WRONG_CALL, "cannot read %s: %s", request->path, strerror(errno));
+  if (!check_kernel_files(request)) return STATUS_WRONG_CALL;
   struct run run = {.request = request};
   int status = exit_status_of(load_kernel(&run));
   if (status == STATUS_OK) status = prepare_data(&run);

@@ -1,6 +1,7 @@
 #include "harness/common/output.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -56,35 +57,43 @@ static bool is_standard_output(const char *path) {
   return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
 }
 
-static bool is_pipe_or_device(const char *path) {
+bool is_stream(const char *path) {
+  static const char *const open_files[] = {"/dev/std", "/dev/fd/", "/proc/self/fd/"};
   struct stat status;
-  return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+  if (is_standard_output(path)) return true;
+  if (stat(path, &status) != 0 || S_ISDIR(status.st_mode)) return false;
+  for (size_t i = 0; i < COUNT_OF(open_files); i++)
+    if (!strncmp(path, open_files[i], strlen(open_files[i]))) return true;
+  return !S_ISREG(status.st_mode);
+}
+
+bool has_contents(const char *path) {
+  struct stat status;
+  return !is_stream(path) && stat(path, &status) == 0 && status.st_size > 0;
+}
+
+bool would_replace(const char *output, const char *other) {
+  if (is_stream(output)) return false;
+  if (is_same_file(output, other)) return true;
+  char *first = final_path(output);
+  char *second = final_path(other);
+  bool same = first && second && !strcmp(first, second);
+  free(first);
+  free(second);
+  return same;
+}
+
+static FILE *open_replacement(struct output *output) {
+  if (!replacement_open(&output->replacement, output->path)) return NULL;
+  int copy = fcntl(output->replacement.file, F_DUPFD_CLOEXEC, 0); // closing tells of late errors
+  return copy < 0 ? NULL : fdopen(copy, "w");
 }
 
 static void release(struct output *output) {
   release_write_signals(&output->held);
-  free(output->target);
-  free(output->temporary);
+  if (output->replacement.target) close(output->replacement.file);
+  replacement_release(&output->replacement);
   *output = (struct output){0};
-}
-
-// Opens a new file beside the one that the path, through any links, names.
-static FILE *open_temporary(struct output *output) {
-  struct stat old;
-  bool exists = stat(output->path, &old) == 0;
-  if (exists && S_ISDIR(old.st_mode)) errno = EISDIR;
-  if (exists && (S_ISDIR(old.st_mode) || access(output->path, W_OK) != 0)) return NULL;
-  output->target = exists ? realpath(output->path, NULL) : strdup(output->path);
-  if (!output->target || asprintf(&output->temporary, "%s.XXXXXX", output->target) < 0) {
-    output->temporary = NULL;
-    return NULL;
-  }
-  int file = mkstemp(output->temporary);
-  if (file < 0) return NULL;
-  mode_t mask = umask(0);
-  umask(mask);
-  fchmod(file, exists ? old.st_mode & 0777 : 0666 & ~mask);
-  return fdopen(file, "w");
 }
 
 bool output_open(struct output *output, const char *path, struct diagnostic *diagnostic) {
@@ -95,7 +104,7 @@ bool output_open(struct output *output, const char *path, struct diagnostic *dia
     sigemptyset(&output->held); // so that `heddle dis k.elf | head` ends quietly
     return true;
   }
-  output->stream = is_pipe_or_device(path) ? fopen(path, "w") : open_temporary(output);
+  output->stream = is_stream(path) ? fopen(path, "we") : open_replacement(output);
   if (!output->stream) diagnose(diagnostic, "cannot write %s: %s", path, strerror(errno));
   output->held = hold_write_signals();
   if (output->stream) return true;
@@ -106,19 +115,20 @@ bool output_open(struct output *output, const char *path, struct diagnostic *dia
 bool output_finish(struct output *output, struct diagnostic *diagnostic) {
   bool written = fflush(output->stream) == 0 && !ferror(output->stream);
   if (output->stream != stdout && fclose(output->stream) != 0) written = false;
-  if (written && output->temporary) written = rename(output->temporary, output->target) == 0;
+  if (written && output->replacement.target) written = replacement_commit(&output->replacement);
   if (!written) diagnose(diagnostic, "cannot write %s: %s", output->path, strerror(errno));
-  if (!written && output->temporary) unlink(output->temporary);
   release(output);
   return written;
 }
 
 bool output_check(const char *path, struct diagnostic *diagnostic) {
-  if (is_standard_output(path) || is_pipe_or_device(path)) return true;
+  if (is_standard_output(path)) return true;
+  if (is_stream(path))
+    return access(path, W_OK) == 0 ||
+           diagnose(diagnostic, "cannot write %s: %s", path, strerror(errno));
   struct output output;
   if (!output_open(&output, path, diagnostic)) return false;
   (void)fclose(output.stream);
-  if (output.temporary) unlink(output.temporary);
   release(&output);
   return true;
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "asm/diagnostic.h"
+#include "harness/common/replacement.h"
 
 // A write to a pipe that has lost its reader, or past the limit on a file's size, brings a signal
 // that would end the program. Between these two calls, it only fails.
@@ -13,7 +14,7 @@ void release_write_signals(const sigset_t *held);
 struct output {
   FILE *stream;
   const char *path;
-  char *target, *temporary; // NULL for a pipe or a device, which is written directly
+  struct replacement replacement; // has no target for a stream, which is written directly
   sigset_t held;
 };
 
@@ -34,3 +35,12 @@ bool make_folders(const char *path);
 char *absolute_path(const char *path);
 
 bool is_same_file(const char *a, const char *b);
+
+// "-", a pipe, a device, or a file that is open already, such as /dev/stderr.
+bool is_stream(const char *path);
+
+// Whether writing the path would lose something.
+bool has_contents(const char *path);
+
+// Whether the output is the other file, through any links. Neither need exist yet.
+bool would_replace(const char *output, const char *other);

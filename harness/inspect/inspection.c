@@ -1,13 +1,29 @@
 #include "harness/inspect/inspection.h"
 
 #include <pthread.h>
-#include <string.h>
+#include <stdio.h>
 #include <unistd.h>
 
+#include "harness/common/ending.h"
 #include "harness/inspect/check/check.h"
 #include "harness/inspect/report/report.h"
 #include "harness/inspect/trace/trace.h"
 #include "harness/inspect/waves/waves.h"
+
+static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER; // taken before an inspection's own
+static struct inspection *open_inspections;
+
+static void lock(pthread_mutex_t *mutex) {
+  note_holding_up_finish(true);
+  pthread_mutex_lock(mutex);
+}
+
+static void unlock(pthread_mutex_t *mutex) {
+  pthread_mutex_unlock(mutex);
+  note_holding_up_finish(false);
+}
+
+static void close_for_signal(void);
 
 // ---- Opening ----
 
@@ -23,21 +39,14 @@ static bool can_serve(const struct observed_gpu *gpu, const char *variable, cons
          diagnose(why, "the %s device has no signals for %s: use rtl", gpu->device_name, variable);
 }
 
-static bool has_needed_waves(const struct inspection_options *options, struct diagnostic *why) {
-  const char *variable = options->last_cycles ? "HEDDLE_LAST_CYCLES" : NULL;
-  if (options->all_signals && strcmp(options->all_signals, "0") != 0)
-    variable = "HEDDLE_ALL_SIGNALS";
-  return options->waves || !variable ||
-         diagnose(why, "%s needs HEDDLE_WAVES: name the waveform's file", variable);
-}
-
 static bool open_observers(struct inspection *self, const struct inspection_options *options,
                            struct diagnostic *why) {
   const struct observed_gpu *gpu = &self->gpu;
   if (!can_serve(gpu, "HEDDLE_WAVES", options->waves, why) ||
       !can_serve(gpu, "HEDDLE_TEXT_TRACE", options->text_trace, why) ||
-      !can_serve(gpu, "HEDDLE_WATCH", options->watch, why) || !has_needed_waves(options, why) ||
-      !selection_read(&self->selection, options, gpu->config, why))
+      !can_serve(gpu, "HEDDLE_WATCH", options->watch, why) ||
+      !selection_read(&self->selection, options, gpu->config, why) ||
+      !choices_have_use(options, gpu, why))
     return false;
   if (options->watch && gpu->is_partly_model)
     return diagnose(why, "HEDDLE_WATCH would miss the model's stores: measure the whole run");
@@ -51,36 +60,131 @@ static bool open_observers(struct inspection *self, const struct inspection_opti
   return true;
 }
 
-static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct inspection *open_inspections;
-
 bool inspection_open(struct inspection *self, struct observed_gpu gpu,
                      const struct inspection_options *options, struct diagnostic *why) {
   self->gpu = gpu;
   self->gpu.tap = &self->tap;
   self->gpu.selection = &self->selection;
   self->owner = getpid();
-  pthread_mutex_lock(&open_lock);
+  pthread_mutex_init(&self->lock, NULL);
+  if (!open_observers(self, options, why)) return false;
+  if (self->count == 0) return true;
+  self->is_open = true;
+  lock(&open_lock);
   self->next_open = open_inspections;
   open_inspections = self;
-  pthread_mutex_unlock(&open_lock);
-  return open_observers(self, options, why);
+  unlock(&open_lock);
+  if (options->report || options->waves || options->trace || options->text_trace)
+    finish_before_signals(close_for_signal);
+  return true;
+}
+
+// ---- Events ----
+
+#define TELL_ALL(self, event, ...)                                                                 \
+  for (size_t i = 0; i < (self)->count; i++)                                                       \
+    if ((self)->observers[i]->event) (self)->observers[i]->event((self)->observers[i], __VA_ARGS__)
+
+void inspection_allocated(struct inspection *self, const struct allocation *allocation) {
+  lock(&self->lock);
+  TELL_ALL(self, allocated, allocation);
+  unlock(&self->lock);
+}
+
+void inspection_freed(struct inspection *self, const struct allocation *allocation) {
+  lock(&self->lock);
+  TELL_ALL(self, freed, allocation);
+  unlock(&self->lock);
+}
+
+void inspection_reset(struct inspection *self) {
+  lock(&self->lock);
+  for (size_t i = 0; i < self->count; i++)
+    if (self->observers[i]->reset) self->observers[i]->reset(self->observers[i]);
+  unlock(&self->lock);
+}
+
+void inspection_copied(struct inspection *self, const struct observed_copy *copy) {
+  lock(&self->lock);
+  TELL_ALL(self, copied, copy);
+  unlock(&self->lock);
+}
+
+static bool pass_cycle(void *context, const struct retirement *port, uint64_t cycle,
+                       struct diagnostic *why) {
+  (void)why;
+  struct inspection *self = context;
+  lock(&self->lock);
+  if (self->seeks_match) matches_cycle(&self->matches, &self->gpu, &self->launch, port);
+  for (size_t i = 0; i < self->watching_count; i++)
+    self->watching[i]->cycle(self->watching[i], port, cycle);
+  unlock(&self->lock);
+  return true;
+}
+
+static void begin_launch(struct inspection *self, const struct observed_launch *launch) {
+  uint64_t number = ++self->launch.number;
+  if (self->count == 0) return;
+  self->launch = *launch;
+  self->launch.number = number;
+  self->in_launch = true;
+  self->seeks_match = matches_launch_begins(&self->matches, &self->selection, &self->launch);
+  self->watching_count = 0;
+  for (size_t i = 0; i < self->count; i++) {
+    struct observer *observer = self->observers[i];
+    if (observer->launch_begins && observer->launch_begins(observer, &self->launch) &&
+        observer->cycle)
+      self->watching[self->watching_count++] = observer;
+  }
+  self->tap.observer = self->watching_count || self->seeks_match ? pass_cycle : NULL;
+  self->tap.context = self;
+}
+
+static void end_launch(struct inspection *self, const struct observed_ending *ending) {
+  if (!self->in_launch) return;
+  self->in_launch = false;
+  self->tap.observer = NULL;
+  matches_launch_ends(&self->matches, ending);
+  TELL_ALL(self, launch_ends, &self->launch, ending);
+}
+
+void inspection_launch_begins(struct inspection *self, const struct observed_launch *launch) {
+  lock(&self->lock);
+  begin_launch(self, launch);
+  unlock(&self->lock);
+}
+
+void inspection_launch_ends(struct inspection *self, const struct observed_ending *ending) {
+  lock(&self->lock);
+  end_launch(self, ending);
+  unlock(&self->lock);
 }
 
 // ---- Closing ----
 
+static void close_observers(struct inspection *self) {
+  end_launch(self, &(struct observed_ending){.fault = ISA_FAULT_STOPPED,
+                                             .message = "the program ended first"});
+  struct diagnostic why;
+  bool has_matched = !self->is_open || matches_any(&self->matches, &self->selection, &why);
+  if (!has_matched) {
+    (void)fprintf(stderr, "heddle: %s\n", why.text);
+    fail_at_exit(LOST_OUTPUT_STATUS);
+  }
+  self->selection.is_empty = !has_matched || !self->matches.has_launch;
+  for (size_t i = 0; i < self->count; i++) self->observers[i]->close(self->observers[i]);
+  self->count = 0;
+  self->is_open = false;
+}
+
+// It keeps the list locked meanwhile, so that a signal waits for the files.
 void inspection_close(struct inspection *self) {
-  pthread_mutex_lock(&open_lock);
+  lock(&open_lock);
   struct inspection **link = &open_inspections;
   while (*link && *link != self) link = &(*link)->next_open;
   if (*link) *link = self->next_open;
-  pthread_mutex_unlock(&open_lock);
-
-  if (self->owner != getpid()) return; // a forked child leaves its parent's files alone
-  inspection_launch_ends(self, &(struct observed_ending){.fault = ISA_FAULT_STOPPED,
-                                                         .message = "the program ended first"});
-  for (size_t i = 0; i < self->count; i++) self->observers[i]->close(self->observers[i]);
-  self->count = 0;
+  if (self->owner == getpid()) close_observers(self); // a forked child leaves its parent's alone
+  unlock(&open_lock);
 }
 
 // For a program that never closes its GPU. The priority puts this after other destructors. A launch
@@ -92,58 +196,13 @@ __attribute__((destructor(101))) static void close_at_exit(void) {
   }
 }
 
-// ---- Events ----
-
-#define TELL_ALL(self, event, ...)                                                                 \
-  for (size_t i = 0; i < (self)->count; i++)                                                       \
-    if ((self)->observers[i]->event) (self)->observers[i]->event((self)->observers[i], __VA_ARGS__)
-
-void inspection_allocated(struct inspection *self, const struct allocation *allocation) {
-  TELL_ALL(self, allocated, allocation);
-}
-
-void inspection_freed(struct inspection *self, const struct allocation *allocation) {
-  TELL_ALL(self, freed, allocation);
-}
-
-void inspection_reset(struct inspection *self) {
-  for (size_t i = 0; i < self->count; i++)
-    if (self->observers[i]->reset) self->observers[i]->reset(self->observers[i]);
-}
-
-void inspection_copied(struct inspection *self, const struct observed_copy *copy) {
-  TELL_ALL(self, copied, copy);
-}
-
-static bool pass_cycle(void *context, const struct retirement *port, uint64_t cycle,
-                       struct diagnostic *why) {
-  (void)why;
-  struct inspection *self = context;
-  for (size_t i = 0; i < self->watching_count; i++)
-    self->watching[i]->cycle(self->watching[i], port, cycle);
-  return true;
-}
-
-void inspection_launch_begins(struct inspection *self, const struct observed_launch *launch) {
-  uint64_t number = ++self->launch.number;
-  if (self->count == 0) return;
-  self->launch = *launch;
-  self->launch.number = number;
-  self->in_launch = true;
-  self->watching_count = 0;
-  for (size_t i = 0; i < self->count; i++) {
-    struct observer *observer = self->observers[i];
-    if (observer->launch_begins && observer->launch_begins(observer, &self->launch) &&
-        observer->cycle)
-      self->watching[self->watching_count++] = observer;
+// The locks are never given back: the program is ending, and no thread may use an observer again.
+static void close_for_signal(void) {
+  lock(&open_lock);
+  for (struct inspection *self = open_inspections; self; self = self->next_open) {
+    if (self->owner != getpid()) continue;
+    lock(&self->lock);
+    self->gpu.is_interrupted = true;
+    close_observers(self);
   }
-  self->tap.observer = self->watching_count ? pass_cycle : NULL;
-  self->tap.context = self;
-}
-
-void inspection_launch_ends(struct inspection *self, const struct observed_ending *ending) {
-  if (!self->in_launch) return;
-  self->in_launch = false;
-  self->tap.observer = NULL;
-  TELL_ALL(self, launch_ends, &self->launch, ending);
 }

@@ -1,9 +1,10 @@
 // A GPU's observers: opens those that the options ask for, and passes each event to all of them.
 #pragma once
+#include <pthread.h>
 #include <sys/types.h>
 
+#include "harness/inspect/matches.h"
 #include "harness/inspect/observer.h"
-#include "harness/inspect/selection.h"
 
 enum { MOST_OBSERVERS = 8 };
 
@@ -12,17 +13,20 @@ struct inspection {
   struct observed_gpu gpu;
   struct port_tap tap;
   struct selection selection;
+  struct matches matches;
+  bool seeks_match; // in this launch's cycles
   struct observer *observers[MOST_OBSERVERS];
   size_t count;
   struct observer *watching[MOST_OBSERVERS]; // those that want this launch's cycles
   size_t watching_count;
   struct observed_launch launch;
-  bool in_launch;
+  bool is_open, in_launch;
+  pthread_mutex_t lock; // a signal has another thread close it
   pid_t owner;
   struct inspection *next_open;
 };
 
-// Fails for options that are wrong. A file that cannot be written is only a warning.
+// Fails for options that are wrong. It touches no file: see outputs.h.
 bool inspection_open(struct inspection *, struct observed_gpu, const struct inspection_options *,
                      struct diagnostic *);
 void inspection_close(struct inspection *); // may be repeated

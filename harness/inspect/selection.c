@@ -21,6 +21,9 @@ bool selection_read(struct selection *self, const struct inspection_options *opt
   enum { LAST_THREAD = ISA_MAX_BLOCK_THREADS - 1 };
   const char *kernel = options->only_kernel ? options->only_kernel : "";
   (void)snprintf(self->kernel, sizeof self->kernel, "%s", kernel);
+  self->narrows_launches = options->only_kernel || options->only_launch;
+  self->narrows_threads =
+      options->only_sm || options->only_block || options->only_warp || options->only_thread;
   return read_cycles(&self->cycles, options, why) &&
          read_range("HEDDLE_ONLY_LAUNCH", options->only_launch, (struct range){1, UINT64_MAX},
                     &self->launches, why) &&

@@ -11,6 +11,8 @@ struct selection {
   struct range sms;
   struct range blocks;         // by their place in the grid, x running fastest
   struct range warps, threads; // by their place in the block
+  bool narrows_launches, narrows_threads;
+  bool is_empty; // it chose nothing of what ran, as is known when the observers are closed
 };
 
 bool selection_read(struct selection *, const struct inspection_options *,

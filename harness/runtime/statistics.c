@@ -5,14 +5,16 @@
 #include <unistd.h>
 
 #include "harness/common/config.h"
+#include "harness/common/ending.h"
 #include "harness/common/json.h"
 #include "harness/common/output.h"
 #include "harness/runtime/gpu.h"
 #include "isa/occupancy.h"
 
-// Losing the statistics is no reason to lose the program's results, so this only warns.
+// Losing the statistics is no reason to lose the program's results, so it goes on.
 static void give_up_file(heddle_gpu *gpu, const char *path) {
   (void)fprintf(stderr, "heddle: cannot write statistics to %s: %s\n", path, strerror(errno));
+  fail_at_exit(LOST_OUTPUT_STATUS);
   if (gpu->statistics_file) (void)fclose(gpu->statistics_file);
   gpu->statistics_file = NULL;
 }
@@ -26,7 +28,9 @@ void statistics_open(heddle_gpu *gpu, const char *path) {
 }
 
 void statistics_close(heddle_gpu *gpu) {
-  if (gpu->statistics_file) (void)fclose(gpu->statistics_file);
+  FILE *file = gpu->statistics_file;
+  gpu->statistics_file = NULL;
+  if (file && fclose(file) != 0) give_up_file(gpu, gpu->statistics_path);
   json_decref(gpu->statistics);
   free(gpu->statistics_line);
   free(gpu->statistics_path);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "asm/array.h"
+#include "harness/common/ending.h"
 #include "harness/common/progress.h"
 #include "harness/runtime/gpu.h"
 
@@ -35,13 +36,12 @@ static void note_interrupt(int signal) { interrupted = signal; }
 
 // A program that handles or ignores a signal keeps its own ways. A second Ctrl-C ends it at once;
 // `timeout` sends its signal twice, so that one does not. Returns a bit for each that is caught.
-static unsigned catch_interrupts(void) {
+static unsigned catch_interrupts(struct sigaction old[]) {
   unsigned caught = 0;
   for (size_t i = 0; i < COUNT_OF(interrupts); i++) {
-    struct sigaction old;
     struct sigaction ours = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART};
     if (interrupts[i] == SIGINT) ours.sa_flags |= (int)SA_RESETHAND;
-    if (sigaction(interrupts[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL &&
+    if (sigaction(interrupts[i], NULL, &old[i]) == 0 && signal_ends_program(&old[i]) &&
         sigaction(interrupts[i], &ours, NULL) == 0)
       caught |= 1U << i;
   }
@@ -49,7 +49,8 @@ static unsigned catch_interrupts(void) {
 }
 
 // The signal was only put off: it ends the program once the report is out and recordings are whole.
-static void release_interrupts(heddle_gpu *gpu, unsigned caught, heddle_status status) {
+static void release_interrupts(heddle_gpu *gpu, unsigned caught, const struct sigaction old[],
+                               heddle_status status) {
   int arrived = interrupted;
   if (arrived) {
     if (status != HEDDLE_OK) (void)fprintf(stderr, "\nheddle: %s\n", heddle_error());
@@ -59,7 +60,7 @@ static void release_interrupts(heddle_gpu *gpu, unsigned caught, heddle_status s
     gpu->device = NULL;
   }
   for (size_t i = 0; i < COUNT_OF(interrupts); i++)
-    if (caught >> i & 1) (void)signal(interrupts[i], SIG_DFL);
+    if (caught >> i & 1) sigaction(interrupts[i], &old[i], NULL);
   arrived = interrupted;
   interrupted = 0;
   if (arrived) (void)kill(getpid(), arrived);
@@ -103,7 +104,8 @@ heddle_status heddle_wait(heddle_gpu *gpu) {
   if (!gpu) return fail_null(__func__);
   if (gpu->launch.running) {
     gpu->launch.running = false;
-    unsigned caught = catch_interrupts();
+    struct sigaction old[COUNT_OF(interrupts)];
+    unsigned caught = catch_interrupts(old);
     struct observed_ending ending = {.fault = ISA_FAULT_STOPPED};
     heddle_status status = finish(gpu, caught != 0, &ending);
     if (status == HEDDLE_DEVICE_ERROR)
@@ -115,7 +117,7 @@ heddle_status heddle_wait(heddle_gpu *gpu) {
       ending.fault_slot = gpu->fault_warp % ISA_SM_STRIDE;
     }
     inspection_launch_ends(&gpu->inspection, &ending);
-    if (caught) release_interrupts(gpu, caught, status);
+    if (caught) release_interrupts(gpu, caught, old, status);
   }
   if (gpu->failure != HEDDLE_OK) *error_text() = gpu->failure_text;
   return gpu->failure;

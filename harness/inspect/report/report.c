@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "harness/common/ending.h"
 #include "harness/common/json.h"
 #include "harness/common/output.h"
 #include "harness/inspect/report/catalogue.h"
@@ -14,7 +14,7 @@
 #include "harness/inspect/report/document.h"
 #include "harness/inspect/selection.h"
 
-// A program that is killed keeps what was last written.
+// Where no older report is in the way, a program that is killed keeps what was last written.
 enum { SECONDS_BETWEEN_WRITES = 20 };
 
 struct report {
@@ -22,7 +22,7 @@ struct report {
   const struct isa_config *config;
   char *path; // absolute, since the program may change its folder
   char *name; // as it was given
-  bool has_failed;
+  bool has_failed, has_older;
   const struct selection *selection;
   uint64_t selection_count;
   time_t written;
@@ -37,10 +37,11 @@ struct report {
 
 static struct report *report_of(struct observer *observer) { return (struct report *)observer; }
 
-// Losing the report is no reason to lose the program's results, so this only warns.
+// Losing the report is no reason to lose the program's results, so it goes on.
 static void give_up(struct report *self, const struct diagnostic *why) {
   (void)fprintf(stderr, "heddle: no report: %s\n", why->text);
   self->has_failed = true;
+  fail_at_exit(LOST_OUTPUT_STATUS);
 }
 
 // ---- Writing ----
@@ -144,9 +145,9 @@ static void launch_ends(struct observer *observer, const struct observed_launch 
   if (!self->settings) self->settings = json_incref(json_object_get(ending->statistics, "config"));
   catalogue_add(&self->catalogue, self->kernel, profile);
   self->reported++;
-  // Programs often abort when a launch fails.
-  if (ending->fault != ISA_FAULT_NONE || time(NULL) - self->written >= SECONDS_BETWEEN_WRITES)
-    write_report(self, false);
+  bool is_due =
+      ending->fault != ISA_FAULT_NONE || time(NULL) - self->written >= SECONDS_BETWEEN_WRITES;
+  if (is_due && !self->has_older && !is_stream(self->path)) write_report(self, false);
 }
 
 // ---- Opening and closing ----
@@ -161,8 +162,7 @@ static void release(struct report *self) {
 
 static void close_report(struct observer *observer) {
   struct report *self = report_of(observer);
-  struct stat earlier;
-  if (!self->launches && !stat(self->path, &earlier) && S_ISREG(earlier.st_mode) && earlier.st_size)
+  if (!self->reported && has_contents(self->path))
     (void)fprintf(stderr, "heddle: no launch to report, so %s is left as it was\n", self->name);
   else
     write_report(self, true);
@@ -189,7 +189,6 @@ struct observer *report_open(const struct observed_gpu *gpu, const char *path,
   self->config = gpu->config;
   self->selection = gpu->selection;
   self->written = time(NULL);
-  struct diagnostic problem;
-  if (!output_check(path, &problem)) give_up(self, &problem);
+  self->has_older = has_contents(path);
   return &self->observer;
 }

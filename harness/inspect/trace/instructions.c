@@ -327,7 +327,7 @@ struct observer *instructions_open(const struct observed_gpu *gpu, const char *p
                                        .launch_ends = launch_ends,
                                        .close = close_instructions};
     self->gpu = gpu;
-    if (recording_init(&self->file, path, "the text trace")) return &self->observer;
+    if (recording_init(&self->file, gpu->selection, path, "the text trace")) return &self->observer;
     close_instructions(&self->observer);
   }
   diagnose(why, "the host is out of memory");

@@ -260,7 +260,7 @@ struct observer *timeline_open(const struct observed_gpu *gpu, const char *path,
                                        .launch_ends = launch_ends,
                                        .close = close_timeline};
     self->gpu = gpu;
-    bool is_ready = recording_init(&self->file, path, "the timeline");
+    bool is_ready = recording_init(&self->file, gpu->selection, path, "the timeline");
     self->file.trailer = "\n]}\n";
     if (is_ready) return &self->observer;
     close_timeline(&self->observer);

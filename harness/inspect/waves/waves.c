@@ -198,7 +198,7 @@ struct observer *waves_open(const struct observed_gpu *gpu,
     self->rtl = (struct rtl_signals){.signals = &self->signals, .sms = selection->sms};
     self->tracker = warp_tracker_create(gpu->config);
     self->views = views_create(&self->signals, gpu->config, selection->sms);
-    if (recording_init(&self->file, options->waves, "the waveform") && self->tracker &&
+    if (recording_init(&self->file, selection, options->waves, "the waveform") && self->tracker &&
         self->views && !self->signals.ran_out)
       return &self->observer;
     close_waves(&self->observer);

@@ -1,0 +1,27 @@
+// Holds the options that choose what to record against what else was asked for, and against what
+// the program then does, so that none is silently of no use.
+#pragma once
+#include "harness/inspect/selection.h"
+
+// Zeroed, nothing has run.
+struct matches {
+  uint64_t launches, candidates; // all, and those of the chosen kernel
+  uint64_t longest_cycles;       // of the chosen launches
+  bool is_chosen;                // the latest launch
+  bool has_launch, has_thread;
+  struct diagnostic kernels; // the names of the first few
+};
+
+// Fails for an option that none of the recordings would heed.
+bool choices_have_use(const struct inspection_options *, const struct observed_gpu *,
+                      struct diagnostic *);
+
+// Returns whether it wants the launch's cycles.
+bool matches_launch_begins(struct matches *, const struct selection *,
+                           const struct observed_launch *);
+void matches_cycle(struct matches *, const struct observed_gpu *, const struct observed_launch *,
+                   const struct retirement *);
+void matches_launch_ends(struct matches *, const struct observed_ending *);
+
+// False, with the reason, if the options chose nothing of what ran.
+bool matches_any(const struct matches *, const struct selection *, struct diagnostic *);
