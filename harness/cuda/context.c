@@ -8,6 +8,7 @@
 
 #include "asm/array.h"
 #include "harness/cuda/cudart.h"
+#include "harness/inspect/outputs.h"
 
 enum { MESSAGE_BYTES = 4096 };
 
@@ -167,6 +168,7 @@ __attribute__((constructor)) static void open_gpu(void) {
   heddle_set_printer(the_gpu, output_hold, NULL);
   if (status == HEDDLE_OK) return;
   open_error = cudaErrorInitializationError;
+  outputs_give_up();
   say_once(heddle_error());
 }
 

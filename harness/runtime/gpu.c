@@ -9,6 +9,7 @@
 #include "asm/array.h"
 #include "harness/common/config.h"
 #include "harness/devices/simulator_cache.h"
+#include "harness/inspect/outputs.h"
 
 enum { CLOCK_HZ = 1000000000, DEFAULT_STACK_BYTES = 1024, DEFAULT_BUFFER_BYTES = 8 << 20 };
 
@@ -149,6 +150,8 @@ static void set_default_limits(heddle_gpu *gpu) {
 static heddle_status configure(heddle_gpu *gpu, const char *const *given) {
   struct options options = {0};
   TRY(gather_options(given, &options));
+  struct outputs outputs = outputs_of(&options.inspection, options.stats);
+  if (!outputs_check(&outputs, options.config, error_text())) return HEDDLE_WRONG_CALL;
   gpu->kind = device_kind_named(options.device, error_text());
   if (!gpu->kind) return HEDDLE_WRONG_CALL;
   if (!config_resolve(options.config, &gpu->config, error_text())) return HEDDLE_WRONG_CALL;

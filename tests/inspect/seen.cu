@@ -1,7 +1,8 @@
-// A program to look into. Usage: seen [wild|spin|mismatch|crash]
+// A program to look into. Usage: seen [wild|spin|mismatch|crash|pause|careless]
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <unistd.h>
 
 __device__ unsigned long long total;
 
@@ -51,5 +52,6 @@ int main(int argc, char **argv) {
   if (is("spin")) spin<<<1, 128>>>(x);
   if (is("mismatch")) mismatch<<<1, 64>>>();
   if (is("crash")) abort();
-  return cudaDeviceSynchronize() != cudaSuccess;
+  if (is("pause")) pause();
+  return cudaDeviceSynchronize() != cudaSuccess && !is("careless");
 }

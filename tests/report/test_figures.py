@@ -130,15 +130,14 @@ class Files(unittest.TestCase):
         self.assertEqual(awkward().read_text().count("</script>"), 2)
 
     def test_results_outlive_a_report_that_cannot_be_written(self) -> None:
-        for path, cause in [("/dev/full", "No space left"), ("absent/r.html", "No such file")]:
-            done = heddle("run", "--report", path, "--out", "y", *SAXPY)
-            self.assertRegex(done.stderr, f"no report: cannot write {path}: {cause}")
-            self.assertEqual(done.stdout.split().count("0"), 32)
+        done = heddle("run", "--report", "/dev/full", "--out", "y", *SAXPY, status=2)
+        self.assertIn("no report: cannot write /dev/full: No space left", done.stderr)
+        self.assertEqual(done.stdout.split().count("0"), 32)
 
     def test_a_run_with_no_launch_spares_the_last_report(self) -> None:
         heddle("run", "--report", "kept.html", *SAXPY)
         kept = (FOLDER / "kept.html").read_bytes()
-        done = heddle("run", "--report", "kept.html", "--only-kernel", "absent", *SAXPY)
+        done = heddle("run", "--report", "kept.html", "--only-kernel", "absent", *SAXPY, status=2)
         self.assertIn("kept.html is left as it was", done.stderr)
         self.assertEqual((FOLDER / "kept.html").read_bytes(), kept)
 
