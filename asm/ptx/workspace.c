@@ -28,6 +28,11 @@ struct chunk {
   char bytes[];
 };
 
+struct trial {
+  jmp_buf escape;
+  struct place place; // that the refusal names
+};
+
 static struct workspace *whole_of(struct workspace *workspace) {
   return workspace->whole ? workspace->whole : workspace;
 }
@@ -180,10 +185,36 @@ void refuse(struct workspace *workspace, struct place place, const char *format,
   (void)vsnprintf(fresh.text, sizeof fresh.text, format, arguments);
   va_end(arguments);
   *diagnostic = fresh;
+  if (workspace->trial) {
+    workspace->trial->place = place;
+    longjmp(workspace->trial->escape, 1);
+  }
   if (place.source) cite(diagnostic, place);
   longjmp(workspace->escape, 1);
 }
 
 void refuse_for_memory(struct workspace *workspace) {
   refuse(workspace, NOWHERE, "out of memory while translating PTX");
+}
+
+static bool succeeds(struct trial *trial, void (*step)(void *context), void *context) {
+  if (setjmp(trial->escape)) return false;
+  step(context);
+  return true;
+}
+
+const struct refusal *workspace_try(struct workspace *workspace, void (*step)(void *context),
+                                    void *context) {
+  struct workspace *whole = whole_of(workspace);
+  struct trial trial;
+  struct trial *outer = whole->trial;
+  whole->trial = &trial;
+  bool succeeded = succeeds(&trial, step, context);
+  whole->trial = outer;
+  if (succeeded) return NULL;
+  const char *text = whole->diagnostic->text;
+  size_t size = strlen(text) + 1;
+  struct refusal *refusal = NEW(workspace, struct refusal, 1);
+  *refusal = (struct refusal){trial.place, memcpy(NEW(workspace, char, size), text, size)};
+  return refusal;
 }

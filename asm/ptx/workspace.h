@@ -13,6 +13,12 @@ struct place {
   uint32_t line;
 };
 
+// Why something cannot be translated, kept until a kernel needs it.
+struct refusal {
+  struct place place;
+  const char *text;
+};
+
 struct workspace {
   struct chunk *chunks;
   char *free_bytes;
@@ -23,7 +29,8 @@ struct workspace {
   size_t used_bytes;       // of its chunks and exports, toward MAX_PTX_WORKSPACE_BYTES
   struct place subject;    // to blame if that runs out
   struct diagnostic *diagnostic;
-  jmp_buf escape; // where refuse() goes
+  jmp_buf escape;      // where refuse() goes
+  struct trial *trial; // or there, during workspace_try
 };
 
 void *workspace_allocate(struct workspace *workspace, size_t size); // zeroed
@@ -37,6 +44,10 @@ void workspace_empty(struct workspace *part);
 __attribute__((format(printf, 3, 4))) _Noreturn void
 refuse(struct workspace *workspace, struct place place, const char *format, ...);
 _Noreturn void refuse_for_memory(struct workspace *workspace); // the host has no more
+
+// Runs a step that may be refused without ending the job. Gives NULL if it was not.
+const struct refusal *workspace_try(struct workspace *workspace, void (*step)(void *context),
+                                    void *context);
 
 #define NOWHERE ((struct place){0})
 #define NEW(workspace, type, count) ((type *)workspace_allocate(workspace, sizeof(type) * (count)))

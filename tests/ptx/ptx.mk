@@ -2,7 +2,8 @@ PTX_TESTS := $(BUILD)/tests/ptx
 FORMS := tests/conformance/instructions
 CHECK_FORMS := python3 -B $(FORMS)/instructions.py check $(FORMS)/h100.txt.xz $(PTX_TESTS)/forms
 
-$(PTX_TESTS)/test_random_ptx $(PTX_TESTS)/test_running_ptx: $(call objects,tests/ptx/running.c)
+$(addprefix $(PTX_TESTS)/test_,random_ptx running_ptx bad_neighbours): \
+  $(call objects,tests/ptx/running.c)
 
 $(PTX_TESTS)/forms: $(FORMS)/instructions.py $(FORMS)/forms.txt $(HEDDLE) | all
 	@mkdir -p $(@D)
@@ -22,6 +23,22 @@ verify-forms: $(PTX_TESTS)/forms
 	for config in default large; do for device in lockstep rtl; do \
 	  HEDDLE_DEVICE=$$device HEDDLE_CONFIG=$$config $(CHECK_FORMS) || exit; \
 	done; done
+
+# The forms that compilers seldom make, and the corners of PTX's syntax, against an H100 too.
+WITH_RARE_FORMS := python3 -B $(FORMS)/instructions.py --forms tests/ptx/forms.txt
+$(PTX_TESTS)/rare_forms: $(FORMS)/instructions.py tests/ptx/forms.txt $(HEDDLE) | all
+	@mkdir -p $(@D)
+	$(WITH_RARE_FORMS) source > $@.cu
+	$(HEDDLE) cc $@.cu -o $@
+
+.PHONY: test-rare-forms test-syntax
+TEST_TARGETS += test-rare-forms test-syntax
+test-rare-forms: $(PTX_TESTS)/rare_forms
+	HEDDLE_DEVICE=model HEDDLE_CONFIG=default $(WITH_RARE_FORMS) check tests/ptx/h100.txt.xz $<
+
+test-syntax: all
+	HEDDLE_DEVICE=model HEDDLE_CONFIG=default LD_PRELOAD=$(BUILD)/lib/libheddle.so \
+	  python3 -B tests/ptx/syntax.py check $(BUILD)/lib/libheddle.so
 
 VERIFY_TARGETS += verify-random-ptx
 verify-random-ptx: $(PTX_TESTS)/test_random_ptx

@@ -93,12 +93,15 @@ static void warps_reconverge_after_loops_and_calls(void **state) {
 
 static void initialisers_hold_addresses(void **state) {
   (void)state;
-  EXPECT(".global .u32 g[3] = {1, 2, 3}; .const .u32 c[2] = {10, 20};"
-         ".global .u64 to_g = generic(g) + 8; .const .u64 to_c = generic(c) + 4;"
-         ".global .align 8 .u8 packed[8] = {0xff(generic(g)), 0xff00(generic(g))};",
-         "ld.global.u64 x, [to_g]; ld.u32 a, [x]; ld.const.u64 x, [to_c]; ld.u32 b, [x];"
-         "add.u32 d, a, b; ld.global.u64 x, [packed]; ld.u32 a, [x]; add.u32 d, d, a;",
-         3 + 20 + 1);
+  EXPECT(
+      ".global .u32 g[3] = {1, 2, 3}; .const .u32 c[2] = {10, 20};"
+      ".global .u64 to_g = generic(g) + 8; .const .u64 to_c = generic(c) + 4;"
+      ".global .align 8 .u8 packed[8] = {0xff(generic(g)), 0xff00(generic(g)),"
+      "0xff0000(generic(g)), 0xff000000(generic(g)), 0xff00000000(generic(g)),"
+      "0xff0000000000(generic(g)), 0xff000000000000(generic(g)), 0xff00000000000000(generic(g))};",
+      "ld.global.u64 x, [to_g]; ld.u32 a, [x]; ld.const.u64 x, [to_c]; ld.u32 b, [x];"
+      "add.u32 d, a, b; ld.global.u64 x, [packed]; ld.u32 a, [x]; add.u32 d, d, a;",
+      3 + 20 + 1);
 }
 
 static void texts_link_and_keep_private_names_apart(void **state) {

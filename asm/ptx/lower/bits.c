@@ -1,51 +1,9 @@
-// Moves, logic, shifts and bit fields.
+// Logic, shifts and bit fields.
 #include "asm/ptx/lower/lower.h"
 
 #define ALL_ONES wide_number(UINT64_MAX)
 
 enum { LARGEST_ELEMENT_SHIFT = 16 }; // a shift below this scales an index, and makes no pointer
-
-static struct type part_type(struct lowering *lowering, struct type whole, uint32_t count) {
-  if ((count != 1 && count != 2 && count != 4) || whole.bits / count < 8) refuse_form(lowering);
-  return (struct type){TYPE_BITS, whole.bits / count};
-}
-
-static struct wide pack(struct lowering *lowering, const struct argument *list, struct type type) {
-  struct type part = part_type(lowering, type, list->items.count);
-  struct operand words[2] = {immediate(0), immediate(0)};
-  for (uint32_t i = 0; i < list->items.count; i++) {
-    struct wide item = read_argument(lowering, &list->items.at[i], part);
-    if (part.bits == 64) return item;
-    unsigned bit = i * part.bits;
-    words[bit / 32] =
-        bit % 32 ? insert_field(&lowering->builder, words[bit / 32], bit % 32, part.bits, item.low)
-                 : item.low;
-  }
-  return (struct wide){words[0], words[1]};
-}
-
-static void unpack(struct lowering *lowering, const struct argument *list, struct type type,
-                   struct wide value) {
-  struct type part = part_type(lowering, type, list->items.count);
-  for (uint32_t i = 0; i < list->items.count; i++) {
-    unsigned bit = i * part.bits;
-    struct operand word = bit < 32 ? value.low : value.high;
-    if (bit % 32) word = shift_right(&lowering->builder, word, immediate(bit % 32), false);
-    write_argument(lowering, &list->items.at[i], part, (struct wide){word, value.high});
-  }
-}
-
-static void lower_move(struct lowering *lowering) {
-  struct type type = take_type(lowering, DATA | PREDICATES, 1 | 16 | 32 | 64);
-  const struct argument *destination = take_argument(lowering, 0);
-  const struct argument *source = take_argument(lowering, 1);
-  struct wide value = source->kind == ARGUMENT_LIST ? pack(lowering, source, type)
-                                                    : read_argument(lowering, source, type);
-  if (destination->kind == ARGUMENT_LIST)
-    unpack(lowering, destination, type, value);
-  else
-    write_argument(lowering, destination, type, value);
-}
 
 static void lower_logic(struct lowering *lowering) {
   struct type type = take_type(lowering, BITS | PREDICATES, 1 | 16 | 32 | 64);
@@ -90,7 +48,15 @@ static void lower_lop3(struct lowering *lowering) {
   struct operand inputs[4];
   for (uint32_t i = 0; i < 4; i++) inputs[i] = word_at(lowering, i + 1);
   if (!is_immediate(inputs[3])) refuse_statement(lowering, "the truth table must be a number");
-  set_word_result(lowering, build_function(&lowering->builder, inputs, 3, inputs[3].number));
+  struct builder *builder = &lowering->builder;
+  struct operand result = build_function(builder, inputs, 3, inputs[3].number);
+  int how = take_choice(lowering, "and or");
+  if (how < 0)
+    set_word_result(lowering, result);
+  else
+    set_result_pair(lowering, U32, result,
+                    join_predicates(builder, (enum isa_combine)how,
+                                    negated(is_zero(builder, result)), predicate_at(lowering, 5)));
 }
 
 static void lower_shift_left(struct lowering *lowering) {
@@ -124,8 +90,16 @@ static struct wide low_bits(struct builder *builder, struct operand count, unsig
                       ALL_ONES);
 }
 
-static struct operand byte_at(struct lowering *lowering, uint32_t index) {
-  return with_number(&lowering->builder, ISA_OP_AND, word_at(lowering, index), 0xff);
+static struct operand bit_count_at(struct lowering *lowering, uint32_t index, bool wraps,
+                                   uint32_t limit) {
+  return COMPUTE(&lowering->builder, wraps ? ISA_OP_AND : ISA_OP_IMIN,
+                 wraps ? PLAIN : WITH(.signedness = ISA_SIGNEDNESS_U32), word_at(lowering, index),
+                 immediate(limit - wraps));
+}
+
+// A field's position or length. PTX's manual takes its low byte, but for 64 bits an H100 takes all.
+static struct operand extent_at(struct lowering *lowering, uint32_t index, struct type type) {
+  return bit_count_at(lowering, index, type.bits < 64, 256);
 }
 
 // Lifts the field's last bit to the top, and brings the field down with its sign.
@@ -150,8 +124,9 @@ static struct wide field_of(struct builder *builder, struct wide a, struct opera
 static void lower_extract(struct lowering *lowering) {
   struct type type = take_type(lowering, INTEGERS, 32 | 64);
   struct wide a = source_at(lowering, 1, type);
-  struct operand position = byte_at(lowering, 2);
-  set_result(lowering, type, field_of(&lowering->builder, a, position, byte_at(lowering, 3), type));
+  struct operand position = extent_at(lowering, 2, type);
+  set_result(lowering, type,
+             field_of(&lowering->builder, a, position, extent_at(lowering, 3, type), type));
 }
 
 // Compilers pack a uchar4 or a short2 this way.
@@ -173,35 +148,31 @@ static void lower_insert(struct lowering *lowering) {
   struct type type = take_type(lowering, BITS, 32 | 64);
   if (insert_whole_bytes(lowering, type)) return;
   struct wide base = source_at(lowering, 2, type);
-  struct operand position = byte_at(lowering, 3);
+  struct operand position = extent_at(lowering, 3, type);
   struct wide field = wide_shift_left(builder, source_at(lowering, 1, type), position, type.bits);
-  struct wide mask = wide_shift_left(builder, low_bits(builder, byte_at(lowering, 4), type.bits),
-                                     position, type.bits);
+  struct wide mask = wide_shift_left(
+      builder, low_bits(builder, extent_at(lowering, 4, type), type.bits), position, type.bits);
   struct wide change =
       wide_bitwise(builder, ISA_OP_AND, wide_bitwise(builder, ISA_OP_XOR, base, field), mask);
   set_result(lowering, type, wide_bitwise(builder, ISA_OP_XOR, base, change));
-}
-
-static struct operand bit_count_at(struct lowering *lowering, uint32_t index, bool wraps) {
-  return COMPUTE(&lowering->builder, wraps ? ISA_OP_AND : ISA_OP_IMIN,
-                 wraps ? PLAIN : WITH(.signedness = ISA_SIGNEDNESS_U32), word_at(lowering, index),
-                 immediate(wraps ? 31 : 32));
 }
 
 static void lower_mask(struct lowering *lowering) {
   struct builder *builder = &lowering->builder;
   bool wraps = require_choice(lowering, "clamp wrap");
   take_type(lowering, BITS, 32);
-  struct operand ones = low_bits(builder, bit_count_at(lowering, 2, wraps), 32).low;
-  set_word_result(lowering, binary(builder, ISA_OP_SHL, ones, bit_count_at(lowering, 1, wraps)));
+  struct operand ones = low_bits(builder, bit_count_at(lowering, 2, wraps, 32), 32).low;
+  set_word_result(lowering,
+                  binary(builder, ISA_OP_SHL, ones, bit_count_at(lowering, 1, wraps, 32)));
 }
 
 static void lower_extend(struct lowering *lowering) {
   bool wraps = require_choice(lowering, "clamp wrap");
   struct type type = take_type(lowering, INTEGERS, 32);
   struct wide a = source_at(lowering, 1, type);
-  set_result(lowering, type,
-             field_of(&lowering->builder, a, immediate(0), bit_count_at(lowering, 2, wraps), type));
+  set_result(
+      lowering, type,
+      field_of(&lowering->builder, a, immediate(0), bit_count_at(lowering, 2, wraps, 32), type));
 }
 
 static void lower_population(struct lowering *lowering) {

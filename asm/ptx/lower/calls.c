@@ -118,16 +118,9 @@ void call_library(struct lowering *lowering, const char *name, const struct oper
 static void call_through_pointer(struct lowering *lowering, struct operand pointer,
                                  word_list arguments, word_list results) {
   struct translation *translation = lowering->translation;
-  const struct ptx_program *program = translation->program;
   struct builder *builder = &lowering->builder;
-  if (!translation->address_taken) {
-    translation->address_taken = find_address_taken(&translation->workspace, program);
-    for (uint32_t i = 0; i < program->functions.count; i++) {
-      const struct symbol *function = program->functions.at[i];
-      if (translation->address_taken[i] && function->defined && !function->definition->is_kernel)
-        require_function(lowering, function);
-    }
-  }
+  if (!translation->address_taken)
+    translation->address_taken = find_address_taken(&translation->workspace, translation->program);
   struct callee *callee = NEW(&translation->workspace, struct callee, 1);
   *callee = (struct callee){CALLEE_POINTER, .registers = ISA_MAX_REGISTERS,
                             .predicates = PREDICATE_COUNT};
@@ -138,29 +131,64 @@ static void call_through_pointer(struct lowering *lowering, struct operand point
 }
 
 static bool is_call_variable(const struct argument *item) {
-  return item->symbol && item->symbol->kind <= SYMBOL_PARAMETER &&
-         item->symbol->type.kind != TYPE_PREDICATE;
+  bool is_plain = !item->negated && !item->minus && !item->number.bits && !item->subscript &&
+                  !item->bracketed && !item->component.length;
+  return is_plain && item->symbol && item->symbol->kind <= SYMBOL_PARAMETER &&
+         (item->symbol->lanes == 1 || item->kind == ARGUMENT_LIST);
 }
 
-// The variables in a call's list. A number takes the type of the parameter that it is passed as.
-static word_list list_words(struct lowering *lowering, const struct argument *list,
-                            const symbol_list *parameters) {
-  struct workspace *workspace = lowering->translation->scratch;
+// What gives an item of a call's list its size. For a number or a `_`, the signature must.
+static const struct symbol *shape_of(struct lowering *lowering, const struct argument *list,
+                                     uint32_t index, const symbol_list *signature) {
+  const struct argument *item = &list->items.at[index];
+  const struct symbol *shape = is_call_variable(item)                  ? item->symbol
+                               : signature && index < signature->count ? signature->at[index]
+                                                                       : NULL;
+  if (!shape) refuse_statement(lowering, "expected a parameter or a register in the call's list");
+  if (shape->size > ISA_MAX_LOCAL_BYTES)
+    refuse_statement(lowering, "a parameter may take %u bytes at most", ISA_MAX_LOCAL_BYTES);
+  return shape;
+}
+
+static word_list room_for(struct lowering *lowering, const struct argument *list,
+                          const symbol_list *signature) {
   word_list words = {0};
-  for (uint32_t i = 0; list && i < list->items.count; i++) {
+  for (uint32_t i = 0; list && i < list->items.count; i++)
+    for (uint32_t count = words_of(shape_of(lowering, list, i, signature)); count--;)
+      PUSH(lowering->translation->scratch, words, UNDEFINED);
+  return words;
+}
+
+static word_list read_call_arguments(struct lowering *lowering, const struct argument *list,
+                                     const symbol_list *signature) {
+  word_list words = room_for(lowering, list, signature);
+  for (uint32_t i = 0, at = 0; list && i < list->items.count; i++) {
     const struct argument *item = &list->items.at[i];
-    if (is_call_variable(item)) {
-      const struct operand *variables = variables_of(lowering, item->symbol);
-      for (uint32_t j = 0; j < words_of(item->symbol); j++) PUSH(workspace, words, variables[j]);
-    } else if (parameters && i < parameters->count) {
-      struct wide value = read_argument(lowering, item, parameters->at[i]->type);
-      PUSH(workspace, words, value.low);
-      if (parameters->at[i]->type.bits == 64) PUSH(workspace, words, value.high);
-    } else {
-      refuse_statement(lowering, "expected a parameter or a register in the call's list");
-    }
+    const struct symbol *shape = shape_of(lowering, list, i, signature);
+    if (is_call_variable(item))
+      read_symbol(lowering, shape, &words.at[at]);
+    else if (shape->extents.count || shape->lanes > 1)
+      refuse_statement(lowering, "an array or a vector must be passed by its name");
+    else if (shape->type.kind == TYPE_PREDICATE)
+      words.at[at] =
+          predicate_as_word(&lowering->builder, read_argument(lowering, item, PREDICATE).low);
+    else
+      read_words(lowering, item, shape->type, &words.at[at]);
+    at += words_of(shape);
   }
   return words;
+}
+
+static void write_call_results(struct lowering *lowering, const struct argument *list,
+                               const symbol_list *signature, word_list words) {
+  for (uint32_t i = 0, at = 0; list && i < list->items.count; i++) {
+    const struct argument *item = &list->items.at[i];
+    if (is_call_variable(item))
+      write_symbol(lowering, item->symbol, &words.at[at]);
+    else if (item->kind != ARGUMENT_SINK)
+      refuse_statement(lowering, "a call's result must go to a parameter, a register or '_'");
+    at += words_of(shape_of(lowering, list, i, signature));
+  }
 }
 
 static const struct argument *take_optional_list(struct lowering *lowering, uint32_t *index) {
@@ -187,24 +215,26 @@ static void check_callable(struct lowering *lowering, const struct symbol *funct
 void lower_call(struct lowering *lowering) {
   take_suffix(lowering, "uni");
   uint32_t next = 0;
-  word_list variables = list_words(lowering, take_optional_list(lowering, &next), NULL);
-  word_list results = variables;
-  results.at = NEW(lowering->translation->scratch, struct operand, results.count);
+  const struct argument *result_list = take_optional_list(lowering, &next);
   const struct argument *target = take_argument(lowering, next++);
   const struct argument *argument_list = take_optional_list(lowering, &next);
-  const struct symbol *function = target->symbol;
-  if (function && function->kind == SYMBOL_FUNCTION) {
-    check_callable(lowering, function);
-    word_list arguments = list_words(lowering, argument_list, &function->definition->parameters);
-    if (arguments.count != signature_words(&function->definition->parameters) ||
-        results.count != signature_words(&function->definition->results))
-      refuse_statement(lowering, "the call does not match the definition of '%.*s'",
-                       TEXT_ARGUMENT(function->name));
-    call_directly(lowering, function, arguments, results);
-  } else {
-    struct operand pointer = read_argument(lowering, target, U32).low;
-    take_argument(lowering, next); // the prototype
-    call_through_pointer(lowering, pointer, list_words(lowering, argument_list, NULL), results);
-  }
-  assign_variables(&lowering->builder, variables.at, results.at, results.count);
+  bool is_direct = target->symbol && target->symbol->kind == SYMBOL_FUNCTION;
+  if (is_direct) check_callable(lowering, target->symbol);
+  // An indirect call ends in a prototype, or in a list or a table of its targets.
+  const struct symbol *described =
+      is_direct ? target->symbol : take_argument(lowering, next)->symbol;
+  const struct definition *definition = described ? described->definition : NULL;
+  const symbol_list *result_signature = definition ? &definition->results : NULL;
+  word_list results = room_for(lowering, result_list, result_signature);
+  word_list arguments =
+      read_call_arguments(lowering, argument_list, definition ? &definition->parameters : NULL);
+  if (!is_direct)
+    call_through_pointer(lowering, read_argument(lowering, target, U32).low, arguments, results);
+  else if (arguments.count == signature_words(&definition->parameters) &&
+           results.count == signature_words(&definition->results))
+    call_directly(lowering, target->symbol, arguments, results);
+  else
+    refuse_statement(lowering, "the call does not match the definition of '%.*s'",
+                     TEXT_ARGUMENT(target->name));
+  write_call_results(lowering, result_list, result_signature, results);
 }

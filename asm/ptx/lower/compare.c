@@ -17,11 +17,15 @@ static void take_comparison(struct lowering *lowering, struct type type,
                             struct operand outcomes[2]) {
   struct builder *builder = &lowering->builder;
   enum isa_compare relation = take_relation(lowering, type);
-  bool ftz = type.kind == TYPE_FLOAT && type.bits == 32 && take_suffix(lowering, "ftz");
+  bool ftz = type.kind >= TYPE_FLOAT && type.bits < 64 && take_suffix(lowering, "ftz");
   if (type.kind == TYPE_SIGNED && (relation == ISA_COMPARE_EQ || relation == ISA_COMPARE_NE))
     type.kind = TYPE_UNSIGNED; // which is cheaper to extend
   struct wide a = extended_at(lowering, 1, type);
   struct wide b = extended_at(lowering, 2, type);
+  if (ftz && (type.bits == 16 || type.kind == TYPE_HALF_PAIR)) {
+    a.low = flush_halves(builder, a.low);
+    b.low = flush_halves(builder, b.low);
+  }
   if (type.kind == TYPE_HALF_PAIR) {
     for (unsigned i = 0; i < 2; i++) {
       struct wide x = wide_of(shift_right(builder, a.low, immediate(16 * i), false));
@@ -68,8 +72,9 @@ static void lower_select(struct lowering *lowering) {
     condition = predicate_at(lowering, 3);
   } else {
     struct type tested = take_type(lowering, FLOATS | 1 << TYPE_SIGNED, 32);
-    condition = wide_compare(builder, ISA_COMPARE_GE, source_at(lowering, 3, tested),
-                             wide_number(0), tested, take_suffix(lowering, "ftz"));
+    condition =
+        wide_compare(builder, ISA_COMPARE_GE, source_at(lowering, 3, tested), wide_number(0),
+                     tested, tested.kind == TYPE_FLOAT && take_suffix(lowering, "ftz"));
   }
   struct wide a = source_at(lowering, 1, type);
   set_result(lowering, type, wide_choose(builder, condition, a, source_at(lowering, 2, type)));

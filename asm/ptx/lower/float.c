@@ -4,6 +4,7 @@
 #define F32_TWO_TO(power) ((uint32_t)(127 + (power)) << 23)
 #define F32_MINUS_126 0xc2fc0000U
 #define F32_MINUS_24 0xc1c00000U
+#define F32_ROUNDS_TO_NORMAL_HALF 0x387ff000U // 2^-14 - 2^-26
 #define F32_TURNS_A_RADIAN 0x3e22f983U
 
 static bool is_half(struct type type) { return type.bits == 16 || type.kind == TYPE_HALF_PAIR; }
@@ -14,6 +15,17 @@ static struct type take_float_type(struct lowering *lowering) {
 
 static bool take_ftz(struct lowering *lowering, struct type type) {
   return !is_half(type) && type.bits == 32 && take_suffix(lowering, "ftz");
+}
+
+struct operand flush_halves(struct builder *builder, struct operand word) {
+  enum { EXPONENTS = 0x7c007c00 };
+  // Adding the greatest exponent to any but zero carries into the sign's place.
+  struct operand exponents = with_number(builder, ISA_OP_AND, word, EXPONENTS);
+  struct operand carries = with_number(
+      builder, ISA_OP_AND, with_number(builder, ISA_OP_IADD, exponents, EXPONENTS), HALF_SIGN_BITS);
+  struct operand kept =
+      binary(builder, ISA_OP_ISUB, carries, shift_right(builder, carries, immediate(15), false));
+  return binary(builder, ISA_OP_AND, word, with_number(builder, ISA_OP_OR, kept, HALF_SIGN_BITS));
 }
 
 static struct modifiers take_modifiers(struct lowering *lowering, struct type type) {
@@ -32,6 +44,12 @@ static struct wide change_sign(struct builder *builder, unsigned op, struct wide
   return a;
 }
 
+static struct operand magnitude_is(struct builder *builder, enum isa_compare relation,
+                                   struct operand a, uint32_t bound) {
+  return wide_compare(builder, relation, change_sign(builder, ISA_OP_AND, wide_of(a), F32),
+                      wide_number(bound), F32, false);
+}
+
 // Puts the operands' words in order, and gives their number.
 static uint32_t take_words(struct lowering *lowering, struct type type, uint32_t operand_count,
                            struct operand *words) {
@@ -46,18 +64,46 @@ static uint32_t take_words(struct lowering *lowering, struct type type, uint32_t
   return count;
 }
 
+// A product may round up to the least normal half, and is still flushed if 11 bits would hold it
+// below that. Rounded toward zero, the single-precision result is on the same side of that bound.
+static struct operand flush_half_product(struct builder *builder, struct operand result,
+                                         const struct operand *sources, uint32_t count,
+                                         struct type type) {
+  for (unsigned bit = 0; bit < type.bits; bit += 16) {
+    struct operand singles[3];
+    for (uint32_t i = 0; i < count; i++)
+      singles[i] = half_to_single(builder, shift_right(builder, sources[i], immediate(bit), false));
+    struct operand exact = ir_insert(builder, count == 3 ? ISA_OP_FFMA : ISA_OP_FMUL,
+                                     WITH(.round = ISA_ROUND_RZ), singles, count)
+                               ->results[0];
+    result =
+        choose(builder, magnitude_is(builder, ISA_COMPARE_LT, exact, F32_ROUNDS_TO_NORMAL_HALF),
+               with_number(builder, ISA_OP_AND, result, ~(0x7fffU << bit)), result);
+  }
+  return result;
+}
+
 static void lower_arithmetic(struct lowering *lowering) {
   enum { ADD, MULTIPLY, FUSED }; // the order of each precision's operations
+  struct builder *builder = &lowering->builder;
   struct type type = take_float_type(lowering);
   struct modifiers modifiers = take_modifiers(lowering, type);
+  if (modifiers.may_fuse && opcode_is(lowering, "fma"))
+    refuse_statement(lowering, "fma needs a rounding, such as .rn");
   unsigned which = opcode_is(lowering, "mul")                                 ? MULTIPLY
                    : opcode_is(lowering, "fma") || opcode_is(lowering, "mad") ? FUSED
                                                                               : ADD;
   unsigned add = is_half(type) ? ISA_OP_HADD2 : type.bits == 64 ? ISA_OP_DADD : ISA_OP_FADD;
   struct operand words[6];
   uint32_t count = take_words(lowering, type, which == FUSED ? 3 : 2, words);
-  set_result(lowering, type,
-             wide_results(ir_insert(&lowering->builder, add + which, modifiers, words, count)));
+  bool flushes = is_half(type) && take_suffix(lowering, "ftz");
+  modifiers.may_fuse &= !flushes;
+  for (uint32_t i = 0; flushes && i < count; i++) words[i] = flush_halves(builder, words[i]);
+  struct wide result = wide_results(ir_insert(builder, add + which, modifiers, words, count));
+  if (flushes)
+    result.low = which == ADD ? flush_halves(builder, result.low)
+                              : flush_half_product(builder, result.low, words, count, type);
+  set_result(lowering, type, result);
 }
 
 static void lower_sign(struct lowering *lowering) {
@@ -67,6 +113,7 @@ static void lower_sign(struct lowering *lowering) {
                                    source_at(lowering, 1, type), type);
   if (take_ftz(lowering, type)) // adding -0 changes nothing else
     result.low = COMPUTE(builder, ISA_OP_FADD, WITH(.ftz = true), result.low, immediate(SIGN_BIT));
+  if (is_half(type) && take_suffix(lowering, "ftz")) result.low = flush_halves(builder, result.low);
   set_result(lowering, type, result);
 }
 
@@ -121,12 +168,6 @@ static void call_with_operands(struct lowering *lowering, enum routine_operation
 static struct operand approximate(struct builder *builder, enum isa_approximation function,
                                   struct operand a) {
   return COMPUTE(builder, ISA_OP_APPROX, WITH(.approx = (uint8_t)function), a);
-}
-
-static struct operand magnitude_is(struct builder *builder, enum isa_compare relation,
-                                   struct operand a, uint32_t bound) {
-  return wide_compare(builder, relation, change_sign(builder, ISA_OP_AND, wide_of(a), F32),
-                      wide_number(bound), F32, false);
 }
 
 static struct operand scale_if(struct builder *builder, struct operand condition, struct operand a,
@@ -201,6 +242,7 @@ static void lower_iterative(struct lowering *lowering) {
     call_with_operands(lowering, ROUTINE_RCP_APPROX_F64, type, WITH(.ftz = true));
     return;
   }
+  if (type.bits == 64 && which == RCP) take_suffix(lowering, "ftz"); // an H100 ignores it
   struct modifiers modifiers = {.ftz = take_ftz(lowering, type)};
   int fast = type.bits == 32 ? take_choice(lowering, which == DIV ? "approx full" : "approx") : -1;
   if (fast < 0) {

@@ -32,13 +32,15 @@ static struct wide finish_sum(struct lowering *lowering, struct wide a, struct w
     return add_with_flag(lowering, a, b, type.bits,
                          reads_flag ? lowering->instance->carry : truth(subtract), sets_flag);
   }
+  bool may_saturate = !has_suffix(lowering, "lo") && !has_suffix(lowering, "wide");
   struct wide sum = (subtract ? wide_subtract : wide_add)(builder, a, b, type.bits);
-  if (type.kind == TYPE_SIGNED && type.bits == 32 && take_suffix(lowering, "sat"))
+  if (type.kind == TYPE_SIGNED && type.bits == 32 && may_saturate && take_suffix(lowering, "sat"))
     sum.low = saturate_sum(builder, a.low, subtract ? invert(builder, b.low) : b.low, sum.low);
   return sum;
 }
 
 static void lower_add(struct lowering *lowering) {
+  if (opcode_is(lowering, "add") && lower_integer_pair(lowering)) return;
   struct type type = take_integer_type(lowering);
   struct wide a = source_at(lowering, 1, type);
   struct wide b = source_at(lowering, 2, type);
@@ -134,11 +136,14 @@ static void lower_divide(struct lowering *lowering) {
 }
 
 static void lower_extreme(struct lowering *lowering) {
+  if (lower_integer_pair(lowering)) return;
   struct type type = take_integer_type(lowering);
   struct wide a = extended_at(lowering, 1, type);
   struct wide b = extended_at(lowering, 2, type);
-  set_result(lowering, type,
-             wide_extreme(&lowering->builder, a, b, type, opcode_is(lowering, "max")));
+  struct wide result = wide_extreme(&lowering->builder, a, b, type, opcode_is(lowering, "max"));
+  if (type.kind == TYPE_SIGNED && type.bits == 32 && take_suffix(lowering, "relu"))
+    result.low = with_number(&lowering->builder, ISA_OP_IMAX, result.low, 0);
+  set_result(lowering, type, result);
 }
 
 static void lower_sad(struct lowering *lowering) {
@@ -188,29 +193,6 @@ static void lower_dot_product(struct lowering *lowering) {
   set_word_result(lowering, sum);
 }
 
-// The one video instruction that CUDA's intrinsics still use: vabsdiff on words, halves or bytes.
-static void lower_packed_distance(struct lowering *lowering) {
-  struct builder *builder = &lowering->builder;
-  unsigned bits = opcode_is(lowering, "vabsdiff4") ? 8 : opcode_is(lowering, "vabsdiff2") ? 16 : 32;
-  take_type(lowering, INTEGERS, 32);
-  struct type type = take_type(lowering, INTEGERS, 32);
-  take_type(lowering, 1U << type.kind, 32);
-  bool accumulates = take_suffix(lowering, "add");
-  struct operand a = word_at(lowering, 1);
-  struct operand b = word_at(lowering, 2);
-  struct operand result = accumulates || bits < 32 ? word_at(lowering, 3) : immediate(0);
-  for (unsigned bit = 0; bit < 32; bit += bits) {
-    struct wide x = wide_of(extract_field(builder, a, bit, bits, type.kind == TYPE_SIGNED));
-    struct wide y = wide_of(extract_field(builder, b, bit, bits, type.kind == TYPE_SIGNED));
-    struct operand greater = wide_extreme(builder, x, y, type, true).low;
-    struct operand distance =
-        binary(builder, ISA_OP_ISUB, greater, wide_extreme(builder, x, y, type, false).low);
-    result = accumulates ? binary(builder, ISA_OP_IADD, result, distance)
-                         : insert_field(builder, result, bit, bits, distance);
-  }
-  set_word_result(lowering, result);
-}
-
 const struct rule integer_rules[] = {{"add", lower_add},
                                      {"sub", lower_add},
                                      {"addc", lower_add},
@@ -229,7 +211,4 @@ const struct rule integer_rules[] = {{"add", lower_add},
                                      {"abs", lower_magnitude},
                                      {"dp4a", lower_dot_product},
                                      {"dp2a", lower_dot_product},
-                                     {"vabsdiff", lower_packed_distance},
-                                     {"vabsdiff2", lower_packed_distance},
-                                     {"vabsdiff4", lower_packed_distance},
                                      {0}};

@@ -17,14 +17,16 @@ void continue_unreachable(struct lowering *lowering) {
 struct body *body_of(struct lowering *lowering, const struct symbol *function) {
   struct translation *translation = lowering->translation;
   struct body **body = &lowering->bodies[function->index];
+  check_usable(&translation->workspace, function);
   if (!*body) *body = parse_body(translation->scratch, translation->program, function->definition);
   return *body;
 }
 
 static const struct rule *find_rule(const struct statement *statement) {
   static const struct rule *const tables[] = {
-      float_rules,   memory_rules, bit_rules,    integer_rules, compare_rules, convert_rules,
-      control_rules, warp_rules,   atomic_rules, tensor_rules,  texture_rules, native_rules};
+      float_rules,   memory_rules,  bit_rules,   integer_rules, compare_rules,
+      convert_rules, control_rules, warp_rules,  atomic_rules,  tensor_rules,
+      texture_rules, video_rules,   native_rules};
   // Floats share opcodes such as add with integers, so only they search the first table.
   for (size_t i = has_float_type(statement) ? 0 : 1; i < COUNT_OF(tables); i++)
     for (const struct rule *rule = tables[i]; rule->opcode; rule++)
@@ -94,8 +96,7 @@ static void bind_signature(struct lowering *lowering, const struct operand *argu
     variables_of(lowering, definition->results.at[i]);
   for (uint32_t i = 0; arguments && i < definition->parameters.count; i++) {
     const struct symbol *parameter = definition->parameters.at[i];
-    assign_variables(&lowering->builder, variables_of(lowering, parameter), arguments,
-                     words_of(parameter));
+    write_symbol(lowering, parameter, arguments);
     arguments += words_of(parameter);
   }
 }
@@ -125,9 +126,10 @@ void lower_instance(struct lowering *lowering, const struct symbol *function,
   start_block(lowering, instance.exit);
 
   const symbol_list *declared = &function->definition->results;
-  for (uint32_t i = 0; results && i < declared->count; i++)
-    for (uint32_t j = 0; j < words_of(declared->at[i]); j++)
-      *results++ = variables_of(lowering, declared->at[i])[j];
+  for (uint32_t i = 0; results && i < declared->count; i++) {
+    read_symbol(lowering, declared->at[i], results);
+    results += words_of(declared->at[i]);
+  }
   lowering->instance = outer.instance;
   lowering->statement = outer.statement;
   lowering->taken_suffixes = outer.taken_suffixes;
@@ -138,7 +140,8 @@ struct function *require_function(struct lowering *lowering, const struct symbol
   struct translation *translation = lowering->translation;
   if (translation->function_of[symbol->index]) return translation->function_of[symbol->index];
   if (translation->functions.count == MAX_PTX_FUNCTIONS)
-    refuse_statement(lowering, "a kernel may reach at most %d functions", MAX_PTX_FUNCTIONS);
+    refuse(&translation->workspace, symbol->place, "a kernel may reach at most %d functions",
+           MAX_PTX_FUNCTIONS);
   struct function *function = ir_new_function(translation, symbol);
   function->is_kernel = symbol->definition->is_kernel;
   function->debug = symbol->definition->unit->debug;
@@ -146,6 +149,43 @@ struct function *require_function(struct lowering *lowering, const struct symbol
                                         .predicates = PREDICATE_COUNT};
   PUSH(&translation->workspace, translation->functions, function);
   return translation->function_of[symbol->index] = function;
+}
+
+struct attempt {
+  struct lowering *lowering;
+  struct function *function;
+};
+
+static void attempt_function(void *context) {
+  const struct attempt *attempt = context;
+  lower_function(attempt->lowering, attempt->function);
+}
+
+// A pointer may lead to any function whose address is taken, and most likely never leads to this
+// one. So if it cannot be translated, it becomes a trap at the line at fault.
+static void lower_possible_callee(struct lowering *lowering, struct function *function) {
+  const struct refusal *refusal =
+      workspace_try(function->workspace, attempt_function, &(struct attempt){lowering, function});
+  if (!refusal) return;
+  struct place place = refusal->place.source ? refusal->place : function->symbol->place;
+  lowering->instance = NULL;
+  function->blocks.count = 0;
+  function->frame_bytes = 0;
+  struct builder builder = {function, ir_new_block(function),
+                            .location =
+                                location_in(lowering->translation, place.source->name, place.line)};
+  EMIT(&builder, ISA_OP_TRAP, PLAIN, immediate(ISA_TRAP_ABORT));
+}
+
+static void lower_possible_callees(struct lowering *lowering) {
+  struct translation *translation = lowering->translation;
+  const symbol_list *all = &translation->program->functions;
+  uint32_t first = translation->functions.count;
+  for (uint32_t i = 0; i < all->count; i++)
+    if (translation->address_taken[i] && all->at[i]->defined && !all->at[i]->definition->is_kernel)
+      require_function(lowering, all->at[i]);
+  for (uint32_t i = first; i < translation->functions.count; i++)
+    lower_possible_callee(lowering, translation->functions.at[i]);
 }
 
 void lower_kernel(struct translation *translation, const struct symbol *kernel) {
@@ -157,6 +197,7 @@ void lower_kernel(struct translation *translation, const struct symbol *kernel) 
   require_function(&lowering, kernel);
   for (uint32_t i = 0; i < translation->functions.count; i++) // lowering one may add others
     lower_function(&lowering, translation->functions.at[i]);
+  if (translation->address_taken) lower_possible_callees(&lowering);
   uint32_t *shared_bytes = &translation->kernel->shared_bytes;
   if (lowering.dynamic_alignment)
     *shared_bytes =

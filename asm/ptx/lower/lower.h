@@ -47,7 +47,7 @@ struct rule {
 };
 extern const struct rule integer_rules[], bit_rules[], float_rules[], compare_rules[],
     convert_rules[], memory_rules[], atomic_rules[], warp_rules[], control_rules[], tensor_rules[],
-    texture_rules[], native_rules[];
+    texture_rules[], video_rules[], native_rules[];
 
 // lower.c
 void lower_kernel(struct translation *translation, const struct symbol *kernel); // and its callees
@@ -58,6 +58,19 @@ void lower_instance(struct lowering *lowering, const struct symbol *function,
 struct function *require_function(struct lowering *lowering, const struct symbol *symbol);
 void start_block(struct lowering *lowering, struct block *block);
 void continue_unreachable(struct lowering *lowering); // after a terminator
+
+// move.c
+void lower_move(struct lowering *lowering);
+
+// video.c. Lowers add, min or max, and gives true, if its type is a pair of 16-bit integers.
+bool lower_integer_pair(struct lowering *lowering);
+
+// convert.c
+struct wide saturate_integer(struct builder *builder, struct wide value, struct type from,
+                             struct type to);
+
+// float.c: .ftz on either half of a word.
+struct operand flush_halves(struct builder *builder, struct operand word);
 
 // control.c
 struct block *block_of_label(struct lowering *lowering, const struct symbol *label);
@@ -81,19 +94,24 @@ enum {
 
 bool opcode_is(const struct lowering *lowering, const char *opcode);
 bool has_float_type(const struct statement *statement);
+bool has_suffix(const struct lowering *lowering, const char *suffix); // whether taken or not
 bool take_suffix(struct lowering *lowering, const char *suffix);
 // Takes the first suffix that is among the words, and gives its place among them, or -1.
 int take_choice(struct lowering *lowering, const char *words);
 unsigned require_choice(struct lowering *lowering, const char *words);
 void take_cache_hints(struct lowering *lowering);
+uint32_t take_lanes(struct lowering *lowering); // of .v2 or .v4, or else 1
 // The next type. `kinds` is a set of the above, and `sizes` a sum of sizes in bits.
 struct type take_type(struct lowering *lowering, unsigned kinds, unsigned sizes);
+const char *advice_for(const struct lowering *lowering); // architecture_advice, of the text in hand
 _Noreturn void refuse_form(const struct lowering *lowering);
 __attribute__((format(printf, 2, 3))) _Noreturn void
 refuse_statement(const struct lowering *lowering, const char *format, ...);
 
 // operands.c. An index counts a statement's operands, and the result is number 0.
 static inline uint32_t words_of(const struct symbol *symbol) { return (symbol->size + 3) / 4; }
+static inline uint32_t words_in(struct type type) { return (type.bits + 31) / 32; }
+enum { MAX_VALUE_WORDS = 4 };
 const struct argument *take_argument(struct lowering *lowering, uint32_t index);
 bool has_argument(const struct lowering *lowering, uint32_t index);
 // The items of a list that must have `count`; a lone operand is a list of one.
@@ -102,10 +120,22 @@ struct operand *variables_of(struct lowering *lowering, const struct symbol *sym
 // Without `sources`, they become zero.
 void assign_variables(struct builder *builder, const struct operand *variables,
                       const struct operand *sources, uint32_t count);
+struct operand predicate_as_word(struct builder *builder, struct operand predicate); // 1 or 0
+// These two move all of a register or a parameter, as a call does. A predicate makes a word.
+void read_symbol(struct lowering *lowering, const struct symbol *symbol, struct operand *words);
+void write_symbol(struct lowering *lowering, const struct symbol *symbol,
+                  const struct operand *words);
+// What the register in a subscript, such as that of `tile[i + 1]`, adds to the address.
+struct wide read_subscript(struct lowering *lowering, const struct argument *argument);
 struct wide read_argument(struct lowering *lowering, const struct argument *argument,
                           struct type type);
 void write_argument(struct lowering *lowering, const struct argument *argument, struct type type,
                     struct wide value);
+// The same, for any type up to .b128, as words.
+void read_words(struct lowering *lowering, const struct argument *argument, struct type type,
+                struct operand *words);
+void write_words(struct lowering *lowering, const struct argument *argument, struct type type,
+                 const struct operand *words);
 struct wide source_at(struct lowering *lowering, uint32_t index, struct type type);
 // As source_at, but a narrow integer is extended to a word.
 struct wide extended_at(struct lowering *lowering, uint32_t index, struct type type);

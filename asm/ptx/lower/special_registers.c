@@ -3,7 +3,7 @@
 #include "asm/ptx/device_library.h"
 #include "asm/ptx/lower/lower.h"
 
-enum { MAX_WARPS_AN_SM = 64 };
+enum { MAX_WARPS_AN_SM = 64, UNUSED_AXIS = 3 };
 
 // If the upper word changed between its two reads, the count was at the moment of the carry.
 static struct wide read_clock(struct builder *builder) {
@@ -15,6 +15,9 @@ static struct wide read_clock(struct builder *builder) {
 }
 
 static struct operand read_vector(struct builder *builder, struct text name, unsigned axis) {
+  bool is_index = text_is(name, "%tid") || text_is(name, "%ctaid");
+  bool is_size = text_is(name, "%ntid") || text_is(name, "%nctaid");
+  if (axis == UNUSED_AXIS) return is_index || is_size ? immediate(0) : UNDEFINED;
   if (text_is(name, "%tid")) return read_hardware(builder, ISA_SPECIAL_TID_X + axis);
   if (text_is(name, "%ctaid")) return read_hardware(builder, ISA_SPECIAL_CTAID_X + axis);
   if (text_is(name, "%ntid")) return bank_word(ISA_BANK_NTID + 4 * axis);
@@ -39,6 +42,21 @@ static struct operand read_lane_mask(struct builder *builder, struct text name) 
     return masks[i].inverted ? invert(builder, mask) : mask;
   }
   return UNDEFINED;
+}
+
+// Performance counters, and what a driver may pass to a kernel. Nothing sets them here.
+static bool reads_as_zero(struct text name) {
+  static const struct {
+    const char *format;
+    unsigned count;
+  } families[] = {{"%%pm%u", 8}, {"%%pm%u_64", 8}, {"%%envreg%u", 32}};
+  for (size_t i = 0; i < COUNT_OF(families); i++)
+    for (unsigned number = 0; number < families[i].count; number++) {
+      char member[sizeof "%envreg4294967295"];
+      (void)snprintf(member, sizeof member, families[i].format, number);
+      if (text_is(name, member)) return true;
+    }
+  return text_is(name, "%current_graph_exec");
 }
 
 static struct operand read_scalar(struct lowering *lowering, struct text name) {
@@ -91,12 +109,14 @@ struct wide read_special_register(struct lowering *lowering, const struct argume
     if (text_is(name, "%clock64") || text_is(name, "%globaltimer"))
       return read_clock(&lowering->builder);
     word = read_scalar(lowering, name);
-  } else if (component.length == 1 && *component.start >= 'x' && *component.start <= 'z') {
-    word = read_vector(&lowering->builder, name, (unsigned)*component.start - 'x');
+    if (!word.kind && reads_as_zero(name)) word = immediate(0);
+  } else if (lane_named(component) >= 0) {
+    word = read_vector(&lowering->builder, name, (unsigned)lane_named(component));
   }
   if (!word.kind)
-    refuse_statement(lowering, "'%.*s%s%.*s' is neither declared nor a supported special register",
+    refuse_statement(lowering,
+                     "'%.*s%s%.*s' is neither declared nor a supported special register%s",
                      TEXT_ARGUMENT(name), component.length ? "." : "", (int)component.length,
-                     component.length ? component.start : "");
+                     component.length ? component.start : "", advice_for(lowering));
   return wide_of(word);
 }

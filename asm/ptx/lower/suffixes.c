@@ -1,6 +1,7 @@
 // A statement's suffixes, which rules take in any order, and the refusal of what they leave.
 #include <stdarg.h>
 
+#include "asm/array.h"
 #include "asm/ptx/lower/lower.h"
 
 void refuse_statement(const struct lowering *lowering, const char *format, ...) {
@@ -15,6 +16,25 @@ void refuse_statement(const struct lowering *lowering, const char *format, ...) 
   refuse(&lowering->translation->workspace, statement->place, "%s", message.text);
 }
 
+bool has_suffix(const struct lowering *lowering, const char *suffix) {
+  for (uint32_t i = 0; i < lowering->statement->suffixes.count; i++)
+    if (text_is(lowering->statement->suffixes.at[i], suffix)) return true;
+  return false;
+}
+
+// What compute capability 7.5 has and Heddle lacks, which no -arch avoids.
+static bool is_missing_from_heddle(const struct lowering *lowering) {
+  static const char *const opcodes[] = {"tex",  "tld4",  "txq", "suld",
+                                        "sust", "sured", "suq", "istypep"};
+  for (size_t i = 0; i < COUNT_OF(opcodes); i++)
+    if (opcode_is(lowering, opcodes[i])) return true;
+  return has_suffix(lowering, "m8n8k4") && !has_suffix(lowering, "f64");
+}
+
+const char *advice_for(const struct lowering *lowering) {
+  return architecture_advice(lowering->instance->symbol->definition->unit);
+}
+
 void refuse_form(const struct lowering *lowering) {
   const struct statement *statement = lowering->statement;
   struct text name = statement->opcode;
@@ -22,10 +42,11 @@ void refuse_form(const struct lowering *lowering) {
     struct text last = statement->suffixes.at[statement->suffixes.count - 1];
     name.length = (uint32_t)(last.start + last.length - name.start);
   }
-  refuse_statement(lowering,
-                   "the PTX instruction '%.*s' is not supported; Heddle has compute capability "
-                   "7.5, and docs/translator.md lists what it lacks",
-                   TEXT_ARGUMENT(name));
+  const char *advice = is_missing_from_heddle(lowering) ? "" : advice_for(lowering);
+  refuse_statement(
+      lowering, "the PTX instruction '%.*s' is not supported%s", TEXT_ARGUMENT(name),
+      *advice ? advice
+              : "; Heddle has compute capability 7.5, and docs/translator.md lists what it lacks");
 }
 
 bool opcode_is(const struct lowering *lowering, const char *opcode) {
@@ -69,13 +90,17 @@ unsigned require_choice(struct lowering *lowering, const char *words) {
 
 void take_cache_hints(struct lowering *lowering) {
   take_choice(lowering, "ca cs lu wb wt");
-  for (uint32_t i = 0; i < lowering->statement->suffixes.count; i++) {
-    struct text suffix = lowering->statement->suffixes.at[i];
-    if (text_starts_with(suffix, "L1::") || text_starts_with(suffix, "L2::"))
-      lowering->taken_suffixes |= 1U << i;
-    if (text_is(suffix, "L2::cache_hint") && lowering->statement->arguments.count)
-      take_argument(lowering, lowering->statement->arguments.count - 1);
-  }
+  take_choice(
+      lowering,
+      "L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate");
+  take_choice(lowering, "L2::evict_normal L2::evict_first L2::evict_last");
+  take_choice(lowering, "L2::64B L2::128B L2::256B");
+  if (take_suffix(lowering, "L2::cache_hint") && lowering->statement->arguments.count)
+    take_argument(lowering, lowering->statement->arguments.count - 1);
+}
+
+uint32_t take_lanes(struct lowering *lowering) {
+  return 1U << (take_choice(lowering, "v2 v4") + 1);
 }
 
 struct type take_type(struct lowering *lowering, unsigned kinds, unsigned sizes) {

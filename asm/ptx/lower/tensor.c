@@ -87,10 +87,86 @@ static struct product start_product(struct lowering *lowering, struct shape shap
   return product;
 }
 
+// Every other 4-bit element of a word, as bytes. A signed one comes out 16 times too large.
+static struct operand nibbles_as_bytes(struct builder *builder, struct operand word, unsigned which,
+                                       bool is_signed) {
+  if (is_signed)
+    return with_number(builder, ISA_OP_AND, with_number(builder, ISA_OP_SHL, word, 4 * !which),
+                       0xf0f0f0f0);
+  return with_number(builder, ISA_OP_AND, shift_right(builder, word, immediate(4 * which), false),
+                     0x0f0f0f0f);
+}
+
+static void add_byte_product(struct builder *builder, struct modifiers modifiers, struct operand a,
+                             struct operand b, struct operand sums[2]) {
+  const struct instruction *mma = EMIT(builder, ISA_OP_MMA_S32, modifiers, a, b, sums[0], sums[1]);
+  for (int i = 0; i < 2; i++) sums[i] = mma->results[i];
+}
+
+static void multiply_nibbles(struct lowering *lowering, struct operand a, struct operand b,
+                             struct operand sums[2]) {
+  struct builder *builder = &lowering->builder;
+  bool a_signed = require_choice(lowering, "u4 s4");
+  bool b_signed = require_choice(lowering, "u4 s4");
+  for (unsigned which = 0; which < 2; which++) {
+    struct operand a_bytes = nibbles_as_bytes(builder, a, which, a_signed);
+    add_byte_product(builder, WITH(.bytes = (uint8_t)(!a_signed + 2 * !b_signed)), a_bytes,
+                     nibbles_as_bytes(builder, b, which, b_signed), sums);
+  }
+  for (int i = 0; i < 2; i++)
+    sums[i] = shift_right(builder, sums[i], immediate(4U * (a_signed + b_signed)), true);
+}
+
+// Two bits differ where one is set and the other clear, either way round.
+static void count_differing_bits(struct lowering *lowering, struct operand a, struct operand b,
+                                 struct operand sums[2]) {
+  enum { LOW_BITS = 0x01010101 };
+  struct builder *builder = &lowering->builder;
+  for (int i = 0; i < 2; i++) require_choice(lowering, "b1");
+  require_choice(lowering, "xor");
+  require_choice(lowering, "popc");
+  for (uint32_t bit = 0; bit < 8; bit++) {
+    struct operand x =
+        with_number(builder, ISA_OP_AND, shift_right(builder, a, immediate(bit), false), LOW_BITS);
+    struct operand y =
+        with_number(builder, ISA_OP_AND, shift_right(builder, b, immediate(bit), false), LOW_BITS);
+    add_byte_product(builder, PLAIN, x, with_number(builder, ISA_OP_XOR, y, LOW_BITS), sums);
+    add_byte_product(builder, PLAIN, with_number(builder, ISA_OP_XOR, x, LOW_BITS), y, sums);
+  }
+}
+
+// One tile, whose factors have 4 bits or 1, and fill a word in each lane. Both mma and wmma have
+// it.
+static void lower_packed_product(struct lowering *lowering, bool of_bits) {
+  struct builder *builder = &lowering->builder;
+  if (require_choice(lowering, "row col") || require_choice(lowering, "col row"))
+    refuse_form(lowering);
+  for (int i = 0; i < 2; i++) take_type(lowering, 1 << TYPE_SIGNED, 32);
+  bool saturates = !of_bits && take_suffix(lowering, "satfinite");
+  struct operand a;
+  struct operand b;
+  struct operand sums[2];
+  read_fragment(lowering, 1, 1, &a);
+  read_fragment(lowering, 2, 1, &b);
+  read_fragment(lowering, 3, 2, sums);
+  struct operand products[2] = {immediate(0), immediate(0)};
+  (of_bits ? count_differing_bits : multiply_nibbles)(lowering, a, b, products);
+  for (int i = 0; i < 2; i++) {
+    struct operand sum = binary(builder, ISA_OP_IADD, sums[i], products[i]);
+    sums[i] = saturates ? saturate_sum(builder, sums[i], products[i], sum) : sum;
+  }
+  write_fragment(lowering, 2, sums);
+}
+
 static void lower_mma(struct lowering *lowering) {
   static const struct shape shapes[] = {{16, 8, 8}, {16, 8, 16}, {8, 8, 16}};
   require_tensor_core(lowering);
   take_warp_suffixes(lowering);
+  int packed = take_choice(lowering, "m8n8k32 m8n8k128");
+  if (packed >= 0) {
+    lower_packed_product(lowering, packed);
+    return;
+  }
   struct shape shape = shapes[require_choice(lowering, "m16n8k8 m16n8k16 m8n8k16")];
   if (require_choice(lowering, "row col") || require_choice(lowering, "col row"))
     refuse_form(lowering);

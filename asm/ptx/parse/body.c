@@ -1,11 +1,12 @@
 // Reads a function's body into statements, and ties each name in them to its declaration.
 #include "asm/ptx/parse/syntax.h"
 
-enum { MAX_SUFFIXES = 32, MAX_LIST_DEPTH = 2 };
-
 struct parser {
   struct lexer lexer;
   struct body *body;
+  const struct definition *definition;
+  symbol_list *new_variables; // while the program loads, where global and constant ones go
+  uint32_t variable_count;    // of those so far
   uint32_t scope;
   const char *own_file; // the first that a .loc named
   const char *file;
@@ -18,38 +19,98 @@ struct register_range {
   uint32_t count;
 };
 
+static void bind_name(struct body *body, uint32_t scope, struct text name, struct symbol *symbol) {
+  if (names_find(&body->names, scope, name))
+    refuse(body->workspace, symbol->place, "'%.*s' is declared twice", TEXT_ARGUMENT(name));
+  names_set(body->workspace, &body->names, scope, name, symbol);
+}
+
 static void declare(struct body *body, uint32_t scope, struct symbol *symbol) {
-  if (names_find(&body->names, scope, symbol->name))
-    refuse(body->workspace, symbol->place, "'%.*s' is declared twice", TEXT_ARGUMENT(symbol->name));
-  symbol->in_body = true;
   symbol->index = body->symbol_count++;
-  names_set(body->workspace, &body->names, scope, symbol->name, symbol);
+  bind_name(body, scope, symbol->name, symbol);
+}
+
+// A register of a range gets its symbol when it is first named.
+static struct symbol *find_in_range(struct body *body, uint32_t scope, struct text name) {
+  struct text stem = name;
+  uint64_t number = 0;
+  for (uint64_t weight = 1; stem.length > 1 && weight <= UINT32_MAX; weight *= 10) {
+    char digit = stem.start[--stem.length];
+    if (digit < '0' || digit > '9') break;
+    number += weight * (uint64_t)(digit - '0');
+    const struct register_range *range = names_find(&body->ranges, scope, stem);
+    if (!range || number >= range->count) continue;
+    struct symbol *symbol = NEW(body->workspace, struct symbol, 1);
+    *symbol = *range->pattern;
+    symbol->name = name;
+    declare(body, scope, symbol);
+    return symbol;
+  }
+  return NULL;
+}
+
+static struct symbol *look_up(struct body *body, uint32_t scope, struct text name) {
+  for (;; scope = body->parents.at[scope]) {
+    struct symbol *symbol = names_find(&body->names, scope, name);
+    if (!symbol) symbol = find_in_range(body, scope, name);
+    if (symbol) return symbol;
+    if (!scope) return names_find(&body->program->names, body->unit->scope, name);
+  }
+}
+
+static struct symbol *look_up_here(void *context, struct text name) {
+  const struct parser *parser = context;
+  return look_up(parser->body, parser->scope, name);
+}
+
+// Such a variable outlives any translation. Its symbol comes from the body's first reading.
+static void declare_lasting(struct parser *parser, const struct symbol *declared,
+                            struct text name) {
+  struct workspace *workspace = parser->lexer.workspace;
+  if (parser->new_variables) {
+    resolve_initializer(workspace, declared, look_up_here, parser);
+    struct symbol *variable = NEW(workspace, struct symbol, 1);
+    *variable = *declared;
+    PUSH(workspace, *parser->new_variables, variable);
+  }
+  if (parser->variable_count == parser->definition->variables.count)
+    refuse(workspace, declared->place, "put a space before this declaration's .global or .const");
+  bind_name(parser->body, parser->scope, name,
+            parser->definition->variables.at[parser->variable_count++]);
+}
+
+static void declare_range(struct parser *parser, struct symbol *pattern, uint32_t count) {
+  struct register_range *range = NEW(parser->lexer.workspace, struct register_range, 1);
+  *range = (struct register_range){pattern, count};
+  names_set(parser->lexer.workspace, &parser->body->ranges, parser->scope, pattern->name, range);
 }
 
 static void parse_declaration(struct parser *parser, const struct symbol *pattern) {
   struct lexer *lexer = &parser->lexer;
-  if (pattern->kind == SYMBOL_GLOBAL || pattern->kind == SYMBOL_CONSTANT)
-    refuse(lexer->workspace, lexer->place,
-           "declare .global and .const variables outside functions");
+  bool lasts = pattern->kind == SYMBOL_GLOBAL || pattern->kind == SYMBOL_CONSTANT;
   do {
     struct symbol *symbol = parse_declarator(lexer, pattern);
-    if (lexer_accept_mark(lexer, '<')) {
-      struct register_range *range = NEW(lexer->workspace, struct register_range, 1);
-      *range = (struct register_range){symbol, lexer_count(lexer)};
-      names_set(lexer->workspace, &parser->body->ranges, parser->scope, symbol->name, range);
-      lexer_expect(lexer, '>');
-    } else {
+    uint32_t count = 0;
+    bool is_range = parse_range(lexer, &count);
+    if (!is_range && lexer_accept_mark(lexer, '=')) parse_initializer(lexer, symbol);
+    if (is_range && lasts)
+      for (uint32_t i = 0; i < count; i++)
+        declare_lasting(parser, symbol, numbered_name(lexer->workspace, symbol->name, i));
+    else if (is_range)
+      declare_range(parser, symbol, count);
+    else if (lasts)
+      declare_lasting(parser, symbol, symbol->name);
+    else
       declare(parser->body, parser->scope, symbol);
-    }
   } while (lexer_accept_mark(lexer, ','));
   lexer_expect(lexer, ';');
 }
 
 static const char *parse_position(struct parser *parser, uint32_t *line) {
   const char *file =
-      names_find(&parser->body->unit->files, lexer_count(&parser->lexer), text_of(""));
-  *line = lexer_count(&parser->lexer);
-  lexer_count(&parser->lexer); // the column
+      names_find(&parser->body->unit->files, constant_count(&parser->lexer), text_of(""));
+  *line = constant_count(&parser->lexer);
+  constant_count(&parser->lexer); // the column
   return file;
 }
 
@@ -72,7 +133,7 @@ static void parse_location(struct parser *parser) {
       line = caller_line;
     } else {
       lexer_advance(lexer); // the function's name
-      if (lexer_at(lexer, '+')) lexer_expression(lexer);
+      if (lexer_at(lexer, '+')) constant_number(lexer);
     }
   }
   if (!file || !line) return;
@@ -80,95 +141,52 @@ static void parse_location(struct parser *parser) {
   parser->line = line;
 }
 
-static struct argument parse_argument(struct lexer *lexer, bool in_call, unsigned depth);
-
-static void parse_items(struct lexer *lexer, struct argument *list, char closer, unsigned depth) {
-  if (depth >= MAX_LIST_DEPTH) lexer_expected(lexer, "fewer brackets");
-  if (lexer_accept_mark(lexer, closer)) return;
+// Labels, of which `name<3>` stands for three.
+static struct argument *parse_targets(struct lexer *lexer) {
+  struct argument *list = NEW(lexer->workspace, struct argument, 1);
   do {
-    struct argument item = parse_argument(lexer, false, depth + 1);
-    PUSH(lexer->workspace, list->items, item);
+    struct text name = lexer_name(lexer);
+    uint32_t count = 1;
+    bool is_range = parse_range(lexer, &count);
+    for (uint32_t i = 0; i < count; i++) {
+      struct argument target = {.name = is_range ? numbered_name(lexer->workspace, name, i) : name};
+      PUSH(lexer->workspace, list->items, target);
+    }
   } while (lexer_accept_mark(lexer, ','));
-  lexer_expect(lexer, closer);
+  lexer_expect(lexer, ';');
+  return list;
 }
 
-static struct argument parse_scalar(struct lexer *lexer) {
-  struct argument argument = {.negated = lexer_accept_mark(lexer, '!')};
-  if (lexer_at_expression(lexer)) {
-    argument.kind = ARGUMENT_NUMBER;
-    argument.number = lexer_expression(lexer);
-    return argument;
-  }
-  if (lexer->kind != TOKEN_NAME) lexer_expected(lexer, "an operand");
-  argument.name = lexer_name(lexer);
-  argument.kind = text_is(argument.name, "_") ? ARGUMENT_SINK : ARGUMENT_NAME;
-  if (lexer->kind == TOKEN_DOTTED) {
-    argument.component = lexer->text;
-    lexer_advance(lexer);
-  }
-  if (lexer_at(lexer, '+') || lexer_at(lexer, '-')) argument.number = lexer_expression(lexer);
-  return argument;
-}
-
-static struct argument parse_argument(struct lexer *lexer, bool in_call, unsigned depth) {
-  struct argument argument = {.kind = ARGUMENT_LIST};
-  if (lexer_accept_mark(lexer, '{')) {
-    parse_items(lexer, &argument, '}', depth);
-  } else if (in_call && lexer_accept_mark(lexer, '(')) {
-    parse_items(lexer, &argument, ')', depth);
-  } else if (lexer_accept_mark(lexer, '[')) {
-    argument = parse_scalar(lexer);
-    argument.bracketed = true;
-    if (lexer_accept_mark(lexer, ','))
-      parse_items(lexer, &argument, ']', depth);
-    else
-      lexer_expect(lexer, ']');
+// A prototype, or the first function in a list of targets, tells an indirect call its parameters.
+static void parse_call_label(struct parser *parser, struct symbol *label, bool is_prototype) {
+  struct lexer *lexer = &parser->lexer;
+  label->kind = SYMBOL_PROTOTYPE;
+  if (is_prototype) {
+    label->definition = NEW(lexer->workspace, struct definition, 1);
+    parse_signature_list(lexer, &label->definition->results);
+    lexer_name(lexer);
+    parse_signature_list(lexer, &label->definition->parameters);
   } else {
-    argument = parse_scalar(lexer);
+    const struct symbol *first = look_up_here(parser, lexer_name(lexer));
+    label->definition = first ? first->definition : NULL;
   }
-  if (lexer_accept_mark(lexer, '|')) {
-    argument.second = NEW(lexer->workspace, struct argument, 1);
-    *argument.second = parse_scalar(lexer);
-  }
-  return argument;
+  lexer_skip_statement(lexer);
 }
 
-// Gives NULL for the name of a prototype.
 static const struct symbol *parse_label(struct parser *parser, struct text name,
                                         struct place place) {
   struct lexer *lexer = &parser->lexer;
-  if (lexer_accept_dotted(lexer, "callprototype") || lexer_accept_dotted(lexer, "calltargets")) {
-    lexer_skip_statement(lexer); // a call's own operands say as much
-    return NULL;
-  }
   struct symbol *label = NEW(lexer->workspace, struct symbol, 1);
   *label = (struct symbol){name, place, SYMBOL_LABEL, .defined = true};
-  if (lexer_accept_dotted(lexer, "branchtargets")) {
+  bool is_prototype = lexer_accept_dotted(lexer, "callprototype");
+  if (is_prototype || lexer_accept_dotted(lexer, "calltargets")) {
+    parse_call_label(parser, label, is_prototype);
+  } else if (lexer_accept_dotted(lexer, "branchtargets")) {
     label->kind = SYMBOL_BRANCH_TARGETS;
-    label->targets = NEW(lexer->workspace, struct argument, 1);
-    parse_items(lexer, label->targets, ';', 0);
+    label->targets = parse_targets(lexer);
   }
   declare(parser->body, parser->scope, label);
   return label;
-}
-
-static void parse_instruction(struct lexer *lexer, struct statement *statement) {
-  statement->guard = NULL;
-  statement->suffixes.count = statement->arguments.count = 0;
-  if (lexer_accept_mark(lexer, '@')) {
-    statement->guard = NEW(lexer->workspace, struct argument, 1);
-    *statement->guard = parse_scalar(lexer);
-  }
-  if (lexer->kind != TOKEN_NAME) lexer_expected(lexer, "an instruction or a declaration");
-  statement->opcode = lexer_name(lexer);
-  for (; lexer->kind == TOKEN_DOTTED && statement->suffixes.count < MAX_SUFFIXES;
-       lexer_advance(lexer))
-    PUSH(lexer->workspace, statement->suffixes, lexer->text);
-  if (!lexer_at(lexer, ';')) do {
-      struct argument argument = parse_argument(lexer, text_is(statement->opcode, "call"), 0);
-      PUSH(lexer->workspace, statement->arguments, argument);
-    } while (lexer_accept_mark(lexer, ','));
-  lexer_expect(lexer, ';');
 }
 
 static void mark_statement(struct parser *parser) {
@@ -179,48 +197,65 @@ static void mark_statement(struct parser *parser) {
   lexer_advance(lexer);
   if (first.kind == TOKEN_NAME && lexer_accept_mark(lexer, ':')) {
     mark.label = parse_label(parser, first.text, first.place);
-    if (!mark.label) return;
   } else {
     *lexer = first;
-    parse_instruction(lexer, &parser->unread);
+    parse_ptx_statement(lexer, &parser->unread);
+    struct text opcode = parser->unread.opcode;
+    parser->body->uses_stack |= text_is(opcode, "alloca") || text_starts_with(opcode, "stack");
   }
   PUSH(lexer->workspace, parser->body->statements, mark);
 }
 
-// A register of a range gets its symbol when it is first named.
-static struct symbol *find_in_range(struct body *body, uint32_t scope, struct text name) {
-  struct text stem = name;
-  uint64_t number = 0;
-  for (uint64_t weight = 1; stem.length > 1 && weight <= UINT32_MAX; weight *= 10) {
-    char digit = stem.start[--stem.length];
-    if (digit < '0' || digit > '9') break;
-    number += weight * (uint64_t)(digit - '0');
-    const struct register_range *range = names_find(&body->ranges, scope, stem);
-    if (!range || number >= range->count) continue;
-    struct symbol *symbol = NEW(body->workspace, struct symbol, 1);
-    *symbol = *range->pattern;
-    symbol->name = name;
-    declare(body, scope, symbol);
-    return symbol;
-  }
-  return NULL;
+int lane_named(struct text component) {
+  static const char names[] = "xyzwrgba";
+  const char *found = component.length == 1 ? strchr(names, *component.start) : NULL;
+  return found ? (int)(found - names) % 4 : -1;
 }
 
-static const struct symbol *look_up(struct body *body, uint32_t scope, struct text name) {
-  for (;; scope = body->parents.at[scope]) {
-    const struct symbol *symbol = names_find(&body->names, scope, name);
-    if (!symbol) symbol = find_in_range(body, scope, name);
-    if (symbol) return symbol;
-    if (!scope) return names_find(&body->program->names, body->unit->scope, name);
+static void resolve_lanes(struct body *body, struct place place, struct argument *argument) {
+  const struct symbol *vector = argument->symbol;
+  int lane = argument->component.length ? lane_named(argument->component) : 0;
+  if (lane < 0 || lane >= vector->lanes || argument->bracketed)
+    refuse(body->workspace, place, "expected one of the %u lanes of '%.*s', such as .x",
+           vector->lanes, TEXT_ARGUMENT(vector->name));
+  if (argument->component.length) {
+    argument->lane = (uint8_t)lane;
+    argument->component.length = 0;
+    return;
   }
+  struct argument item = *argument;
+  item.second = NULL;
+  for (; item.lane < vector->lanes; item.lane++) PUSH(body->workspace, argument->items, item);
+  argument->kind = ARGUMENT_LIST;
 }
 
-static void resolve_names(struct body *body, uint32_t scope, struct argument *argument) {
+// A subscript counts the variable's scalars, whatever its shape. Its offset has 32 bits.
+static void resolve_subscript(struct body *body, struct place place, struct argument *argument) {
+  const struct argument *subscript = argument->subscript;
+  if (!argument->symbol || !argument->symbol->extents.count || subscript->number.kind)
+    refuse(body->workspace, place, "'%.*s' must be an array, and its subscript an integer",
+           TEXT_ARGUMENT(argument->name));
+  if (subscript->kind != ARGUMENT_NUMBER && argument->bracketed)
+    refuse(body->workspace, place, "take the element's address with mov first");
+  if (subscript->kind != ARGUMENT_NUMBER) return;
+  argument->number.bits = (uint32_t)(subscript->number.bits * argument->symbol->type.bits / 8);
+  argument->subscript = NULL;
+}
+
+static void resolve_names(struct body *body, const struct statement_mark *mark,
+                          struct argument *argument) {
   if (!argument) return;
-  if (argument->name.length) argument->symbol = look_up(body, scope, argument->name);
   for (uint32_t i = 0; i < argument->items.count; i++)
-    resolve_names(body, scope, &argument->items.at[i]);
-  resolve_names(body, scope, argument->second);
+    resolve_names(body, mark, &argument->items.at[i]);
+  resolve_names(body, mark, argument->second);
+  resolve_names(body, mark, argument->subscript);
+  if (!argument->name.length) return;
+  struct place place = {&body->unit->source, mark->text_line};
+  const struct symbol *symbol = argument->symbol = look_up(body, mark->scope, argument->name);
+  if (symbol) check_usable(body->workspace, symbol);
+  if (argument->subscript) resolve_subscript(body, place, argument);
+  if (symbol && symbol->kind == SYMBOL_REGISTER && symbol->lanes > 1)
+    resolve_lanes(body, place, argument);
 }
 
 static void parse_statements(struct parser *parser) {
@@ -238,8 +273,8 @@ static void parse_statements(struct parser *parser) {
       if (!--depth) return;
     } else if (lexer_accept_dotted(lexer, "loc")) {
       parse_location(parser);
-    } else if (lexer_accept_dotted(lexer, "pragma")) {
-      lexer_skip_statement(lexer);
+    } else if (lexer_accept_dotted(lexer, "pragma") || lexer_accept_dotted(lexer, "extern")) {
+      lexer_skip_statement(lexer); // a function must be declared outside too, to be called
     } else if (parse_storage(lexer, &pattern)) {
       parse_declaration(parser, &pattern);
     } else if (!lexer_accept_mark(lexer, ';')) {
@@ -248,8 +283,8 @@ static void parse_statements(struct parser *parser) {
   }
 }
 
-struct body *parse_body(struct workspace *workspace, const struct ptx_program *program,
-                        const struct definition *definition) {
+static struct body *read_body(struct workspace *workspace, const struct ptx_program *program,
+                              const struct definition *definition, symbol_list *new_variables) {
   struct body *body = NEW(workspace, struct body, 1);
   *body = (struct body){workspace, program, .unit = definition->unit};
   PUSH(workspace, body->parents, 0);
@@ -258,10 +293,33 @@ struct body *parse_body(struct workspace *workspace, const struct ptx_program *p
     for (uint32_t i = 0; i < signature[list]->count; i++, body->symbol_count++)
       names_set(workspace, &body->names, 0, signature[list]->at[i]->name, signature[list]->at[i]);
   parse_statements(&(struct parser){lexer_open(workspace, definition->body_place, definition->body),
-                                    .body = body});
+                                    .body = body, .definition = definition,
+                                    .new_variables = new_variables});
+  return body;
+}
+
+void declare_body_variables(struct ptx_program *program, const struct symbol *function) {
+  struct workspace *workspace = &program->workspace;
+  symbol_list *variables = &function->definition->variables;
+  read_body(workspace, program, function->definition, variables);
+  // Each gets a name that is its own in the module.
+  for (uint32_t i = 0; i < variables->count; i++) {
+    struct symbol *variable = variables->at[i];
+    size_t size = variable->name.length + sizeof "$";
+    char *stem = NEW(workspace, char, size);
+    (void)snprintf(stem, size, "%.*s$", TEXT_ARGUMENT(variable->name));
+    variable->index = program->variables.count;
+    variable->name = numbered_name(workspace, text_of(stem), variable->index);
+    PUSH(workspace, program->variables, variable);
+  }
+}
+
+struct body *parse_body(struct workspace *workspace, const struct ptx_program *program,
+                        const struct definition *definition) {
+  struct body *body = read_body(workspace, program, definition, NULL);
   for (uint32_t i = 0; i < body->statements.count; i++) { // a table may name later labels
     const struct statement_mark *mark = &body->statements.at[i];
-    if (mark->label) resolve_names(body, mark->scope, mark->label->targets);
+    if (mark->label) resolve_names(body, mark, mark->label->targets);
   }
   return body;
 }
@@ -274,27 +332,27 @@ void read_statement(struct body *body, uint32_t index, struct statement *stateme
   statement->label = mark->label;
   if (mark->label) return;
   struct lexer lexer = lexer_open(body->workspace, statement->place, mark->start);
-  parse_instruction(&lexer, statement);
-  resolve_names(body, mark->scope, statement->guard);
+  parse_ptx_statement(&lexer, statement);
+  resolve_names(body, mark, statement->guard);
   for (uint32_t i = 0; i < statement->arguments.count; i++)
-    resolve_names(body, mark->scope, &statement->arguments.at[i]);
+    resolve_names(body, mark, &statement->arguments.at[i]);
 }
 
 // Marks each function that the body names outside a call.
 static void scan_body(struct workspace *workspace, const struct ptx_program *program,
                       const struct definition *definition, bool *taken) {
-  struct lexer lexer = lexer_open(workspace, definition->body_place, definition->body);
+  struct lexer lexer = lexer_open_to_skim(workspace, definition->body_place, definition->body);
   size_t depth = 0;
+  bool in_call = false;
   do {
     depth += lexer_at(&lexer, '{');
     depth -= lexer_at(&lexer, '}');
-    if (lexer.kind == TOKEN_NAME && text_is(lexer.text, "call")) {
-      lexer_skip_statement(&lexer);
-      continue;
-    }
+    if (lexer.kind == TOKEN_NAME && text_is(lexer.text, "call")) in_call = true;
+    if (lexer_at(&lexer, ';')) in_call = false;
     const struct symbol *symbol =
-        lexer.kind == TOKEN_NAME ? names_find(&program->names, definition->unit->scope, lexer.text)
-                                 : NULL;
+        lexer.kind == TOKEN_NAME && !in_call
+            ? names_find(&program->names, definition->unit->scope, lexer.text)
+            : NULL;
     if (symbol && symbol->kind == SYMBOL_FUNCTION) taken[symbol->index] = true;
     lexer_advance(&lexer);
   } while (depth && lexer.kind != TOKEN_END);
@@ -303,13 +361,13 @@ static void scan_body(struct workspace *workspace, const struct ptx_program *pro
 const bool *find_address_taken(struct workspace *workspace, const struct ptx_program *program) {
   bool *taken = NEW(workspace, bool, program->functions.count);
   for (uint32_t i = 0; i < program->functions.count; i++)
-    if (program->functions.at[i]->defined)
+    if (program->functions.at[i]->defined && program->functions.at[i]->definition->body)
       scan_body(workspace, program, program->functions.at[i]->definition, taken);
   for (uint32_t i = 0; i < program->variables.count; i++) {
     const struct initializer *initializer = program->variables.at[i]->initializer;
     for (uint32_t j = 0; initializer && j < initializer->references.count; j++) {
       const struct symbol *target = initializer->references.at[j].target;
-      if (target->kind == SYMBOL_FUNCTION) taken[target->index] = true;
+      if (target && target->kind == SYMBOL_FUNCTION) taken[target->index] = true;
     }
   }
   return taken;

@@ -1,10 +1,9 @@
-// Cuts PTX into tokens, and works out constant expressions.
+// Cuts PTX into tokens.
 #include "asm/ptx/parse/lexer.h"
 
 #include <locale.h>
+#include <math.h>
 #include <stdlib.h>
-
-#include "isa/isa.h"
 
 // Every source's copy ends in a NUL, so looking one character ahead is safe.
 static const char *source_end(const struct lexer *lexer) {
@@ -40,10 +39,16 @@ static void skip_blanks(struct lexer *lexer) {
   }
 }
 
-static const char *string_end(const struct lexer *lexer, const char *at) {
-  for (at++; *at != '"'; at += at[0] == '\\' && at[1] ? 2 : 1)
-    if (!*at || *at == '\n') refuse(lexer->workspace, lexer->place, "unfinished string");
-  return at + 1;
+// Gives the closing quote, or the line's end if there is none.
+static const char *string_end(const char *at) {
+  for (at++; *at && *at != '"' && *at != '\n';)
+    at += at[0] == '\\' && at[1] && at[1] != '\n' ? 2 : 1;
+  return at;
+}
+
+static const char *word_end(const char *at) {
+  while (is_word_character(*at)) at++;
+  return at;
 }
 
 static const char *read_digits(struct lexer *lexer, const char *at, unsigned base) {
@@ -65,28 +70,43 @@ static const char *read_decimal_float(struct lexer *lexer, const char *at) {
   char *end = NULL;
   double value = strtod_l(at, &end, plain);
   freelocale(plain);
-  lexer->number.kind = NUMBER_F64;
-  memcpy(&lexer->number.bits, &value, sizeof value);
+  if (isinf(value)) refuse(lexer->workspace, lexer->place, "a number does not fit in a double");
+  lexer->number = number_of_double(value);
+  return end;
+}
+
+// 0f and eight hexadecimal digits, or 0d and sixteen.
+static const char *read_exact_float(struct lexer *lexer, const char *at, bool is_single) {
+  const char *end = read_digits(lexer, at + 2, 16);
+  if (end - at != (is_single ? 10 : 18))
+    refuse(lexer->workspace, lexer->place, "'%.2s' needs %d digits", at, is_single ? 8 : 16);
+  lexer->number.kind = is_single ? NUMBER_F32 : NUMBER_F64;
   return end;
 }
 
 static const char *read_number(struct lexer *lexer, const char *at) {
-  lexer->number = (struct number){NUMBER_INTEGER, 0};
+  lexer->number = (struct number){0};
   int prefix = at[0] == '0' ? at[1] | 32 : 0;
   char after_digits = at[strspn(at, "0123456789")];
-  if (prefix == 'f' || prefix == 'd') {
-    lexer->number.kind = prefix == 'f' ? NUMBER_F32 : NUMBER_F64;
-    at = read_digits(lexer, at + 2, 16);
-  } else if (prefix == 'x' || prefix == 'b') {
+  if (prefix == 'f' || prefix == 'd')
+    at = read_exact_float(lexer, at, prefix == 'f');
+  else if (prefix == 'x' || prefix == 'b')
     at = read_digits(lexer, at + 2, prefix == 'x' ? 16 : 2);
-  } else if (after_digits == '.' || after_digits == 'e' || after_digits == 'E') {
+  else if (after_digits == '.' || after_digits == 'e' || after_digits == 'E')
     at = read_decimal_float(lexer, at);
-  } else {
+  else
     at = read_digits(lexer, at, at[0] == '0' ? 8 : 10);
-  }
+  lexer->number.is_unsigned = *at == 'U' || lexer->number.bits > INT64_MAX;
   at += *at == 'U';
   if (is_word_character(*at)) refuse(lexer->workspace, lexer->place, "a malformed number");
   return at;
+}
+
+// .5 and .5e3 are numbers, but .2d is a suffix.
+static bool starts_number(const char *at) {
+  if (*at != '.' || !is_digit(at[1])) return is_digit(*at);
+  at += 1 + strspn(at + 1, "0123456789");
+  return !is_word_character(*at) || *at == 'e' || *at == 'E';
 }
 
 void lexer_advance(struct lexer *lexer) {
@@ -95,31 +115,38 @@ void lexer_advance(struct lexer *lexer) {
   const char *at = start;
   if (at == source_end(lexer)) {
     lexer->kind = TOKEN_END;
-  } else if (is_digit(*at)) {
+  } else if (starts_number(at)) {
     lexer->kind = TOKEN_NUMBER;
-    at = read_number(lexer, at);
+    at = lexer->skims ? word_end(at + 1) : read_number(lexer, at);
   } else if (*at == '.' && is_word_character(at[1])) {
     lexer->kind = TOKEN_DOTTED;
-    for (at = ++start; is_word_character(*at) || (at[0] == ':' && at[1] == ':');)
-      at += *at == ':' ? 2 : 1;
-  } else if (is_word_character(*at) || *at == '%') {
+    for (at = word_end(++start); at[0] == ':' && at[1] == ':';) at = word_end(at + 2);
+  } else if (is_word_character(*at) || (*at == '%' && is_word_character(at[1]))) {
     lexer->kind = TOKEN_NAME;
-    for (at++; is_word_character(*at);) at++;
+    at = word_end(at + 1);
   } else if (*at == '"') {
     lexer->kind = TOKEN_STRING;
-    at = string_end(lexer, start++);
-  } else if (*at > ' ' && *at <= '~') {
+    at = string_end(start++);
+    if (*at != '"' && !lexer->skims) refuse(lexer->workspace, lexer->place, "unfinished string");
+  } else if ((*at > ' ' && *at <= '~') || lexer->skims) {
     lexer->kind = TOKEN_MARK;
     at++;
   } else {
     refuse(lexer->workspace, lexer->place, "the byte 0x%02x is not PTX", (uint8_t)*at);
   }
-  lexer->cursor = at;
-  lexer->text = (struct text){start, (uint32_t)(at - start) - (lexer->kind == TOKEN_STRING)};
+  lexer->text = (struct text){start, (uint32_t)(at - start)};
+  lexer->cursor = at + (lexer->kind == TOKEN_STRING && *at == '"');
 }
 
 struct lexer lexer_open(struct workspace *workspace, struct place place, const char *cursor) {
   struct lexer lexer = {.workspace = workspace, .place = place, .cursor = cursor};
+  lexer_advance(&lexer);
+  return lexer;
+}
+
+struct lexer lexer_open_to_skim(struct workspace *workspace, struct place place,
+                                const char *cursor) {
+  struct lexer lexer = {.workspace = workspace, .place = place, .cursor = cursor, .skims = true};
   lexer_advance(&lexer);
   return lexer;
 }
@@ -158,90 +185,6 @@ struct text lexer_name(struct lexer *lexer) {
   return name;
 }
 
-bool lexer_at_expression(const struct lexer *lexer) {
-  return lexer->kind == TOKEN_NUMBER || lexer_at(lexer, '-') || lexer_at(lexer, '+') ||
-         lexer_at(lexer, '~') || lexer_at(lexer, '(') ||
-         (lexer->kind == TOKEN_NAME && text_is(lexer->text, "WARP_SZ"));
-}
-
-static struct number parse_binary(struct lexer *lexer, int least_precedence, unsigned depth);
-
-static struct number parse_unary(struct lexer *lexer, unsigned depth) {
-  if (!lexer_at_expression(lexer)) lexer_expected(lexer, "a number");
-  if (depth >= MAX_NESTING)
-    refuse(lexer->workspace, lexer->place, "an expression nests too deeply: the limit is %d",
-           MAX_NESTING);
-  struct lexer first = *lexer;
-  lexer_advance(lexer);
-  if (first.kind == TOKEN_NUMBER) return first.number;
-  if (first.kind == TOKEN_NAME) return (struct number){NUMBER_INTEGER, ISA_WARP_SIZE};
-  if (lexer_at(&first, '(')) {
-    struct number inner = parse_binary(lexer, 1, depth + 1);
-    lexer_expect(lexer, ')');
-    return inner;
-  }
-  struct number number = parse_unary(lexer, depth + 1);
-  if (lexer_at(&first, '~')) number.bits = ~number.bits;
-  if (lexer_at(&first, '-') && number.kind == NUMBER_INTEGER) number.bits = -number.bits;
-  if (lexer_at(&first, '-') && number.kind != NUMBER_INTEGER)
-    number.bits ^= 1ULL << (number.kind == NUMBER_F32 ? 31 : 63);
-  return number;
-}
-
-// That of the binary operator at the cursor, or 0.
-static int precedence(const struct lexer *lexer) {
-  if (lexer->kind != TOKEN_MARK) return 0;
-  char mark = *lexer->text.start;
-  switch (mark) {
-  case '|': return 1;
-  case '^': return 2;
-  case '&': return 3;
-  case '<':
-  case '>': return *lexer->cursor == mark ? 4 : 0;
-  case '+':
-  case '-': return 5;
-  case '*': return 6;
-  default: return 0;
-  }
-}
-
-static uint64_t apply(char mark, uint64_t a, uint64_t b) {
-  switch (mark) {
-  case '|': return a | b;
-  case '^': return a ^ b;
-  case '&': return a & b;
-  case '<': return a << (b & 63);
-  case '>': return (uint64_t)((int64_t)a >> (b & 63));
-  case '+': return a + b;
-  case '-': return a - b;
-  default: return a * b;
-  }
-}
-
-static struct number parse_binary(struct lexer *lexer, int least_precedence, unsigned depth) {
-  struct number left = parse_unary(lexer, depth);
-  for (int level = precedence(lexer); level >= least_precedence; level = precedence(lexer)) {
-    char mark = *lexer->text.start;
-    lexer->cursor += mark == '<' || mark == '>';
-    lexer_advance(lexer);
-    struct number right = parse_binary(lexer, level + 1, depth + 1);
-    if (left.kind != NUMBER_INTEGER || right.kind != NUMBER_INTEGER)
-      refuse(lexer->workspace, lexer->place, "constant expressions must be of integers");
-    left.bits = apply(mark, left.bits, right.bits);
-  }
-  return left;
-}
-
-struct number lexer_expression(struct lexer *lexer) { return parse_binary(lexer, 1, 0); }
-
-uint32_t lexer_count(struct lexer *lexer) {
-  struct place place = lexer->place;
-  struct number number = lexer_expression(lexer);
-  if (number.kind != NUMBER_INTEGER || number.bits > INT32_MAX)
-    refuse(lexer->workspace, place, "expected a whole number from 0 to %d", INT32_MAX);
-  return (uint32_t)number.bits;
-}
-
 void lexer_skip_braces(struct lexer *lexer) {
   struct place start = lexer->place;
   if (!lexer_at(lexer, '{')) lexer_expected(lexer, "'{'");
@@ -252,7 +195,8 @@ void lexer_skip_braces(struct lexer *lexer) {
     if (at == source_end(lexer)) refuse(lexer->workspace, start, "this '{' is never closed");
     depth += *at == '{';
     depth -= *at == '}';
-    lexer->cursor = *at == '"' ? string_end(lexer, at) : at + 1;
+    if (*at == '"') at = string_end(at);
+    lexer->cursor = at + (*at != '\n' && at != source_end(lexer));
   }
   lexer_advance(lexer);
 }
@@ -260,20 +204,4 @@ void lexer_skip_braces(struct lexer *lexer) {
 void lexer_skip_statement(struct lexer *lexer) {
   while (lexer->kind != TOKEN_END && !lexer_at(lexer, ';')) lexer_advance(lexer);
   lexer_expect(lexer, ';');
-}
-
-uint64_t number_as_float(struct number number, unsigned bits) {
-  if (number.kind == (bits == 32 ? NUMBER_F32 : NUMBER_F64)) return number.bits;
-  union {
-    uint32_t bits;
-    float value;
-  } single = {(uint32_t)number.bits};
-  union {
-    uint64_t bits;
-    double value;
-  } wide = {number.bits};
-  if (number.kind == NUMBER_INTEGER) wide.value = (double)(int64_t)number.bits;
-  if (number.kind == NUMBER_F32) wide.value = single.value;
-  single.value = (float)wide.value;
-  return bits == 32 ? single.bits : wide.bits;
 }

@@ -1,4 +1,4 @@
-// PTX's tokens and constant expressions, with one token of lookahead.
+// PTX's tokens, with one token of lookahead.
 #pragma once
 #include "asm/ptx/parse/names.h"
 
@@ -13,8 +13,15 @@ enum token_kind {
 
 struct number {
   enum { NUMBER_INTEGER, NUMBER_F32, NUMBER_F64 } kind;
+  bool is_unsigned; // of an integer
   uint64_t bits;
 };
+
+static inline struct number number_of_double(double value) {
+  struct number number = {.kind = NUMBER_F64};
+  memcpy(&number.bits, &value, sizeof value);
+  return number;
+}
 
 struct lexer {
   struct workspace *workspace;
@@ -23,9 +30,12 @@ struct lexer {
   enum token_kind kind;
   struct text text;
   struct number number;
+  bool skims; // it gives numbers no values, and so can pass over mistakes
 };
 
 struct lexer lexer_open(struct workspace *workspace, struct place place, const char *cursor);
+struct lexer lexer_open_to_skim(struct workspace *workspace, struct place place,
+                                const char *cursor);
 void lexer_advance(struct lexer *lexer);
 _Noreturn void lexer_expected(const struct lexer *lexer, const char *what);
 
@@ -35,13 +45,6 @@ bool lexer_accept_dotted(struct lexer *lexer, const char *word);
 void lexer_expect(struct lexer *lexer, char mark);
 struct text lexer_name(struct lexer *lexer);
 
-bool lexer_at_expression(const struct lexer *lexer);
-struct number lexer_expression(struct lexer *lexer);
-uint32_t lexer_count(struct lexer *lexer); // an expression that is a size, a line or the like
-
 // Moves from a `{` past its `}`, without making tokens.
 void lexer_skip_braces(struct lexer *lexer);
 void lexer_skip_statement(struct lexer *lexer);
-
-// The number's bits as an FP32 or an FP64 value.
-uint64_t number_as_float(struct number number, unsigned bits);

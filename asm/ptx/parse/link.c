@@ -16,7 +16,7 @@ static char *export_name(struct workspace *workspace, struct text name) {
 }
 
 static enum parameter_type parameter_type(const struct symbol *parameter) {
-  if (parameter->is_array) return PARAMETER_BYTES;
+  if (parameter->extents.count || parameter->size > sizeof(uint64_t)) return PARAMETER_BYTES;
   unsigned doublings = (unsigned)__builtin_ctz(parameter->size);
   if (parameter->type.kind == TYPE_FLOAT) return PARAMETER_F16 + doublings - 1;
   return PARAMETER_U8 + 2 * doublings + (parameter->type.kind == TYPE_SIGNED);
@@ -39,90 +39,150 @@ void describe_kernel(struct workspace *workspace, const struct symbol *function,
 }
 
 static bool is_in_segment(const struct symbol *symbol) {
-  return symbol->defined && (symbol->kind == SYMBOL_GLOBAL || symbol->kind == SYMBOL_CONSTANT);
+  return symbol->defined && !symbol->refusal &&
+         (symbol->kind == SYMBOL_GLOBAL || symbol->kind == SYMBOL_CONSTANT);
 }
 
 static enum segment_id segment_of(const struct symbol *variable) {
   return variable->kind == SYMBOL_GLOBAL ? SEGMENT_GLOBAL : SEGMENT_CONSTANT;
 }
 
-static void place_variable(struct ptx_program *program, struct symbol *variable) {
-  struct module *module = &program->module;
+// Whether the address is a number that is known now, which needs no relocation.
+static bool is_fixed(const struct reference *reference) {
+  return reference->target->kind == SYMBOL_FUNCTION ||
+         (reference->target->kind == SYMBOL_CONSTANT && !reference->generic);
+}
+
+static void check_reference(struct workspace *workspace, const struct symbol *variable,
+                            const struct reference *reference) {
+  const struct symbol *target = reference->target;
+  if (target->kind == SYMBOL_FUNCTION || target->refusal) return;
+  const char *reason = NULL;
+  if (!target->defined)
+    reason = "is not defined";
+  else if (!is_in_segment(target))
+    reason = "is neither .global nor .const";
+  else if (!is_fixed(reference) && reference->byte_count < sizeof(uint64_t))
+    reason = "needs all of 8 bytes, in order";
+  else if (reference->addend + INT32_MAX > UINT32_MAX)
+    reason = "has too large an offset";
+  if (reason)
+    refuse(workspace, variable->place, "it cannot hold the address of '%.*s', which %s",
+           TEXT_ARGUMENT(target->name), reason);
+}
+
+struct placing {
+  struct ptx_program *program;
+  struct symbol *variable;
+};
+
+static void place_variable(void *context) {
+  struct ptx_program *program = ((struct placing *)context)->program;
+  struct symbol *variable = ((struct placing *)context)->variable;
+  const struct initializer *initializer = variable->initializer;
+  for (uint32_t i = 0; initializer && i < initializer->references.count; i++)
+    check_reference(&program->workspace, variable, &initializer->references.at[i]);
   enum segment_id id = segment_of(variable);
-  struct segment *segment = &module->segments[id];
+  struct segment *segment = &program->module.segments[id];
   uint32_t limit = id == SEGMENT_GLOBAL ? INT32_MAX : ISA_MAX_CONSTANT_BYTES;
   variable->offset = align_up(segment->size, variable->alignment);
   if ((uint64_t)variable->offset + variable->size > limit)
-    refuse(&program->workspace, variable->place, "with '%.*s', %s variables exceed their %u bytes",
-           TEXT_ARGUMENT(variable->name), id == SEGMENT_GLOBAL ? "global" : "constant", limit);
-  segment->size = variable->offset + variable->size;
-  if (variable->initializer) { // an address may reach past the bytes that are given
-    uint32_t given = variable->initializer->bytes.count + (uint32_t)sizeof(uint64_t);
-    segment->initial_size = variable->offset + smaller(variable->size, given);
-  }
-  if (segment->initial_size > MAX_INITIAL_BYTES)
+    refuse(&program->workspace, variable->place, "with it, %s variables exceed their %u bytes",
+           id == SEGMENT_GLOBAL ? "global" : "constant", limit);
+  if (initializer && variable->offset + initializer->bytes.count > MAX_INITIAL_BYTES)
     refuse(&program->workspace, variable->place,
-           "with '%.*s', variables that have initial values exceed %d MiB",
-           TEXT_ARGUMENT(variable->name), MAX_INITIAL_BYTES >> 20);
-  module->variables[module->variable_count] =
-      (struct variable){export_name(&program->workspace, variable->name), id, variable->offset,
-                        variable->size, variable->managed};
-  module->variable_count++;
+           "with it, variables that have initial values exceed %d MiB", MAX_INITIAL_BYTES >> 20);
+  segment->size = variable->offset + variable->size;
+  if (initializer) segment->initial_size = variable->offset + initializer->bytes.count;
 }
 
-static void resolve_reference(struct ptx_program *program, const struct symbol *variable,
-                              const struct reference *reference) {
-  struct module *module = &program->module;
+static void place_variables(struct ptx_program *program, bool initialised) {
+  for (uint32_t i = 0; i < program->variables.count; i++) {
+    struct symbol *variable = program->variables.at[i];
+    if (is_in_segment(variable) && (variable->initializer != NULL) == initialised)
+      variable->refusal =
+          workspace_try(&program->workspace, place_variable, &(struct placing){program, variable});
+  }
+}
+
+// A variable that holds the address of a refused one is refused for the same reason.
+static void spread_refusals(struct ptx_program *program) {
+  struct workspace *workspace = &program->workspace;
+  symbol_list *holders = NEW(workspace, symbol_list, program->variables.count);
+  symbol_list pending = {0};
+  for (uint32_t i = 0; i < program->variables.count; i++) {
+    struct symbol *variable = program->variables.at[i];
+    if (variable->refusal) PUSH(workspace, pending, variable);
+    if (variable->refusal || !variable->initializer) continue;
+    for (uint32_t j = 0; j < variable->initializer->references.count; j++) {
+      const struct symbol *target = variable->initializer->references.at[j].target;
+      if (target->kind != SYMBOL_FUNCTION) PUSH(workspace, holders[target->index], variable);
+    }
+  }
+  while (pending.count) {
+    const struct symbol *refused = pending.at[--pending.count];
+    for (uint32_t i = 0; i < holders[refused->index].count; i++) {
+      struct symbol *holder = holders[refused->index].at[i];
+      if (holder->refusal) continue;
+      holder->refusal = refused->refusal;
+      PUSH(workspace, pending, holder);
+    }
+  }
+}
+
+static void write_reference(struct module *module, const struct symbol *variable,
+                            const struct reference *reference) {
   const struct symbol *target = reference->target;
-  uint64_t value = function_pointer(target);
   uint32_t offset = variable->offset + reference->offset;
-  if (reference->offset + sizeof value > variable->size ||
-      (target->kind != SYMBOL_FUNCTION && !is_in_segment(target)))
-    refuse(&program->workspace, variable->place, "'%.*s' cannot hold the address of '%.*s'%s",
-           TEXT_ARGUMENT(variable->name), TEXT_ARGUMENT(target->name),
-           target->defined ? "" : ", which is not defined");
-  if (target->kind == SYMBOL_CONSTANT && !reference->generic) {
-    value = ISA_BANK_BYTES + target->offset + reference->addend;
-  } else if (target->kind != SYMBOL_FUNCTION) {
-    module->relocations[module->relocation_count++] = (struct relocation){
-        segment_of(variable), segment_of(target), offset, target->offset + reference->addend};
+  if (!is_fixed(reference)) {
+    module->relocations[module->relocation_count++] =
+        (struct relocation){segment_of(variable), segment_of(target), offset,
+                            target->offset + (uint32_t)reference->addend};
     return;
   }
-  memcpy(module->segments[segment_of(variable)].initial + offset, &value, sizeof value);
+  uint64_t address =
+      reference->addend + (target->kind == SYMBOL_FUNCTION ? function_pointer(target)
+                                                           : ISA_BANK_BYTES + target->offset);
+  memcpy(module->segments[segment_of(variable)].initial + offset,
+         (const uint8_t *)&address + reference->first_byte, reference->byte_count);
 }
 
-static void initialize_variable(struct ptx_program *program, const struct symbol *variable) {
+static void export_variable(struct ptx_program *program, const struct symbol *variable) {
+  struct module *module = &program->module;
+  module->variables[module->variable_count] =
+      (struct variable){export_name(&program->workspace, variable->name), segment_of(variable),
+                        variable->offset, variable->size, variable->managed};
+  module->variable_count++;
   const struct initializer *initializer = variable->initializer;
-  if (initializer->bytes.count)
-    memcpy(program->module.segments[segment_of(variable)].initial + variable->offset,
-           initializer->bytes.at, initializer->bytes.count);
+  if (!initializer || !initializer->bytes.count) return;
+  memcpy(module->segments[segment_of(variable)].initial + variable->offset, initializer->bytes.at,
+         initializer->bytes.count);
   for (uint32_t i = 0; i < initializer->references.count; i++)
-    resolve_reference(program, variable, &initializer->references.at[i]);
+    write_reference(module, variable, &initializer->references.at[i]);
 }
 
 void lay_out_module(struct ptx_program *program) {
   struct workspace *workspace = &program->workspace;
   struct module *module = &program->module;
   const symbol_list *variables = &program->variables;
-  module->variables = export_zeros(workspace, variables->count * sizeof(struct variable));
 
   // Initialised variables go first, so that no file stores a large array of zeros.
+  place_variables(program, true);
+  place_variables(program, false);
+  spread_refusals(program);
+
   size_t references = 0;
   for (uint32_t i = 0; i < variables->count; i++)
-    if (is_in_segment(variables->at[i]) && variables->at[i]->initializer) {
-      place_variable(program, variables->at[i]);
+    if (variables->at[i]->initializer)
       references += variables->at[i]->initializer->references.count;
-    }
-  for (uint32_t i = 0; i < variables->count; i++)
-    if (is_in_segment(variables->at[i]) && !variables->at[i]->initializer)
-      place_variable(program, variables->at[i]);
-
   module->relocations = export_zeros(workspace, references * sizeof(struct relocation));
+  module->variables = export_zeros(workspace, variables->count * sizeof(struct variable));
   for (int id = 0; id < SEGMENT_COUNT; id++)
     module->segments[id].initial = export_zeros(workspace, module->segments[id].initial_size);
-  for (uint32_t i = 0; i < variables->count; i++)
-    if (is_in_segment(variables->at[i]) && variables->at[i]->initializer)
-      initialize_variable(program, variables->at[i]);
+  for (int initialised = 1; initialised >= 0; initialised--)
+    for (uint32_t i = 0; i < variables->count; i++)
+      if (is_in_segment(variables->at[i]) && (variables->at[i]->initializer != NULL) == initialised)
+        export_variable(program, variables->at[i]);
 
   module->kernels = export_zeros(workspace, program->kernels.count * sizeof(struct kernel));
   for (uint32_t i = 0; i < program->kernels.count; i++)

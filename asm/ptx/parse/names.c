@@ -11,15 +11,20 @@ char *text_to_string(struct workspace *workspace, struct text text) {
   return memcpy(NEW(workspace, char, text.length + 1), text.start, text.length);
 }
 
+struct text numbered_name(struct workspace *workspace, struct text stem, uint32_t number) {
+  size_t size = stem.length + sizeof "4294967295";
+  char *name = NEW(workspace, char, size);
+  (void)snprintf(name, size, "%.*s%u", TEXT_ARGUMENT(stem), number);
+  return text_of(name);
+}
+
 // The name's entry, or the free one where it belongs.
 static struct name_entry *probe(const struct names *names, uint32_t scope, struct text name) {
   uint32_t hash = scope * 0x9e3779b1U;
   for (uint32_t i = 0; i < name.length; i++) hash = (hash ^ (uint8_t)name.start[i]) * 0x01000193U;
   for (hash ^= hash >> 15;; hash++) {
     struct name_entry *entry = &names->entries[hash & (names->capacity - 1)];
-    if (!entry->meaning || (entry->scope == scope && entry->name.length == name.length &&
-                            !memcmp(entry->name.start, name.start, name.length)))
-      return entry;
+    if (!entry->meaning || (entry->scope == scope && text_equals(entry->name, name))) return entry;
   }
 }
 

@@ -18,10 +18,14 @@ static inline bool text_is(struct text text, const char *string) {
   return text.length && *text.start == *string && !strncmp(text.start, string, text.length) &&
          !string[text.length];
 }
+static inline bool text_equals(struct text a, struct text b) {
+  return a.length == b.length && !memcmp(a.start, b.start, a.length);
+}
 static inline bool text_starts_with(struct text text, const char *prefix) {
   return text.length >= strlen(prefix) && !memcmp(text.start, prefix, strlen(prefix));
 }
 char *text_to_string(struct workspace *workspace, struct text text);
+struct text numbered_name(struct workspace *workspace, struct text stem, uint32_t number);
 
 struct names {
   struct name_entry *entries;

@@ -1,10 +1,14 @@
 // Reads the top level of one PTX text into the program, joining names that several texts share.
+// A declaration that cannot be read still gets a symbol, which keeps the refusal for whatever
+// kernel turns out to need it.
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "asm/ptx/parse/syntax.h"
 #include "isa/isa.h"
 
 enum { SHARED_SCOPE = 0, MAX_PARAMETER_BYTES = ISA_BANK_LITERALS - ISA_BANK_PARAMETERS };
+enum { OWN_ARCHITECTURE = 75 };
 
 enum linkage { LINKAGE_PRIVATE, LINKAGE_VISIBLE, LINKAGE_WEAK, LINKAGE_EXTERNAL };
 
@@ -12,6 +16,11 @@ struct parser {
   struct lexer lexer;
   struct ptx_program *program;
   struct text_unit *unit;
+
+  // The declaration in hand, and what it has declared so far.
+  enum linkage linkage;
+  bool is_kernel;
+  symbol_list declared;
 };
 
 static enum linkage parse_linkage(struct lexer *lexer) {
@@ -23,8 +32,8 @@ static enum linkage parse_linkage(struct lexer *lexer) {
 }
 
 // Gives the one symbol that stands for every declaration of the name.
-static struct symbol *find_or_declare(struct parser *parser, const struct symbol *declared,
-                                      enum linkage linkage) {
+static struct symbol *find_or_declare(struct parser *parser, const struct symbol *declared) {
+  enum linkage linkage = parser->linkage;
   struct ptx_program *program = parser->program;
   struct workspace *workspace = &program->workspace;
   struct symbol *symbol = names_find(&program->names, parser->unit->scope, declared->name);
@@ -34,6 +43,7 @@ static struct symbol *find_or_declare(struct parser *parser, const struct symbol
     symbol = NEW(workspace, struct symbol, 1);
     *symbol = *declared;
     symbol->defined = false;
+    symbol->initializer = NULL;
     symbol_list *list = symbol->kind == SYMBOL_FUNCTION ? &program->functions : &program->variables;
     symbol->index = list->count;
     PUSH(workspace, *list, symbol);
@@ -47,31 +57,34 @@ static struct symbol *find_or_declare(struct parser *parser, const struct symbol
   return symbol;
 }
 
-static void define(struct parser *parser, struct symbol *symbol, const struct symbol *declared,
-                   enum linkage linkage) {
-  if (symbol->defined && linkage == LINKAGE_WEAK) return;
-  if (symbol->defined && !symbol->weak)
-    refuse(parser->lexer.workspace, declared->place, "'%.*s' is already defined at %s:%u",
-           TEXT_ARGUMENT(symbol->name), symbol->place.source->name, symbol->place.line);
-  uint32_t index = symbol->index;
-  *symbol = *declared;
-  symbol->index = index;
-  symbol->defined = true;
-  symbol->weak = linkage == LINKAGE_WEAK;
+static struct symbol *look_up(void *context, struct text name) {
+  const struct parser *parser = context;
+  return names_find(&parser->program->names, parser->unit->scope, name);
 }
 
-static void parse_variables(struct parser *parser, const struct symbol *pattern,
-                            enum linkage linkage) {
+static struct symbol *add_declared(struct parser *parser, struct symbol symbol) {
+  struct symbol *copy = NEW(parser->lexer.workspace, struct symbol, 1);
+  *copy = symbol;
+  return PUSH(parser->lexer.workspace, parser->declared, copy);
+}
+
+static void parse_variables(struct parser *parser, const struct symbol *pattern) {
   struct lexer *lexer = &parser->lexer;
   if (pattern->kind < SYMBOL_GLOBAL || pattern->kind > SYMBOL_SHARED)
     refuse(lexer->workspace, lexer->place,
            "outside a function, a variable must be .global, .const or .shared");
   do {
-    struct symbol *declared = parse_declarator(lexer, pattern);
-    struct symbol *symbol = find_or_declare(parser, declared, linkage);
-    if (pattern->kind != SYMBOL_SHARED && lexer_accept_mark(lexer, '='))
-      parse_initializer(lexer, parser->program, parser->unit, declared);
-    if (linkage != LINKAGE_EXTERNAL) define(parser, symbol, declared, linkage);
+    struct symbol variable = *parse_declarator(lexer, pattern);
+    variable.defined = parser->linkage != LINKAGE_EXTERNAL;
+    uint32_t count = 1;
+    bool is_range = parse_range(lexer, &count);
+    for (uint32_t i = 0; i < count; i++) {
+      struct symbol *declared = add_declared(parser, variable);
+      if (is_range)
+        declared->name = numbered_name(lexer->workspace, variable.name, i);
+      else if (lexer_accept_mark(lexer, '='))
+        parse_initializer(lexer, declared);
+    }
   } while (lexer_accept_mark(lexer, ','));
   lexer_expect(lexer, ';');
 }
@@ -79,10 +92,16 @@ static void parse_variables(struct parser *parser, const struct symbol *pattern,
 static uint32_t parse_thread_count(struct lexer *lexer) {
   uint64_t threads = 1;
   do {
-    threads *= lexer_count(lexer);
+    threads *= constant_count(lexer);
     if (threads > ISA_MAX_BLOCK_THREADS) threads = ISA_MAX_BLOCK_THREADS;
   } while (lexer_accept_mark(lexer, ','));
   return (uint32_t)threads;
+}
+
+const char *architecture_advice(const struct text_unit *unit) {
+  return unit->architecture > OWN_ARCHITECTURE
+             ? "; Heddle has compute capability 7.5, so build with -arch=sm_75 to avoid it"
+             : "";
 }
 
 static void parse_tuning(struct lexer *lexer, struct definition *definition) {
@@ -90,14 +109,14 @@ static void parse_tuning(struct lexer *lexer, struct definition *definition) {
     if (lexer_accept_dotted(lexer, "maxntid") || lexer_accept_dotted(lexer, "reqntid"))
       definition->max_threads = parse_thread_count(lexer);
     else if (lexer_accept_dotted(lexer, "minnctapersm"))
-      definition->min_blocks = lexer_count(lexer);
+      definition->min_blocks = constant_count(lexer);
     else if (lexer_accept_dotted(lexer, "maxnreg"))
-      definition->max_registers = lexer_count(lexer);
+      definition->max_registers = constant_count(lexer);
     else if (lexer_accept_dotted(lexer, "pragma"))
       lexer_skip_statement(lexer);
     else if (!lexer_accept_dotted(lexer, "noreturn"))
-      refuse(lexer->workspace, lexer->place, "the directive '.%.*s' is not supported",
-             TEXT_ARGUMENT(lexer->text));
+      refuse(lexer->workspace, lexer->place, "the directive '.%.*s' is not supported%s",
+             TEXT_ARGUMENT(lexer->text), architecture_advice(definition->unit));
   }
 }
 
@@ -108,6 +127,8 @@ static void number_parameters(struct workspace *workspace, struct definition *de
     struct symbol *parameter = definition->parameters.at[i];
     parameter->index = definition->results.count + i;
     if (!definition->is_kernel) continue;
+    if (parameter->kind != SYMBOL_PARAMETER)
+      refuse(workspace, parameter->place, "a kernel's parameter must be a .param");
     parameter->kind = SYMBOL_KERNEL_PARAMETER;
     parameter->offset = align_up(end, parameter->alignment);
     end = parameter->offset + parameter->size;
@@ -118,28 +139,153 @@ static void number_parameters(struct workspace *workspace, struct definition *de
   }
 }
 
-static void parse_function(struct parser *parser, bool is_kernel, enum linkage linkage) {
+static bool is_lasting_space(const char *word) {
+  return !strncmp(word, ".global", strlen(".global")) || !strncmp(word, ".const", strlen(".const"));
+}
+
+// False for nearly every body, which then need not be read until a kernel needs it.
+static bool may_declare_variables(const char *start, const char *end) {
+  for (const char *dot = start; (dot = memchr(dot + 1, '.', (size_t)(end - dot - 1)));)
+    if (!islower((unsigned char)dot[-1]) && is_lasting_space(dot)) return true;
+  return false;
+}
+
+static void parse_function(struct parser *parser) {
   struct lexer *lexer = &parser->lexer;
   struct definition *definition = NEW(lexer->workspace, struct definition, 1);
-  *definition = (struct definition){.unit = parser->unit, .is_kernel = is_kernel};
-  if (!is_kernel) parse_signature_list(lexer, &definition->results);
-  struct symbol declared = {.kind = SYMBOL_FUNCTION, .place = lexer->place};
-  declared.name = lexer_name(lexer);
+  *definition = (struct definition){.unit = parser->unit, .is_kernel = parser->is_kernel};
+  if (!parser->is_kernel) parse_signature_list(lexer, &definition->results);
+  struct symbol function = {.kind = SYMBOL_FUNCTION, .place = lexer->place};
+  function.name = lexer_name(lexer);
   parse_signature_list(lexer, &definition->parameters);
+  number_parameters(lexer->workspace, definition);
+  function.definition = definition;
+  struct symbol *declared = add_declared(parser, function);
   parse_tuning(lexer, definition);
-  struct symbol *symbol = find_or_declare(parser, &declared, linkage);
   if (lexer_accept_mark(lexer, ';')) return;
 
-  number_parameters(lexer->workspace, definition);
+  declared->defined = true;
   definition->body_place = lexer->place;
   definition->body = lexer->text.start;
   lexer_skip_braces(lexer);
-  if (symbol->defined && symbol->definition->is_kernel != is_kernel)
-    refuse(lexer->workspace, declared.place, "'%.*s' is defined both as a kernel and as a function",
+  definition->may_declare_variables = may_declare_variables(definition->body, lexer->text.start);
+}
+
+static void parse_declaration(void *context) {
+  struct parser *parser = context;
+  struct lexer *lexer = &parser->lexer;
+  struct symbol pattern;
+  parser->linkage = parse_linkage(lexer);
+  parser->is_kernel = lexer_accept_dotted(lexer, "entry");
+  if (parser->is_kernel || lexer_accept_dotted(lexer, "func"))
+    parse_function(parser);
+  else if (parse_storage(lexer, &pattern))
+    parse_variables(parser, &pattern);
+  else
+    lexer_expected(lexer, "a function, a variable or a supported directive");
+}
+
+static bool at_function(const struct lexer *lexer) {
+  return lexer->kind == TOKEN_DOTTED &&
+         (text_is(lexer->text, "entry") || text_is(lexer->text, "func"));
+}
+
+// Passes over a declaration, by its brackets alone. Gives a symbol with its first name, or with
+// none if the text is cut short.
+static struct symbol skim_declaration(struct parser *parser, struct lexer *lexer) {
+  struct symbol symbol = {.kind = SYMBOL_GLOBAL, .place = lexer->place};
+  bool after_string = false; // a function's .pragma ends in a ';' too
+  size_t depth = 0;
+  while (!(symbol.name.length && at_function(lexer)) &&
+         (after_string || !lexer_accept_mark(lexer, ';'))) {
+    if (lexer->kind == TOKEN_END) return (struct symbol){0};
+    if (at_function(lexer)) {
+      symbol.kind = SYMBOL_FUNCTION;
+      parser->is_kernel = text_is(lexer->text, "entry");
+    }
+    if (lexer->kind == TOKEN_NAME && !depth && !symbol.name.length) symbol.name = lexer->text;
+    depth += lexer_at(lexer, '(');
+    depth -= depth && lexer_at(lexer, ')');
+    after_string = lexer->kind == TOKEN_STRING;
+    symbol.defined = symbol.kind == SYMBOL_FUNCTION && lexer_at(lexer, '{');
+    (lexer_at(lexer, '{') ? lexer_skip_braces : lexer_advance)(lexer);
+    if (symbol.defined) return symbol;
+  }
+  symbol.defined = symbol.kind != SYMBOL_FUNCTION && parser->linkage != LINKAGE_EXTERNAL;
+  return symbol;
+}
+
+// Moves past the declaration that starts at `first`, and leaves the refusal in its symbols. What is
+// no declaration at all ends the load.
+static void recover(struct parser *parser, struct lexer first, const struct refusal *refusal) {
+  struct lexer *lexer = &parser->lexer;
+  *lexer = first;
+  lexer->skims = true;
+  struct symbol skimmed = skim_declaration(parser, lexer);
+  if (first.kind != TOKEN_DOTTED || !skimmed.name.length)
+    refuse(lexer->workspace, refusal->place, "%s", refusal->text);
+  lexer->skims = false;
+  if (!parser->declared.count) {
+    const struct symbol *known = look_up(parser, skimmed.name);
+    if (skimmed.kind == SYMBOL_FUNCTION) {
+      skimmed.definition = NEW(lexer->workspace, struct definition, 1);
+      *skimmed.definition = (struct definition){parser->unit, .is_kernel = parser->is_kernel};
+    } else if (known && known->kind != SYMBOL_FUNCTION) {
+      skimmed.kind = known->kind;
+    }
+    add_declared(parser, skimmed);
+  }
+  for (uint32_t i = 0; i < parser->declared.count; i++) {
+    parser->declared.at[i]->defined = skimmed.defined;
+    parser->declared.at[i]->refusal = refusal;
+  }
+}
+
+struct completion {
+  struct parser *parser;
+  const struct symbol *symbol;
+};
+
+// What must wait until the symbol is in the program, since it may name itself.
+static void complete_definition(void *context) {
+  struct parser *parser = ((struct completion *)context)->parser;
+  const struct symbol *symbol = ((struct completion *)context)->symbol;
+  resolve_initializer(parser->lexer.workspace, symbol, look_up, parser);
+  if (symbol->kind == SYMBOL_FUNCTION && symbol->definition->may_declare_variables)
+    declare_body_variables(parser->program, symbol);
+}
+
+static void enter_symbol(struct parser *parser, const struct symbol *declared) {
+  struct workspace *workspace = parser->lexer.workspace;
+  struct symbol *symbol = find_or_declare(parser, declared);
+  if (!declared->defined) return;
+  if (symbol->defined && symbol->kind == SYMBOL_FUNCTION &&
+      symbol->definition->is_kernel != parser->is_kernel)
+    refuse(workspace, declared->place, "'%.*s' is defined both as a kernel and as a function",
            TEXT_ARGUMENT(symbol->name));
-  declared.definition = definition;
-  if (is_kernel && !symbol->defined) PUSH(lexer->workspace, parser->program->kernels, symbol);
-  define(parser, symbol, &declared, linkage);
+  bool outgrows = symbol->weak && declared->size > symbol->size; // the largest .common one counts
+  if (symbol->defined && parser->linkage == LINKAGE_WEAK && !outgrows) return;
+  if (symbol->defined && !symbol->weak)
+    refuse(workspace, declared->place, "'%.*s' is already defined at %s:%u",
+           TEXT_ARGUMENT(symbol->name), symbol->place.source->name, symbol->place.line);
+  if (parser->is_kernel && !symbol->defined) PUSH(workspace, parser->program->kernels, symbol);
+  uint32_t index = symbol->index;
+  *symbol = *declared;
+  symbol->index = index;
+  symbol->weak = parser->linkage == LINKAGE_WEAK;
+  if (!symbol->refusal)
+    symbol->refusal =
+        workspace_try(workspace, complete_definition, &(struct completion){parser, symbol});
+}
+
+static void read_declaration(struct parser *parser) {
+  struct lexer first = parser->lexer;
+  parser->declared.count = 0;
+  parser->is_kernel = false;
+  const struct refusal *refusal = workspace_try(first.workspace, parse_declaration, parser);
+  if (refusal) recover(parser, first, refusal);
+  for (uint32_t i = 0; i < parser->declared.count; i++)
+    enter_symbol(parser, parser->declared.at[i]);
 }
 
 // Compilers write a path's unusual bytes as a backslash and three octal digits.
@@ -161,12 +307,12 @@ static char *unescape(struct workspace *workspace, struct text text) {
 
 static void parse_file(struct parser *parser) {
   struct lexer *lexer = &parser->lexer;
-  uint32_t number = lexer_count(lexer);
+  uint32_t number = constant_count(lexer);
   if (lexer->kind != TOKEN_STRING) lexer_expected(lexer, "a path in quotes");
   for (; lexer->kind == TOKEN_STRING; lexer_advance(lexer)) // a folder may come first
     names_set(lexer->workspace, &parser->unit->files, number, text_of(""),
               unescape(lexer->workspace, lexer->text));
-  while (lexer_accept_mark(lexer, ',')) lexer_expression(lexer);
+  while (lexer_accept_mark(lexer, ',')) constant_number(lexer);
 }
 
 // .alias new, old;
@@ -182,18 +328,27 @@ static void parse_alias(struct parser *parser) {
   if (functions[0]->defined) return;
   functions[0]->definition = functions[1]->definition;
   functions[0]->defined = functions[1]->defined;
+  functions[0]->refusal = functions[1]->refusal;
+}
+
+static void parse_target(struct parser *parser) {
+  do {
+    struct text name = lexer_name(&parser->lexer);
+    parser->unit->debug |= text_is(name, "debug");
+    if (text_starts_with(name, "sm_") || text_starts_with(name, "compute_"))
+      parser->unit->architecture = (uint32_t)strtoul(strchr(name.start, '_') + 1, NULL, 10);
+  } while (lexer_accept_mark(&parser->lexer, ','));
 }
 
 static bool parse_directive(struct parser *parser) {
   struct lexer *lexer = &parser->lexer;
   struct place place = lexer->place;
   if (lexer_accept_dotted(lexer, "version")) {
-    lexer_expression(lexer);
+    constant_number(lexer);
   } else if (lexer_accept_dotted(lexer, "target")) {
-    do parser->unit->debug |= text_is(lexer_name(lexer), "debug");
-    while (lexer_accept_mark(lexer, ','));
+    parse_target(parser);
   } else if (lexer_accept_dotted(lexer, "address_size")) {
-    if (lexer_count(lexer) != 64)
+    if (constant_count(lexer) != 64)
       refuse(lexer->workspace, place, "only 64-bit addresses are supported; build with -m64");
   } else if (lexer_accept_dotted(lexer, "file")) {
     parse_file(parser);
@@ -221,23 +376,13 @@ void parse_text_unit(struct ptx_program *program, struct text_unit *unit) {
   const char *start = unit->source.text;
   if (!strncmp(start, "\xef\xbb\xbf", 3)) start += 3;
   struct parser parser = {lexer_open(&program->workspace, (struct place){&unit->source, 1}, start),
-                          program, unit};
+                          program, .unit = unit};
   struct lexer *lexer = &parser.lexer;
   if (lexer->kind != TOKEN_DOTTED || !text_is(lexer->text, "version"))
     lexer_expected(lexer, "'.version', which opens PTX");
   unit->max_registers = find_register_limit(&unit->source);
   while (lexer->kind != TOKEN_END) {
     if (!unit->is_library) program->workspace.subject = lexer->place;
-    if (parse_directive(&parser)) continue;
-    enum linkage linkage = parse_linkage(lexer);
-    struct symbol pattern;
-    if (lexer_accept_dotted(lexer, "entry"))
-      parse_function(&parser, true, linkage);
-    else if (lexer_accept_dotted(lexer, "func"))
-      parse_function(&parser, false, linkage);
-    else if (parse_storage(lexer, &pattern))
-      parse_variables(&parser, &pattern, linkage);
-    else
-      lexer_expected(lexer, "a function, a variable or a supported directive");
+    if (!parse_directive(&parser)) read_declaration(&parser);
   }
 }
