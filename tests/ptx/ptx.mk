@@ -2,7 +2,7 @@ PTX_TESTS := $(BUILD)/tests/ptx
 FORMS := tests/conformance/instructions
 CHECK_FORMS := python3 -B $(FORMS)/instructions.py check $(FORMS)/h100.txt.xz $(PTX_TESTS)/forms
 
-$(addprefix $(PTX_TESTS)/test_,random_ptx running_ptx bad_neighbours): \
+$(addprefix $(PTX_TESTS)/test_,random_ptx running_ptx bad_neighbours live_values): \
   $(call objects,tests/ptx/running.c)
 
 $(PTX_TESTS)/forms: $(FORMS)/instructions.py $(FORMS)/forms.txt $(HEDDLE) | all
@@ -37,7 +37,7 @@ test-rare-forms: $(PTX_TESTS)/rare_forms
 	HEDDLE_DEVICE=model HEDDLE_CONFIG=default $(WITH_RARE_FORMS) check tests/ptx/h100.txt.xz $<
 
 test-syntax: all
-	HEDDLE_DEVICE=model HEDDLE_CONFIG=default LD_PRELOAD=$(BUILD)/lib/libheddle.so \
+	HEDDLE_DEVICE=model HEDDLE_CONFIG=default LD_PRELOAD=$(abspath $(BUILD))/lib/libheddle.so \
 	  python3 -B tests/ptx/syntax.py check $(BUILD)/lib/libheddle.so
 
 VERIFY_TARGETS += verify-random-ptx

@@ -1,5 +1,11 @@
 // Where each value is live. In SSA form that is on every path back from a use to the definition.
+//
+// N values that are live across N blocks would take N * N entries. Nearly all of them must be
+// spilled anyway, so a value's walk ends at a block that is full, and the value is flagged.
 #include "asm/ptx/passes/passes.h"
+
+enum { MAX_LISTED = ISA_MAX_REGISTERS + 1 }; // words in a block's list, and as many predicates
+enum { BATCH = 64 };                         // values that walk together, a bit for each
 
 const struct instruction live_out_marker;
 
@@ -24,24 +30,97 @@ static struct use **find_distant_uses(struct function *function) {
   return uses;
 }
 
-void ir_find_liveness(struct function *function) {
+struct block_state {
+  uint32_t batch;           // that the masks belong to
+  uint64_t wanted, settled; // values that are live here; those that are listed, or defined here
+  uint16_t listed[2];       // words and predicates, of all batches
+};
+
+struct walk {
+  struct function *function;
+  struct block_state *states;
+  uint32_t batch, values[BATCH], value_count;
+  uint64_t *pending;    // a bit for each block that wants more than it has settled
+  uint32_t pending_end; // in words
+  bool *left_out;
+};
+
+static struct block_state *state_of(const struct walk *walk, const struct block *block) {
+  struct block_state *state = &walk->states[block->index];
+  if (state->batch != walk->batch) state->wanted = state->settled = 0;
+  state->batch = walk->batch;
+  return state;
+}
+
+static void want(struct walk *walk, const struct block *block, uint64_t values) {
+  struct block_state *state = state_of(walk, block);
+  if (!(values & ~state->settled)) return;
+  state->wanted |= values;
+  walk->pending[block->index / 64] |= 1ULL << block->index % 64;
+  walk->pending_end = larger(walk->pending_end, block->index / 64 + 1);
+}
+
+// Taking the last lets the values from all of a block's successors move on together.
+static struct block *take_last_pending(struct walk *walk) {
+  while (walk->pending_end && !walk->pending[walk->pending_end - 1]) walk->pending_end--;
+  if (!walk->pending_end) return NULL;
+  uint32_t word = walk->pending_end - 1;
+  uint32_t bit = 63 - (uint32_t)__builtin_clzll(walk->pending[word]);
+  walk->pending[word] ^= 1ULL << bit;
+  return walk->function->blocks.at[64 * word + bit];
+}
+
+// Lists those of the values for which the block has room, and gives them.
+static uint64_t list_values(struct walk *walk, struct block *block, uint64_t values) {
+  struct function *function = walk->function;
+  for (uint64_t rest = values; rest; rest &= rest - 1) {
+    uint32_t value = walk->values[__builtin_ctzll(rest)];
+    uint16_t *listed = &walk->states[block->index].listed[function->values.at[value].is_predicate];
+    if (*listed < MAX_LISTED) {
+      ++*listed;
+      PUSH(function->workspace, block->live_in, value);
+      continue;
+    }
+    if (!walk->left_out) walk->left_out = NEW(function->scratch, bool, function->values.count);
+    walk->left_out[value] = true;
+    values ^= rest & -rest;
+  }
+  return values;
+}
+
+static void finish_batch(struct walk *walk) {
+  for (struct block *block; (block = take_last_pending(walk));) {
+    struct block_state *state = state_of(walk, block);
+    uint64_t fresh = list_values(walk, block, state->wanted & ~state->settled);
+    state->settled |= state->wanted;
+    for (uint32_t i = 0; i < block->predecessors.count; i++)
+      want(walk, block->predecessors.at[i], fresh);
+  }
+  walk->batch++;
+  walk->value_count = 0;
+}
+
+const bool *ir_find_liveness_in_order(struct function *function, const uint32_t *order) {
+  uint32_t block_count = function->blocks.count;
+  struct walk walk = {function, NEW(function->scratch, struct block_state, block_count),
+                      .pending = NEW(function->scratch, uint64_t, block_count / 64 + 1)};
   FOR_BLOCKS (block, function) block->live_in.count = 0;
   struct use **uses = find_distant_uses(function);
-  block_list pending = {0};
-  for (uint32_t value = 0; value < function->values.count; value++) {
-    for (const struct use *use = uses[value]; use; use = use->next)
-      PUSH(function->scratch, pending, use->block);
-    while (pending.count) {
-      struct block *block = pending.at[--pending.count];
-      value_list *live = &block->live_in;
-      if (block == function->values.at[value].definition->block ||
-          (live->count && live->at[live->count - 1] == value))
-        continue;
-      PUSH(function->workspace, *live, value);
-      for (uint32_t i = 0; i < block->predecessors.count; i++)
-        PUSH(function->scratch, pending, block->predecessors.at[i]);
-    }
+  for (uint32_t i = 0; i < function->values.count; i++) {
+    uint32_t value = order ? order[i] : i;
+    if (!uses[value]) continue;
+    uint64_t bit = 1ULL << walk.value_count;
+    walk.values[walk.value_count++] = value;
+    state_of(&walk, function->values.at[value].definition->block)->settled |= bit;
+    for (const struct use *use = uses[value]; use; use = use->next) want(&walk, use->block, bit);
+    if (walk.value_count == BATCH) finish_batch(&walk);
   }
+  finish_batch(&walk);
+  return walk.left_out;
+}
+
+const bool *ir_find_liveness(struct function *function) {
+  return ir_find_liveness_in_order(function, NULL);
 }
 
 void ir_find_last_uses(const struct block *block, const struct instruction **last_use) {

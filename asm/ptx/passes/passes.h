@@ -43,8 +43,11 @@ bool ir_is_aligned(const struct function *function, struct operand operand, uint
 // evaluate.c: the result of an integer instruction whose sources are all known, or undefined.
 struct operand evaluate_instruction(const struct instruction *instruction);
 
-// liveness.c
-void ir_find_liveness(struct function *function);
+// liveness.c. A block lists only somewhat more values than registers can hold. The result is NULL
+// if that was room enough, and otherwise flags each value that some block left out.
+const bool *ir_find_liveness(struct function *function);
+// The same, with every value's number in `order`, and the first there the last to be left out.
+const bool *ir_find_liveness_in_order(struct function *function, const uint32_t *order);
 // Sets last_use for each value that is live somewhere in the block: to the instruction that ends
 // its life, to LIVE_OUT, or to NULL if nothing reads it.
 void ir_find_last_uses(const struct block *block, const struct instruction **last_use);

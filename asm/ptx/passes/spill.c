@@ -1,6 +1,8 @@
 // Lowers the number of live values, everywhere, to what the registers can hold, so that allocation
 // cannot fail. Predicates spill to words, and then words to the frame. A spilled value is saved
 // where it is defined and restored before each use; a constant is just made again.
+#include <stdlib.h>
+
 #include "asm/ptx/passes/passes.h"
 
 enum { SPILL_CODE_REGISTERS = 2, MAX_WEIGHED_DEPTH = 6 };
@@ -61,6 +63,31 @@ static void weigh_values(struct spiller *spiller) {
   }
 }
 
+// How much a value is used, for the length of its life.
+static float worth_of(const struct candidate *candidate) {
+  return candidate->uses /
+         (float)(larger(candidate->last, candidate->first) - candidate->first + 1);
+}
+
+static int by_falling_worth(const void *a, const void *b, void *context) {
+  const struct candidate *values = context;
+  uint32_t first = *(const uint32_t *)a;
+  uint32_t second = *(const uint32_t *)b;
+  float lead = worth_of(&values[first]) - worth_of(&values[second]);
+  return lead > 0 || (lead == 0 && first < second) ? -1 : 1;
+}
+
+// Where more values are live than a block can list, the worthiest are listed and the rest spilled.
+static void spill_unlisted(struct spiller *spiller) {
+  uint32_t *order = NEW(spiller->function->scratch, uint32_t, spiller->value_count);
+  for (uint32_t i = 0; i < spiller->value_count; i++) order[i] = i;
+  qsort_r(order, spiller->value_count, sizeof *order, by_falling_worth, spiller->values);
+  const bool *left_out = ir_find_liveness_in_order(spiller->function, order);
+  for (uint32_t i = 0; left_out && i < spiller->value_count; i++)
+    if (left_out[i] && candidate_at(spiller, value_operand(i)))
+      spiller->values[i].spilled = spiller->any_spilled = true;
+}
+
 static void make_live(struct spiller *spiller, struct operand value) {
   struct candidate *candidate = candidate_at(spiller, value);
   if (!candidate || candidate->spilled || !spiller->last_use[value.number]) return;
@@ -82,15 +109,14 @@ static bool reads(const struct instruction *instruction, uint32_t value) {
   return false;
 }
 
-// Spills the values that are used least for the length of their lives, but none that `user` reads.
+// Spills the values of least worth, but none that `user` reads.
 static void spill_down_to(struct spiller *spiller, int64_t room, const struct instruction *user) {
   while (spiller->live.count > room) {
     struct candidate *victim = NULL;
     float least = 0;
     for (uint32_t i = 0; i < spiller->live.count; i++) {
       struct candidate *candidate = &spiller->values[spiller->live.at[i]];
-      float cost = candidate->uses /
-                   (float)(larger(candidate->last, candidate->first) - candidate->first + 1);
+      float cost = worth_of(candidate);
       if ((victim && cost >= least) || (user && reads(user, spiller->live.at[i]))) continue;
       victim = candidate;
       least = cost;
@@ -214,6 +240,8 @@ static void pass_to_spilled_phi(struct spiller *spiller, struct instruction *phi
 // Spilled phis go first on each edge, which frees the registers that the others are restored to.
 static void rewrite_phis(struct spiller *spiller, struct block *block) {
   struct function *function = spiller->function;
+  struct instruction *after_phis = block->first;
+  while (after_phis->op == IR_PHI) after_phis = after_phis->next;
   FOR_PHIS (phi, block) {
     const struct candidate *candidate = spilled_at(spiller, phi->results[0]);
     if (!candidate) continue;
@@ -222,7 +250,7 @@ static void rewrite_phis(struct spiller *spiller, struct block *block) {
       define_home(function, phi, candidate->home);
       continue;
     }
-    struct builder top = ir_after(function, phi);
+    struct builder top = ir_before(function, after_phis);
     if (candidate->inbox != candidate->home.number)
       access_frame(&top, candidate->home.number,
                    access_frame(&top, candidate->inbox, UNDEFINED)->results[0]);
@@ -257,7 +285,8 @@ static void assign_homes(struct spiller *spiller) {
       }
 }
 
-static void spill_kind(struct function *function, bool predicates, uint32_t capacity) {
+// It is told, and it tells, whether the blocks' lists of live values are whole.
+static bool spill_kind(struct function *function, bool predicates, uint32_t capacity, bool whole) {
   uint32_t count = function->values.count;
   struct spiller spiller = {function,
                             predicates,
@@ -266,22 +295,22 @@ static void spill_kind(struct function *function, bool predicates, uint32_t capa
                             NEW(function->scratch, struct candidate, count),
                             .last_use = NEW(function->scratch, const struct instruction *, count)};
   weigh_values(&spiller);
+  if (!whole) spill_unlisted(&spiller);
   FOR_BLOCKS (block, function) choose_in_block(&spiller, block);
-  if (!spiller.any_spilled) return;
+  if (!spiller.any_spilled) return whole;
   assign_homes(&spiller);
   FOR_BLOCKS (block, function)
     FOR_INSTRUCTIONS (instruction, block)
       if (instruction->op != IR_PHI) rewrite_instruction(&spiller, instruction);
   FOR_BLOCKS (block, function) rewrite_phis(&spiller, block);
   ir_remove_dead_code(function);
-  ir_find_liveness(function);
+  return !ir_find_liveness(function);
 }
 
 void spill_values(struct function *function) {
   const struct translation *translation = function->translation;
-  ir_find_liveness(function);
-  spill_kind(function, true, PREDICATE_COUNT);
+  bool whole = spill_kind(function, true, PREDICATE_COUNT, !ir_find_liveness(function));
   spill_kind(function, false,
-             translation->register_limit - SPILL_CODE_REGISTERS -
-                 (translation->stack_pointer != 0));
+             translation->register_limit - SPILL_CODE_REGISTERS - (translation->stack_pointer != 0),
+             whole);
 }
