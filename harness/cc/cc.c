@@ -2,10 +2,10 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "harness/cc/compile.h"
+#include "harness/cc/nvcc.h"
+#include "harness/cc/product.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/system.h"
 #include "harness/common/output.h"
@@ -24,7 +24,7 @@ static const char usage[] =
     "  -maxrregcount N         Limit the registers of a thread\n"
     "  --use_fast_math         Approximate; also -ftz, -fmad, -prec-div and -prec-sqrt\n"
     "  -Xcompiler, -Xlinker    Pass options on; -ccbin names the host's compiler\n"
-    "  -arch, -gencode         Accepted: every build is for compute capability 7.5\n"
+    "  -arch, -gencode         The compute capability to build for; 7.5 by default\n"
     "  -v                      Show each command\n";
 
 // Build systems know nvcc by these words.
@@ -36,35 +36,19 @@ static const char *runtime_flag(const struct toolkit *toolkit) {
 }
 
 // CMake learns the toolkit's layout from these lines of nvcc -v.
-static void show_layout(const struct toolkit *toolkit) {
-  fprintf(stderr, "#$ TOP=%s\n#$ TARGET=-arch compute_75\n", toolkit->top);
+static void show_layout(const struct options *options, const struct toolkit *toolkit) {
+  fprintf(stderr, "#$ TOP=%s\n#$ TARGET=-arch compute_%u\n", toolkit->top, options->target.number);
   fprintf(stderr, "#$ INCLUDES=%s\n", shell_quoted(formatted("-I%s/include", toolkit->top)));
   fprintf(stderr, "#$ LIBRARIES=%s\n", shell_quoted(runtime_flag(toolkit)));
-}
-
-// What a command writes in place of the output, so that an older one stays unless it succeeds.
-static const char *draft_of(const char *output) {
-  struct stat status;
-  bool is_special = stat(output, &status) == 0 && !S_ISREG(status.st_mode);
-  return is_special ? output : formatted("%s.partial-%d", output, getpid());
-}
-
-// Runs a command that writes the output's draft.
-static bool produce(const struct words *command, const char *output, bool verbose) {
-  const char *draft = draft_of(output);
-  bool done = run_command(command, verbose);
-  if (draft == output) return done;
-  if (done && rename(draft, output) != 0)
-    done = complain("cannot write %s: %s", output, strerror(errno));
-  if (!done) unlink(draft);
-  return done;
 }
 
 static bool link_program(const struct options *options, const struct toolkit *toolkit,
                          const struct words *objects, const char *output) {
   struct words command = {0};
-  // clang's OpenMP code needs clang's OpenMP library.
-  words_add(&command, words_contain(&options->host, "-fopenmp") ? CLANG : host_compiler(options));
+  words_add(&command, host_compiler(options));
+  // clang's OpenMP code needs LLVM's library, which also serves g++'s, and so must come first.
+  if (words_contain(&options->host, "-fopenmp") || words_contain(&options->linker, "-lgomp"))
+    words_add(&command, "-Wl,--push-state,--no-as-needed,-l:libomp.so.5,--pop-state");
   words_add_all(&command, &options->host);
   words_add(&command, runtime_flag(toolkit));
   // Archives may use each other in any order. Unlike RUNPATH, RPATH outranks an LD_LIBRARY_PATH
@@ -74,7 +58,6 @@ static bool link_program(const struct options *options, const struct toolkit *to
   words_add_all(&command, objects);
   words_add_all(&command, &options->linker);
   WORDS_ADD(&command, "-Wl,--end-group", "-lcudart", "-lstdc++", "-lm", "-lpthread", "-ldl");
-  WORDS_ADD(&command, "-o", draft_of(output));
   return produce(&command, output, options->verbose) ||
          complain("the link failed. If a function named cuda... is undefined, Heddle lacks that "
                   "call: docs/cuda.md lists those that it has");
@@ -83,15 +66,16 @@ static bool link_program(const struct options *options, const struct toolkit *to
 static bool make_archive(const struct options *options, const struct words *objects,
                          const char *output) {
   struct words command = {0};
-  WORDS_ADD(&command, "ar", "qcs", draft_of(output));
+  const char *draft = draft_of(output);
+  WORDS_ADD(&command, "ar", "qcs", draft);
   words_add_all(&command, objects);
-  return produce(&command, output, options->verbose);
+  return run_command(&command, options->verbose) && publish(draft, output);
 }
 
 // Heddle links device code when it is launched, so this step's object is empty.
 static bool link_device_code(const struct options *options, const char *output) {
   struct words command = {0};
-  WORDS_ADD(&command, host_compiler(options), "-x", "c", "-c", "/dev/null", "-o", draft_of(output));
+  WORDS_ADD(&command, host_compiler(options), "-x", "c", "-c", "/dev/null");
   return produce(&command, output, options->verbose);
 }
 
@@ -141,36 +125,28 @@ static bool build_with_clang(const struct options *options, const struct toolkit
 }
 
 static bool build_with_nvcc(const struct options *options, const struct toolkit *toolkit) {
-  const char *nvcc = find_nvidia_compiler();
-  if (!nvcc)
-    return complain("--nvcc needs NVIDIA's nvcc 13 on the PATH, and there is none; without --nvcc, "
-                    "clang builds the program");
-  struct words command = {0};
-  WORDS_ADD(&command, nvcc, "-gencode=arch=compute_75,code=compute_75", "-cudart=shared",
-            "-cudadevrt=none", "-forward-unknown-to-host-compiler");
-  // Older programs call these two, which CUDA 13 dropped.
-  WORDS_ADD(&command, "-DcudaThreadSynchronize=cudaDeviceSynchronize",
-            "-DcudaThreadExit=cudaDeviceReset");
-  if (!options->debug_device) words_add(&command, "-lineinfo");
-  // nvcc hands its options to a shell, so a path needs quotes of its own.
-  if (options->goal == GOAL_PROGRAM)
-    WORDS_ADD(&command, runtime_flag(toolkit), "-Xlinker=--disable-new-dtags",
-              formatted("-Xlinker=-rpath,\"%s\"", toolkit->libraries));
-  words_add_all(&command, &options->for_nvcc);
-  return run_command(&command, options->verbose);
+  if (options->goal < GOAL_OBJECTS)
+    return run_nvcc(options, toolkit, &options->inputs, final_output(options));
+  for (size_t i = 0; i < options->inputs.count; i++) {
+    struct words source = {0};
+    words_add(&source, options->inputs.at[i]);
+    if (source_language(options, source.at[0]) &&
+        !run_nvcc(options, toolkit, &source, output_for(options, source.at[0])))
+      return false;
+  }
+  return true;
 }
 
 static bool check_inputs(const struct options *options) {
   if (!options->inputs.count)
     return complain("no input files; `heddle cc --help` lists the options");
-  if (options->use_nvcc) return true;
   size_t sources = 0;
   for (size_t i = 0; i < options->inputs.count; i++) {
     const char *path = options->inputs.at[i];
     if (!file_exists(path)) return complain("cannot read %s: %s", path, strerror(errno));
     if (options->output && is_same_file(path, options->output))
       return complain("-o %s would overwrite an input", path);
-    if (ends_with(path, ".ptx"))
+    if (ends_with(path, ".ptx") && !options->use_nvcc)
       return complain("%s is PTX: give it to `heddle as` or `heddle run`", path);
     sources += source_language(options, path) != NULL;
   }
@@ -193,14 +169,14 @@ int command_cc(int argc, char **argv) {
     return EXIT_SUCCESS;
   }
   if (!toolkit_find(&toolkit)) return EXIT_FAILURE;
-  if (options.verbose && !options.use_nvcc) show_layout(&toolkit);
+  if (options.verbose && !options.use_nvcc) show_layout(&options, &toolkit);
   if (!check_inputs(&options)) return STATUS_WRONG_CALL;
   for (size_t i = 0; options.goal == GOAL_PROGRAM && i < options.refused_libraries.count; i++)
     complain("%s is not supported, and is left out of the link. If the program calls it, write a "
              "kernel for each call",
              options.refused_libraries.at[i]);
-  if (options.use_nvcc) return build_with_nvcc(&options, &toolkit) ? EXIT_SUCCESS : EXIT_FAILURE;
-  if (!build_with_clang(&options, &toolkit)) return EXIT_FAILURE;
+  if (!(options.use_nvcc ? build_with_nvcc : build_with_clang)(&options, &toolkit))
+    return EXIT_FAILURE;
   if (!options.run || options.goal != GOAL_PROGRAM) return EXIT_SUCCESS;
 
   const char *output = final_output(&options);

@@ -6,6 +6,7 @@
 #include "asm/array.h"
 #include "harness/cc/toolkit.h"
 #include "harness/cli/system.h"
+#include "harness/common/architecture.h"
 #include "harness/common/text.h"
 
 enum action {
@@ -35,6 +36,9 @@ enum action {
   FUSE,
   EXACT_DIVISION,
   EXACT_ROOT,
+  ARCHITECTURES,
+  GENERATE_CODE,
+  MACHINE_CODE,
   DEPENDENCY_VALUE,
   INCLUDE_FOLDER,
   PREPROCESSOR,
@@ -113,7 +117,6 @@ static void add_input(struct options *options, const char *path) {
       !admit_library(options, formatted("%.*s", (int)(extension - file - 3), file + 3)))
     return;
   words_add(&options->inputs, path);
-  words_add(&options->for_nvcc, path);
 }
 
 static bool is_for_linker(const char *word) {
@@ -132,6 +135,44 @@ static void add_host_word(struct options *options, const char *word) {
   else
     words_add(is_for_linker(word) ? &options->linker : &options->host, word);
 }
+
+// ---- Targets ----
+
+// Reads sm_80, compute_90a, native or the like, and keeps it if it is better than `best`.
+static bool consider_target(const char *name, struct target *best) {
+  struct target target = {ARCHITECTURE, ""};
+  if (strcmp(name, "native") != 0 && strcmp(name, "all") != 0 && strcmp(name, "all-major") != 0) {
+    bool has_prefix =
+        starts_with(name, "sm_") || starts_with(name, "compute_") || starts_with(name, "lto_");
+    const char *digits = has_prefix ? strchr(name, '_') + 1 : "";
+    size_t length = strspn(digits, "0123456789");
+    target = (struct target){(unsigned)strtoul(digits, NULL, 10), digits + length};
+    bool has_known_suffix = strlen(target.suffix) <= 1 && strchr("af", *target.suffix);
+    if (length < 2 || length > 3 || *digits == '0' || !has_known_suffix)
+      return complain("'%s' is no architecture: write one as in -arch=sm_75", name);
+  }
+  if (!best->number || is_better_architecture(target.number, best->number)) *best = target;
+  return true;
+}
+
+// Lists may be in brackets or quotes, as in arch=compute_80,code=[sm_80,compute_80].
+static bool consider_targets(const char *list, const char *key, struct target *best) {
+  struct words items = {0};
+  words_split(&items, list, ",[] ", true);
+  bool found = false;
+  for (size_t i = 0; i < items.count; i++) {
+    struct words parts = {0};
+    words_split(&parts, items.at[i], ",", false);
+    for (size_t j = 0; j < parts.count; j++) {
+      if (!starts_with(parts.at[j], key)) continue;
+      if (!consider_target(parts.at[j] + strlen(key), best)) return false;
+      found = true;
+    }
+  }
+  return found || complain("'%s' names no architecture, as in %scompute_75", list, key);
+}
+
+// ---- The command line ----
 
 static bool parse(struct options *options, const struct words *arguments, int depth);
 
@@ -197,6 +238,9 @@ static bool apply_value(struct options *options, const struct known_option *opti
   case FUSE: return read_switch(option, value, &options->no_fusing, false);
   case EXACT_DIVISION: return read_switch(option, value, &options->fast_division, false);
   case EXACT_ROOT: return read_switch(option, value, &options->fast_root, false);
+  case ARCHITECTURES: return consider_targets(value, "", &options->target);
+  case GENERATE_CODE: return consider_targets(value, "arch=", &options->target);
+  case MACHINE_CODE: return consider_targets(value, "", &options->code);
   case DEPENDENCY_VALUE:
     WORDS_ADD(&options->dependencies, formatted("-%s", option->name), value);
     return true;
@@ -247,7 +291,12 @@ static bool looks_like_host_option(const char *word) {
 }
 
 static bool reaches_nvcc(enum action action) {
-  return action != USE_NVCC && action != OVERRULE && action != OPTIONS_FILE && action != LIBRARY;
+  static const enum action heddles_own[] = {
+      USE_NVCC,      RUN,          RUN_ARGUMENTS, OUTPUT,  OUTPUT_FOLDER, ARCHITECTURES,
+      GENERATE_CODE, MACHINE_CODE, OPTIONS_FILE,  LIBRARY, OVERRULE};
+  for (size_t i = 0; i < COUNT_OF(heddles_own); i++)
+    if (action == heddles_own[i]) return false;
+  return true;
 }
 
 static bool parse(struct options *options, const struct words *arguments, int depth) {
@@ -279,5 +328,7 @@ static bool parse(struct options *options, const struct words *arguments, int de
 
 bool options_parse(struct options *options, const struct words *arguments) {
   *options = (struct options){.standard = "c++17", .use_nvcc = words_contain(arguments, "--nvcc")};
-  return parse(options, arguments, 0);
+  if (!parse(options, arguments, 0)) return false;
+  if (!options->target.number) options->target = options->code;
+  return options->target.number || consider_target("native", &options->target);
 }

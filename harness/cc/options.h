@@ -14,8 +14,16 @@ enum goal {
   GOAL_HELP,
 };
 
+// A compute capability.
+struct target {
+  unsigned number;    // 90 for sm_90a; 0 for none
+  const char *suffix; // "a" for that
+};
+
 struct options {
   enum goal goal;
+  struct target target;      // what device code is compiled for
+  struct target code;        // from -code, which counts only without -arch and -gencode
   const char *output;        // or NULL
   const char *output_folder; // for outputs that -o does not name, or NULL
   const char *language;      // "c", "c++" or "cu" for every source, or NULL to go by extension
@@ -32,7 +40,7 @@ struct options {
   struct words linker;       // goes after the objects
   struct words run_arguments;
   struct words refused_libraries; // titles of those that were left out
-  struct words for_nvcc;          // the command line itself, without what Heddle decides
+  struct words for_nvcc;          // the command line itself, without inputs and what Heddle decides
 };
 
 // Reads the words after the command's name.

@@ -6,10 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "harness/common/architecture.h"
 #include "harness/cuda/include/cuda_runtime_api.h"
 #include "harness/heddle.h"
 
-enum { ARCHITECTURE = 75 };            // compute capability 7.5
 enum { CUDA_SHARED_BYTES = 48 << 10 }; // what a block may have on any GPU, without opting in
 
 // ---- context.c ----

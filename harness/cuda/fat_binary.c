@@ -12,17 +12,19 @@
 
 #include "asm/array.h"
 #include "asm/limits.h"
-#include "harness/cuda/cudart.h"
+#include "harness/common/architecture.h"
 
-static const uint32_t wrapper_magic = 0x466243b1;
 static const uint32_t container_magic = 0xba55ed50;
 
-enum { WRAPPER_LINKED = 2, KIND_PTX = 1, FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000 };
+enum { KIND_PTX = 1, FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000 };
 
 struct wrapper {
-  uint32_t magic, version;
+  uint32_t magic, kind;
   const void *data;
-  const void *const *parts; // after nvcc's device link: each file's container, and then NULL
+  union {
+    const void *const *parts; // if it is linked: each file's container, and then NULL
+    const void *device_link;  // if it is relocatable
+  };
 };
 
 struct container {
@@ -48,12 +50,6 @@ static bool damaged(struct diagnostic *why) {
   return diagnose(why, "its device code is damaged, or in an unknown format: build it again");
 }
 
-// The best is the newest that is not newer than ours, or failing that the oldest.
-static bool is_better(uint32_t architecture, uint32_t best) {
-  if (best > ARCHITECTURE) return architecture < best;
-  return architecture > best && architecture <= ARCHITECTURE;
-}
-
 static bool choose_image(const char *data, size_t size, struct image *best,
                          struct diagnostic *why) {
   struct container container;
@@ -71,7 +67,7 @@ static bool choose_image(const char *data, size_t size, struct image *best,
         header.compressed_bytes > header.padded_bytes)
       return damaged(why);
     if (header.kind == KIND_PTX &&
-        (!best->start || is_better(header.architecture, best->header.architecture)))
+        (!best->start || is_better_architecture(header.architecture, best->header.architecture)))
       *best = (struct image){header, next};
     next += header.header_bytes + header.padded_bytes;
     left -= header.header_bytes + header.padded_bytes;
@@ -168,22 +164,28 @@ static bool add_part(const char *data, struct ptx_texts *ptx, struct diagnostic 
 
 static bool add_parts(const struct wrapper *wrapper, struct ptx_texts *ptx,
                       struct diagnostic *why) {
-  if (!wrapper || wrapper->magic != wrapper_magic || !wrapper->data) return damaged(why);
-  if (wrapper->version != WRAPPER_LINKED) return add_part(wrapper->data, ptx, why);
+  if (!wrapper || wrapper->magic != WRAPPER_MAGIC || !wrapper->data) return damaged(why);
+  if (wrapper->kind != WRAPPER_LINKED) return add_part(wrapper->data, ptx, why);
   for (const void *const *part = wrapper->parts; part && *part; part++)
     if (!add_part(*part, ptx, why)) return false;
   return true;
 }
 
+const void *fat_binary_device_link(const void *wrapper) {
+  const struct wrapper *fields = wrapper;
+  bool is_relocatable =
+      fields && fields->magic == WRAPPER_MAGIC && fields->kind == WRAPPER_RELOCATABLE;
+  return is_relocatable ? fields->device_link : NULL;
+}
+
 bool fat_binary_read(const void *wrapper, struct ptx_texts *ptx, struct diagnostic *why) {
-  *ptx = (struct ptx_texts){0};
-  if (!add_parts(wrapper, ptx, why)) {
-    ptx_texts_clear(ptx);
-    return false;
-  }
-  return ptx->count > 0 ||
-         diagnose(why, "it holds NVIDIA's machine code but no PTX: build it with `heddle cc`, or "
-                       "give nvcc -arch=compute_75 in place of -gencode");
+  size_t count_before = ptx->count;
+  bool is_read = add_parts(wrapper, ptx, why);
+  if (is_read && ptx->count == count_before)
+    is_read = diagnose(why, "it holds NVIDIA's machine code but no PTX: build it with `heddle cc`, "
+                            "or give nvcc -arch=compute_75 in place of -gencode");
+  if (!is_read) ptx_texts_clear(ptx);
+  return is_read;
 }
 
 void ptx_texts_clear(struct ptx_texts *ptx) {

@@ -1,6 +1,4 @@
 // The kernels and variables that a program registers, found by their host addresses.
-#include <string.h>
-
 #include "harness/cuda/binary.h"
 #include "harness/cuda/compiler_interface.h"
 #include "harness/cuda/table.h"
@@ -25,26 +23,8 @@ static struct symbol *after(const struct symbol *symbol) {
 
 // ---- Finding ----
 
-// A module is replaced only while the program starts, when a later file joins it. By then the host
-// can have written only to managed variables.
-static void move_symbols(heddle_module *old, heddle_module *fresh) {
-  for (struct symbol *symbol = first(&functions); symbol; symbol = after(symbol)) {
-    if (symbol->module == old) symbol->module = NULL;
-  }
-  for (struct symbol *symbol = first(&variables); symbol; symbol = after(symbol)) {
-    if (symbol->module != old) continue;
-    symbol->module = NULL;
-    void *address;
-    if (!symbol->managed || heddle_find_variable(fresh, symbol->name, &address, NULL) != HEDDLE_OK)
-      continue;
-    memcpy(address, symbol->address, symbol->size);
-    *symbol->managed = symbol->address = address;
-    symbol->module = fresh;
-  }
-}
-
 static cudaError_t resolve_variable(struct symbol *symbol) {
-  CHECK(binary_load(symbol->binary, move_symbols));
+  CHECK(binary_load(symbol->binary));
   heddle_module *module = symbol->binary->module;
   if (symbol->module == module) return cudaSuccess;
   heddle_status status =
@@ -80,26 +60,28 @@ cudaError_t registry_find_variable(const void *host_symbol, void **address, size
 
 cudaError_t registry_find_kernel(const void *function, struct kernel_entry **entry) {
   struct symbol *symbol = table_find(&functions, function);
-  REQUIRE(symbol, cudaErrorInvalidResourceHandle);
-  CHECK(binary_load(symbol->binary, move_symbols));
+  if (!symbol)
+    return raise_aloud(cudaErrorInvalidResourceHandle,
+                       "the program used a kernel that is not registered. Either the address is no "
+                       "kernel's, or nvcc built it, and a static constructor or destructor used it "
+                       "before its file had started or after that had ended");
+  CHECK(binary_load(symbol->binary));
   heddle_module *module = symbol->binary->module;
   if (symbol->module != module) {
     heddle_kernel *kernel;
     if (heddle_find_kernel(module, symbol->name, &kernel) != HEDDLE_OK)
       return raise_aloud(cudaErrorInvalidDeviceFunction, "%s", heddle_error());
-    symbol->kernel = (struct kernel_entry){kernel, binary_architecture(symbol->binary), -1, -1};
+    symbol->kernel = (struct kernel_entry){kernel, symbol->binary->architecture, -1, -1};
     symbol->module = module;
   }
   *entry = &symbol->kernel;
   return cudaSuccess;
 }
 
-// A file that needs another may be waiting for that one to register, so it is tried again then.
 static bool bind_managed_variables(void) {
   bool all = true;
   for (struct symbol *symbol = first(&variables); symbol; symbol = after(symbol)) {
-    if (symbol->managed)
-      all &= !binary_is_incomplete(symbol->binary) && resolve_variable(symbol) == cudaSuccess;
+    if (symbol->managed) all &= resolve_variable(symbol) == cudaSuccess;
   }
   return all;
 }

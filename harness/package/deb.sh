@@ -27,7 +27,7 @@ Maintainer: The Heddle project
 Installed-Size: $(du -sk "$root" | cut -f 1)
 Section: devel
 Priority: optional
-Depends: libc6 (>= $(getconf GNU_LIBC_VERSION | cut -d ' ' -f 2)), libelf1, libjansson4, liblz4-1, libstdc++6, libzstd1, zlib1g, clang-19, libclc-19, g++, make, python3, verilator (>= 5.006)
+Depends: libc6 (>= $(getconf GNU_LIBC_VERSION | cut -d ' ' -f 2)), libelf1, libjansson4, liblz4-1, libstdc++6, libzstd1, zlib1g, clang-19, libclang1-19, libclc-19, libllvm19, libomp-19-dev, g++, make, python3, verilator (>= 5.006)
 Recommends: parallel, bzip2
 Suggests: gtkwave
 Description: open GPU that runs CUDA programs

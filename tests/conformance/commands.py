@@ -82,10 +82,10 @@ class Building(InFolder):
         self.call(HEDDLE, "run", self.write("careless.cu", text), status=6)
 
     def test_a_launch_may_have_spaces_in_its_chevrons(self) -> None:
-        self.write("inner/go.h", 'void go() { k << <1, (8 >> 1) >> > (); puts("<< <a>> >"); }')
-        source = self.write("k.cu", '__global__ void k() {}\n#include "go.h"')
-        text = self.call(HEDDLE, "cc", "-E", "-Iinner", source).stdout
-        self.assertIn('k <<< 1, (8 >> 1) >>> (); puts("<< <a>> >");', text)
+        self.write("in ner/go.h", 'void go() { k << <1, (8 >> 1) >> > (); puts("<< <a>> >"); }')
+        text = '__global__ void k() { printf("k"); }\n#include <go.h>\nint main() { go(); }'
+        self.call(HEDDLE, "cc", "-Iin ner", self.write("k.cu", text))
+        self.assertEqual(self.call("./a.out").stdout, "<< <a>> >\nkkkk")
 
     def test_inline_assembly_may_name_a_register_with_one_percent_sign(self) -> None:
         text = """
@@ -138,7 +138,7 @@ class Building(InFolder):
         source = self.write("k.cu", "#include <math_constants.h>\n" + kernel)
         options = ["-Invidia", "--options-file", "options", "-maxrregcount=24", "-arch=sm_90"]
         ptx = self.call(HEDDLE, "cc", *options, "-ptx", source, "-o", "-").stdout
-        for wanted in ("// heddle-maxrregcount 24", ".target sm_75, debug", "sin.approx.ftz"):
+        for wanted in ("// heddle-maxrregcount 24", ".target sm_90, debug", "sin.approx.ftz"):
             self.assertIn(wanted, ptx)
 
     def test_aligned_structs_move_sixteen_bytes_at_once(self) -> None:
@@ -210,7 +210,7 @@ class Building(InFolder):
         for name, text, cause in (
             ("a.c", "#include <cublas_v2.h>", "does not support cuBLAS"),
             ("a.c", "#include <thrust/sort.h>", "Thrust under clang: build with"),
-            ("a.cu", "cudaGraph_t graph;", "does not support CUDA graphs"),
+            ("a.cu", "int x = cudaBindTexture();", "does not support texture references"),
             ("a.cu", "__device__ int f();\n__global__ void k() { f(); }", "-rdc=true"),
             ("a.cu", "__global__ void k() { k<<<1, 1>>>(); }", "dynamic parallelism"),
         ):

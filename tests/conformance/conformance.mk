@@ -2,8 +2,9 @@
 CONFORMANCE := tests/conformance
 RECORDED_PROGRAMS := python3 -B $(CONFORMANCE)/recorded_programs.py $(BUILD)/bin/heddle
 CUDA_COMMANDS := HEDDLE=$(BUILD)/bin/heddle python3 -B $(CONFORMANCE)/commands.py -v
+CUDA_COMPILING := $(subst commands.py,compiling.py,$(CUDA_COMMANDS))
 conformance_sources = $(wildcard $(1:%=$(CONFORMANCE)/*/%.cu))
-# effects.cu prints times, which verify-effects checks.
+# Every folder here with .out files is checked. effects.cu prints times, which verify-effects checks.
 ALL_RECORDED := $(filter-out %/effects.cu,$(patsubst %.out,%.cu,$(wildcard $(CONFORMANCE)/*/*.out)))
 
 .PHONY: test-cuda verify-cuda verify-cuda-large
@@ -11,14 +12,16 @@ TEST_TARGETS += test-cuda
 VERIFY_TARGETS += verify-cuda verify-cuda-large
 
 test-cuda: all
-	$(RECORDED_PROGRAMS) --devices lockstep $(call conformance_sources,calls progress waiting faults)
-	$(RECORDED_PROGRAMS) $(call conformance_sources,features warp half)
+	$(RECORDED_PROGRAMS) --devices lockstep $(call conformance_sources,calls progress waiting faults union_padding)
+	$(RECORDED_PROGRAMS) $(call conformance_sources,features warp half padding habits addresses)
 	$(CUDA_COMMANDS) Building Projects
+	$(CUDA_COMPILING) Targets Linking Failing
 
 verify-cuda: all
 	$(RECORDED_PROGRAMS) --compilers clang,nvcc --devices model,rtl,lockstep $(ALL_RECORDED)
 	$(RECORDED_PROGRAMS) --compilers clang-G,nvcc-G $(filter-out %/faults.cu,$(ALL_RECORDED))
 	$(CUDA_COMMANDS) ProjectWithNvcc
+	$(CUDA_COMPILING) Language WithNvcc
 
 verify-cuda-large: all
 	$(RECORDED_PROGRAMS) --devices lockstep:large,rtl:large $(wildcard $(CONFORMANCE)/programs/*.cu)

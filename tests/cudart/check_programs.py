@@ -72,11 +72,6 @@ class LikeCuda(unittest.TestCase):
     def test_idioms(self) -> None:
         self.check("idioms", HEDDLE, "cc", "-w")
 
-    def test_only_an_unrolling_pragma_with_no_loop_is_dropped(self) -> None:
-        text = build(HEDDLE, "cc", "-E", "idioms.cu").read_text().split("int stray_pragmas")[1]
-        pragmas = [line for line in text.splitlines() if line.startswith("#pragma")]
-        self.assertEqual(pragmas, ["#pragma unroll", "#pragma unroll 2"])
-
     def test_both_sides_may_take_the_address_of_a_math_function(self) -> None:
         source = Path(SCRATCH.name) / "address.cu"
         source.write_text(

@@ -7,7 +7,7 @@ __global__ void raise_bias() { bias += 10, calls++; }
 static void mark() { calls += 1000; }
 
 #ifdef __clang__
-// This runs before the other file has registered. nvcc registers neither until both have started.
+// Every file has registered before this runs. nvcc registers neither until both have started.
 static int marked = (mark(), 1);
 #else
 static int marked = 0;

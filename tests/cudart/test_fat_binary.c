@@ -55,7 +55,7 @@ static void expect(bool readable, const char *text) {
     uint32_t magic, version;
     const void *data, *extra;
   } wrapper = {0x466243b1, 1, container, NULL};
-  struct ptx_texts ptx;
+  struct ptx_texts ptx = {0};
   struct diagnostic why;
   assert_int_equal(fat_binary_read(&wrapper, &ptx, &why), readable);
   assert_int_equal(ptx.count, readable);

@@ -1,4 +1,7 @@
 // The functions of CUDA's runtime API that Heddle's libcudart provides. For C and C++.
+//
+// Device code may hold calls of those marked __device__. harness/cc/device_library.cu has the few
+// that work there, and any other stops the kernel that reaches it.
 #ifndef __CUDA_RUNTIME_API_H__
 #define __CUDA_RUNTIME_API_H__ // programs test for this name
 #include "driver_types.h"
@@ -15,35 +18,36 @@ extern "C" {
 
 // ---- Errors and versions ----
 
-cudaError_t cudaGetLastError(void);
-cudaError_t cudaPeekAtLastError(void);
-const char *cudaGetErrorName(cudaError_t error);
-const char *cudaGetErrorString(cudaError_t error);
+__host__ __device__ cudaError_t cudaGetLastError(void);
+__host__ __device__ cudaError_t cudaPeekAtLastError(void);
+__host__ __device__ const char *cudaGetErrorName(cudaError_t error);
+__host__ __device__ const char *cudaGetErrorString(cudaError_t error);
 cudaError_t cudaDriverGetVersion(int *version);
-cudaError_t cudaRuntimeGetVersion(int *version);
+__host__ __device__ cudaError_t cudaRuntimeGetVersion(int *version);
 
 // ---- The device ----
 
-cudaError_t cudaGetDeviceCount(int *count);
-cudaError_t cudaGetDevice(int *device);
+__host__ __device__ cudaError_t cudaGetDeviceCount(int *count);
+__host__ __device__ cudaError_t cudaGetDevice(int *device);
 cudaError_t cudaSetDevice(int device);
 cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags);
 cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *wanted);
 cudaError_t cudaGetDeviceFlags(unsigned *flags);
 cudaError_t cudaSetDeviceFlags(unsigned flags);
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device);
-cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device);
+__host__ __device__ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute,
+                                                       int device);
 cudaError_t cudaDeviceGetPCIBusId(char *text, int size, int device);
-cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit);
+__host__ __device__ cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit);
 cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value);
-cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *preference);
+__host__ __device__ cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *preference);
 cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache preference);
-cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *banks);
+__host__ __device__ cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *banks);
 cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig banks);
 cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer);
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags);
 cudaError_t cudaDeviceDisablePeerAccess(int peer);
-cudaError_t cudaDeviceSynchronize(void);
+__host__ __device__ cudaError_t cudaDeviceSynchronize(void);
 cudaError_t cudaDeviceReset(void);
 cudaError_t cudaThreadSynchronize(void); // the old names of those two
 cudaError_t cudaThreadExit(void);
@@ -53,10 +57,10 @@ cudaError_t cudaProfilerStop(void);
 // ---- Streams and events ----
 
 cudaError_t cudaStreamCreate(cudaStream_t *stream);
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags);
+__host__ __device__ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags);
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority);
 cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest);
-cudaError_t cudaStreamDestroy(cudaStream_t stream);
+__host__ __device__ cudaError_t cudaStreamDestroy(cudaStream_t stream);
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags);
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority);
 cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long *id);
@@ -64,30 +68,32 @@ cudaError_t cudaStreamGetDevice(cudaStream_t stream, int *device);
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status);
 cudaError_t cudaStreamQuery(cudaStream_t stream);
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event,
-                                unsigned flags __HEDDLE_OR(0));
+__host__ __device__ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event,
+                                                    unsigned flags __HEDDLE_OR(0));
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *data,
                                   unsigned flags);
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data);
 
 cudaError_t cudaEventCreate(cudaEvent_t *event);
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags);
-cudaError_t cudaEventDestroy(cudaEvent_t event);
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream __HEDDLE_OR(0));
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream __HEDDLE_OR(0),
-                                     unsigned flags __HEDDLE_OR(0));
+__host__ __device__ cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags);
+__host__ __device__ cudaError_t cudaEventDestroy(cudaEvent_t event);
+__host__ __device__ cudaError_t cudaEventRecord(cudaEvent_t event,
+                                                cudaStream_t stream __HEDDLE_OR(0));
+__host__ __device__ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event,
+                                                         cudaStream_t stream __HEDDLE_OR(0),
+                                                         unsigned flags __HEDDLE_OR(0));
 cudaError_t cudaEventQuery(cudaEvent_t event);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end);
 
 // ---- Allocation ----
 
-cudaError_t cudaMalloc(void **pointer, size_t size);
+__host__ __device__ cudaError_t cudaMalloc(void **pointer, size_t size);
 cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height);
 cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pitched, struct cudaExtent extent);
 cudaError_t cudaMallocManaged(void **pointer, size_t size,
                               unsigned flags __HEDDLE_OR(cudaMemAttachGlobal));
-cudaError_t cudaFree(void *pointer);
+__host__ __device__ cudaError_t cudaFree(void *pointer);
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes);
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer);
 
@@ -119,29 +125,33 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t 
 // ---- Copies and fills ----
 
 cudaError_t cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyKind kind);
-cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
-                            cudaStream_t stream __HEDDLE_OR(0));
+__host__ __device__ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size,
+                                                enum cudaMemcpyKind kind,
+                                                cudaStream_t stream __HEDDLE_OR(0));
 cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t size);
 cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,
                                 size_t size, cudaStream_t stream __HEDDLE_OR(0));
 cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                          size_t width, size_t height, enum cudaMemcpyKind kind);
-cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
-                              size_t width, size_t height, enum cudaMemcpyKind kind,
-                              cudaStream_t stream __HEDDLE_OR(0));
+__host__ __device__ cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from,
+                                                  size_t from_pitch, size_t width, size_t height,
+                                                  enum cudaMemcpyKind kind,
+                                                  cudaStream_t stream __HEDDLE_OR(0));
 cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *given);
-cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy,
-                              cudaStream_t stream __HEDDLE_OR(0));
+__host__ __device__ cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy,
+                                                  cudaStream_t stream __HEDDLE_OR(0));
 
 cudaError_t cudaMemset(void *pointer, int byte, size_t size);
-cudaError_t cudaMemsetAsync(void *pointer, int byte, size_t size,
-                            cudaStream_t stream __HEDDLE_OR(0));
+__host__ __device__ cudaError_t cudaMemsetAsync(void *pointer, int byte, size_t size,
+                                                cudaStream_t stream __HEDDLE_OR(0));
 cudaError_t cudaMemset2D(void *pointer, size_t pitch, int byte, size_t width, size_t height);
-cudaError_t cudaMemset2DAsync(void *pointer, size_t pitch, int byte, size_t width, size_t height,
-                              cudaStream_t stream __HEDDLE_OR(0));
+__host__ __device__ cudaError_t cudaMemset2DAsync(void *pointer, size_t pitch, int byte,
+                                                  size_t width, size_t height,
+                                                  cudaStream_t stream __HEDDLE_OR(0));
 cudaError_t cudaMemset3D(struct cudaPitchedPtr pitched, int byte, struct cudaExtent extent);
-cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr pitched, int byte, struct cudaExtent extent,
-                              cudaStream_t stream __HEDDLE_OR(0));
+__host__ __device__ cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr pitched, int byte,
+                                                  struct cudaExtent extent,
+                                                  cudaStream_t stream __HEDDLE_OR(0));
 
 // ---- Symbols: __device__ and __constant__ variables ----
 
@@ -221,13 +231,16 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *launch, const void *fu
                                 void **arguments);
 cudaError_t cudaGetKernel(cudaKernel_t *kernel, const void *function);
 cudaError_t cudaFuncGetName(const char **name, const void *function);
-cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *function);
+__host__ __device__ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes,
+                                                      const void *function);
 cudaError_t cudaFuncSetAttribute(const void *function, enum cudaFuncAttribute attribute, int value);
 cudaError_t cudaFuncSetCacheConfig(const void *function, enum cudaFuncCache preference);
 cudaError_t cudaFuncSetSharedMemConfig(const void *function, enum cudaSharedMemConfig banks);
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *function,
-                                                          int block_threads, size_t shared_bytes);
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+__host__ __device__ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks,
+                                                                              const void *function,
+                                                                              int block_threads,
+                                                                              size_t shared_bytes);
+__host__ __device__ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
     int *blocks, const void *function, int block_threads, size_t shared_bytes, unsigned flags);
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, const void *function,
                                                       int blocks, int block_threads);

@@ -15,9 +15,8 @@
 #define __global__ __attribute__((global))
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
-// clang has no managed variables. `heddle cc` makes them, finding them by this section and
-// alignment.
-#define __managed__ __attribute__((device, section("heddle_managed"), aligned(1024)))
+// clang has no managed variables. `heddle cc` makes them, finding them by this section.
+#define __managed__ __attribute__((device, section("heddle_managed")))
 #define __grid_constant__
 #define __maxnreg__(registers)
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
@@ -47,17 +46,26 @@
 #else
 #define __HEDDLE_INLINE __inline__
 #endif
-#define __HEDDLE_DEVICE static __device__ __HEDDLE_INLINE
-// For a function that a program may define too. The attribute makes this one an overload of the
-// program's, and the one that device code calls, as under nvcc.
-#define __HEDDLE_PREFERRED __HEDDLE_DEVICE __attribute__((enable_if(true, "")))
-// The C library's get it only where `heddle cc` sees the need, since a __host__ __device__ function
-// could then not take their addresses.
+// A program may define a built-in function again. `heddle cc` then marks that definition as its
+// own, which makes it an overload, and of two such overloads the one with more marks is called. As
+// under nvcc, device code calls the built-in one, unless that is one that NVIDIA's toolkit lacks.
+// Marks are there only at need, since a __host__ __device__ function cannot take such an address.
+#define __HEDDLE_OWN __attribute__((enable_if(true, "")))
+#define __HEDDLE_REPLACEABLE static __device__ __HEDDLE_INLINE
 #ifdef __HEDDLE_REPEATS_LIBRARY__
-#define __HEDDLE_LIBRARY __HEDDLE_PREFERRED
+#define __HEDDLE_DEVICE __HEDDLE_REPLACEABLE __HEDDLE_OWN __HEDDLE_OWN
 #else
-#define __HEDDLE_LIBRARY __HEDDLE_DEVICE
+#define __HEDDLE_DEVICE __HEDDLE_REPLACEABLE
 #endif
+
+// `heddle cc` writes these two where clang is stricter than nvcc.
+#define __HEDDLE_ON_BOTH_SIDES __host__ __device__
+#ifdef __CUDA_ARCH__
+#define __HEDDLE_INLINE_ON_DEVICE inline
+#else
+#define __HEDDLE_INLINE_ON_DEVICE
+#endif
+
 #define __HEDDLE_ANYWHERE static __host__ __device__ __HEDDLE_INLINE
 #define __HEDDLE_REFUSED(why) __attribute__((unavailable("Heddle does not support " why)))
 #ifdef __cplusplus

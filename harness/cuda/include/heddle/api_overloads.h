@@ -4,7 +4,7 @@
 
 // Memory
 
-template <class Item> cudaError_t cudaMalloc(Item **pointer, size_t bytes) {
+template <class Item> __host__ __device__ cudaError_t cudaMalloc(Item **pointer, size_t bytes) {
   return cudaMalloc((void **)pointer, bytes);
 }
 template <class Item>
@@ -96,7 +96,8 @@ template <class Kernel> cudaError_t cudaFuncGetName(const char **name, Kernel *k
   return cudaFuncGetName(name, (const void *)kernel);
 }
 template <class Kernel>
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, Kernel *kernel) {
+__host__ __device__ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes,
+                                                      Kernel *kernel) {
   return cudaFuncGetAttributes(attributes, (const void *)kernel);
 }
 template <class Kernel>
@@ -131,15 +132,16 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *configuration,
 // Occupancy
 
 template <class Kernel>
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, Kernel kernel,
-                                                                   int threads, size_t shared_bytes,
-                                                                   unsigned flags) {
+__host__ __device__ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+    int *blocks, Kernel kernel, int threads, size_t shared_bytes, unsigned flags) {
   return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, (const void *)kernel,
                                                                 threads, shared_bytes, flags);
 }
 template <class Kernel>
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, Kernel kernel, int threads,
-                                                          size_t shared_bytes) {
+__host__ __device__ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks,
+                                                                              Kernel kernel,
+                                                                              int threads,
+                                                                              size_t shared_bytes) {
   return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, kernel, threads,
                                                                 shared_bytes, 0);
 }

@@ -22,4 +22,15 @@ __HEDDLE_BUILT_IN(blockIdx, ctaid)
 __HEDDLE_BUILT_IN(blockDim, ntid)
 __HEDDLE_BUILT_IN(gridDim, nctaid)
 
+#ifndef __HEDDLE_OWN_WARP_SIZE__
 static constexpr int warpSize = 32;
+#endif
+
+// nvcc runs no constructor for a __shared__ variable, so `heddle cc` puts one that has any in this.
+#define __HEDDLE_UNCONSTRUCTED(name)                                                               \
+  union name##_union {                                                                             \
+    name##_type value;                                                                             \
+    __device__ name##_union() {}                                                                   \
+    __device__ ~name##_union() {}                                                                  \
+  };                                                                                               \
+  static __shared__ name##_union name

@@ -38,8 +38,8 @@ __HEDDLE_DEVICE long long clock64() {
 }
 __HEDDLE_DEVICE long clock() { return clock64(); }
 
-__HEDDLE_LIBRARY int abs(int x) { return __builtin_abs(x); }
+__HEDDLE_DEVICE int abs(int x) { return __builtin_abs(x); }
 __HEDDLE_DEVICE long abs(long x) { return __builtin_labs(x); }
 __HEDDLE_DEVICE long long abs(long long x) { return __builtin_llabs(x); }
-__HEDDLE_LIBRARY long labs(long x) { return __builtin_labs(x); }
-__HEDDLE_LIBRARY long long llabs(long long x) { return __builtin_llabs(x); }
+__HEDDLE_DEVICE long labs(long x) { return __builtin_labs(x); }
+__HEDDLE_DEVICE long long llabs(long long x) { return __builtin_llabs(x); }

@@ -41,6 +41,12 @@ __HEDDLE_DEVICE unsigned long long __brevll(unsigned long long x) {
   return __builtin_bitreverse64(x);
 }
 
+__HEDDLE_ANYWHERE unsigned short __nv_bswap16(unsigned short x) { return __builtin_bswap16(x); }
+__HEDDLE_ANYWHERE unsigned __nv_bswap32(unsigned x) { return __builtin_bswap32(x); }
+__HEDDLE_ANYWHERE unsigned long long __nv_bswap64(unsigned long long x) {
+  return __builtin_bswap64(x);
+}
+
 // The place of the offset-th set bit, counting up or down from `base`; all ones if there is none.
 __HEDDLE_DEVICE unsigned __fns(unsigned mask, unsigned base, int offset) {
   if (offset == 0) return base < 32 && mask >> base & 1 ? base : ~0u;

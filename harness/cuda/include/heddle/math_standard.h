@@ -13,9 +13,9 @@
   using ::name##f;                                                                                 \
   }
 #define __HEDDLE_MATH1_TO(Single, Double, name, single, twice)                                     \
-  __HEDDLE_LIBRARY Single name##f(float x) { return single; }                                      \
+  __HEDDLE_DEVICE Single name##f(float x) { return single; }                                       \
   __HEDDLE_DEVICE Single name(float x) { return name##f(x); }                                      \
-  __HEDDLE_LIBRARY Double name(double x) { return twice; }                                         \
+  __HEDDLE_DEVICE Double name(double x) { return twice; }                                          \
   template <class Integer>                                                                         \
   __HEDDLE_DEVICE typename __heddle::enable_if<__is_integral(Integer), Double>::type name(         \
       Integer x) {                                                                                 \
@@ -24,15 +24,15 @@
   __HEDDLE_IN_STD(name)
 #define __HEDDLE_MATH1(name, single, twice) __HEDDLE_MATH1_TO(float, double, name, single, twice)
 #define __HEDDLE_MATH2(name, single, twice)                                                        \
-  __HEDDLE_LIBRARY float name##f(float x, float y) { return single; }                              \
+  __HEDDLE_DEVICE float name##f(float x, float y) { return single; }                               \
   __HEDDLE_DEVICE float name(float x, float y) { return name##f(x, y); }                           \
-  __HEDDLE_LIBRARY double name(double x, double y) { return twice; }                               \
+  __HEDDLE_DEVICE double name(double x, double y) { return twice; }                                \
   __HEDDLE_IN_STD(name)
 // For any other signature: `parameters` is a macro of the precision.
 #define __HEDDLE_MATH(name, parameters, ...)                                                       \
-  __HEDDLE_LIBRARY float name##f parameters(float) { __VA_ARGS__; }                                \
+  __HEDDLE_DEVICE float name##f parameters(float) { __VA_ARGS__; }                                 \
   __HEDDLE_DEVICE float name parameters(float) { __VA_ARGS__; }                                    \
-  __HEDDLE_LIBRARY double name parameters(double) { __VA_ARGS__; }                                 \
+  __HEDDLE_DEVICE double name parameters(double) { __VA_ARGS__; }                                  \
   __HEDDLE_IN_STD(name)
 
 #ifdef __USE_FAST_MATH__

@@ -1,32 +1,97 @@
-// Parts of the runtime API that Heddle lacks. Using one is an error that says what to do instead.
+// Parts of the runtime API that Heddle lacks. A program may name their types and hold their calls.
+// If it makes one, libcudart says what to do instead, and gives cudaErrorNotSupported.
 #pragma once
-#include "../driver_types.h"
+#include "../cuda_runtime_api.h"
 
-#define __HEDDLE_NO_TYPE(name, why) typedef struct __heddle_refused *name __HEDDLE_REFUSED(why);
-#define __HEDDLE_NO_CALL(name, why) cudaError_t name(__HEDDLE_ANY_ARGUMENTS) __HEDDLE_REFUSED(why);
+// ---- Graphs ----
 
-#define __HEDDLE_GRAPHS "CUDA graphs: launch each kernel and copy on a stream"
-__HEDDLE_NO_TYPE(cudaGraph_t, __HEDDLE_GRAPHS)
-__HEDDLE_NO_TYPE(cudaGraphExec_t, __HEDDLE_GRAPHS)
-__HEDDLE_NO_TYPE(cudaGraphNode_t, __HEDDLE_GRAPHS)
-__HEDDLE_NO_CALL(cudaGraphCreate, __HEDDLE_GRAPHS)
-__HEDDLE_NO_CALL(cudaGraphInstantiate, __HEDDLE_GRAPHS)
-__HEDDLE_NO_CALL(cudaGraphLaunch, __HEDDLE_GRAPHS)
-__HEDDLE_NO_CALL(cudaStreamBeginCapture, __HEDDLE_GRAPHS)
-__HEDDLE_NO_CALL(cudaStreamEndCapture, __HEDDLE_GRAPHS)
+typedef struct CUgraph_st *cudaGraph_t;
+typedef struct CUgraphExec_st *cudaGraphExec_t;
+typedef struct CUgraphNode_st *cudaGraphNode_t;
+typedef struct CUuserObject_st *cudaUserObject_t;
+typedef unsigned long long cudaGraphConditionalHandle;
 
-#define __HEDDLE_SURFACES "surfaces: use memory from cudaMallocPitch"
-__HEDDLE_NO_TYPE(cudaSurfaceObject_t, __HEDDLE_SURFACES)
-__HEDDLE_NO_CALL(cudaCreateSurfaceObject, __HEDDLE_SURFACES)
+enum cudaStreamCaptureMode {
+  cudaStreamCaptureModeGlobal,
+  cudaStreamCaptureModeThreadLocal,
+  cudaStreamCaptureModeRelaxed
+};
 
-#define __HEDDLE_MIPMAPS "mipmaps: make a texture object for each level"
-__HEDDLE_NO_CALL(cudaMallocMipmappedArray, __HEDDLE_MIPMAPS)
+// ---- Surfaces and mipmaps ----
 
-#define __HEDDLE_SHARING "sharing between processes (IPC): use threads of one process"
-__HEDDLE_NO_TYPE(cudaIpcEventHandle_t, __HEDDLE_SHARING)
-__HEDDLE_NO_TYPE(cudaIpcMemHandle_t, __HEDDLE_SHARING)
+typedef unsigned long long cudaSurfaceObject_t;
+typedef const struct cudaMipmappedArray *cudaMipmappedArray_const_t;
 
-#define __HEDDLE_REFERENCES "texture references, which CUDA 12 removed: use cudaCreateTextureObject"
-__HEDDLE_NO_CALL(cudaBindTexture, __HEDDLE_REFERENCES)
-__HEDDLE_NO_CALL(cudaBindTexture2D, __HEDDLE_REFERENCES)
-__HEDDLE_NO_CALL(cudaBindTextureToArray, __HEDDLE_REFERENCES)
+enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
+
+// ---- Sharing with other processes and with graphics; the driver's modules ----
+
+#define CUDA_IPC_HANDLE_SIZE 64
+#define cudaIpcMemLazyEnablePeerAccess 0x01
+typedef struct cudaIpcEventHandle_st {
+  char reserved[CUDA_IPC_HANDLE_SIZE];
+} cudaIpcEventHandle_t;
+typedef struct cudaIpcMemHandle_st {
+  char reserved[CUDA_IPC_HANDLE_SIZE];
+} cudaIpcMemHandle_t;
+
+typedef struct cudaGraphicsResource *cudaGraphicsResource_t;
+typedef struct CUexternalMemory_st *cudaExternalMemory_t;
+typedef struct CUexternalSemaphore_st *cudaExternalSemaphore_t;
+typedef struct CUfunc_st *cudaFunction_t;
+typedef struct CUlib_st *cudaLibrary_t;
+
+// ---- What a kernel would launch others on ----
+
+#define cudaStreamTailLaunch ((cudaStream_t)0x3)
+#define cudaStreamFireAndForget ((cudaStream_t)0x4)
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned flags);
+cudaError_t cudaGraphDestroy(cudaGraph_t graph);
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t *ready, cudaGraph_t graph,
+                                 unsigned long long flags __HEDDLE_OR(0));
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t ready);
+__host__ __device__ cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream);
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode);
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph);
+
+cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *surface,
+                                    const struct cudaResourceDesc *resource);
+cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surface);
+cudaError_t cudaGetSurfaceObjectResourceDesc(struct cudaResourceDesc *resource,
+                                             cudaSurfaceObject_t surface);
+cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t *mipmap,
+                                     const struct cudaChannelFormatDesc *format,
+                                     struct cudaExtent extent, unsigned levels,
+                                     unsigned flags __HEDDLE_OR(0));
+cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t *array, cudaMipmappedArray_const_t mipmap,
+                                       unsigned level);
+cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t mipmap);
+
+cudaError_t cudaIpcGetEventHandle(cudaIpcEventHandle_t *handle, cudaEvent_t event);
+cudaError_t cudaIpcOpenEventHandle(cudaEvent_t *event, cudaIpcEventHandle_t handle);
+cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t *handle, void *pointer);
+cudaError_t cudaIpcOpenMemHandle(void **pointer, cudaIpcMemHandle_t handle, unsigned flags);
+cudaError_t cudaIpcCloseMemHandle(void *pointer);
+
+#ifdef __cplusplus
+}
+
+// Its form before CUDA 12.
+static inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t *ready, cudaGraph_t graph,
+                                               cudaGraphNode_t *, char *, size_t) {
+  return cudaGraphInstantiate(ready, graph, 0);
+}
+#endif
+
+// These are not even in NVIDIA's library, so using one is an error at once.
+#define __HEDDLE_TEXTURE_REFERENCE_CALL(name)                                                      \
+  cudaError_t name(__HEDDLE_ANY_ARGUMENTS)                                                         \
+      __HEDDLE_REFUSED("texture references, which CUDA 12 removed: use cudaCreateTextureObject");
+__HEDDLE_TEXTURE_REFERENCE_CALL(cudaBindTexture)
+__HEDDLE_TEXTURE_REFERENCE_CALL(cudaBindTexture2D)
+__HEDDLE_TEXTURE_REFERENCE_CALL(cudaBindTextureToArray)

@@ -6,15 +6,23 @@
   template <class Texel = void, class... Arguments>                                                \
   __host__ __device__ Texel name(Arguments...) __HEDDLE_REFUSED(why);
 
+// A program may hold these, as it may a surface's handle, but a thread that reaches one stops.
+#define __HEDDLE_STOPPING_FUNCTION(name)                                                           \
+  template <class Texel = void, class... Arguments> __HEDDLE_DEVICE Texel name(Arguments...) {     \
+    __assertfail("Heddle does not support surfaces: use memory from cudaMallocPitch",              \
+                 __FILE_NAME__, __LINE__, #name, 1);                                               \
+  }
 #define __HEDDLE_NO_SURFACE(shape)                                                                 \
-  __HEDDLE_REFUSE_FUNCTION(surf##shape##read, __HEDDLE_SURFACES)                                   \
-  __HEDDLE_REFUSE_FUNCTION(surf##shape##write, __HEDDLE_SURFACES)
+  __HEDDLE_STOPPING_FUNCTION(surf##shape##read) __HEDDLE_STOPPING_FUNCTION(surf##shape##write)
 __HEDDLE_NO_SURFACE(1D)
 __HEDDLE_NO_SURFACE(2D)
 __HEDDLE_NO_SURFACE(3D)
 __HEDDLE_NO_SURFACE(1DLayered)
 __HEDDLE_NO_SURFACE(2DLayered)
+__HEDDLE_NO_SURFACE(Cubemap)
+__HEDDLE_NO_SURFACE(CubemapLayered)
 
+#define __HEDDLE_MIPMAPS "mipmaps: make a texture object for each level"
 #define __HEDDLE_NO_MIPMAP(shape)                                                                  \
   __HEDDLE_REFUSE_FUNCTION(tex##shape##Lod, __HEDDLE_MIPMAPS)                                      \
   __HEDDLE_REFUSE_FUNCTION(tex##shape##Grad, __HEDDLE_MIPMAPS)

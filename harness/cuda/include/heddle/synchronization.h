@@ -87,7 +87,7 @@ __HEDDLE_UNMASKED(__shfl_xor)
 
 // Compute capability 8.0 has an instruction for these; here each lane reads every other.
 #define __HEDDLE_REDUCE(Value, name, combined)                                                     \
-  __HEDDLE_PREFERRED Value __reduce_##name##_sync(unsigned mask, Value value) {                    \
+  __HEDDLE_REPLACEABLE Value __reduce_##name##_sync(unsigned mask, Value value) {                  \
     Value a = __shfl_sync(mask, value, __ffs(mask) - 1);                                           \
     for (unsigned rest = mask & (mask - 1); rest; rest &= rest - 1) {                              \
       Value b = __shfl_sync(mask, value, __ffs(rest) - 1);                                         \

@@ -1,0 +1,66 @@
+// A barrier in shared memory at which threads arrive, and later wait. Compute capability 7.5 has no
+// instruction for one, so it is a word that atomics update.
+#pragma once
+#include <stdint.h>
+
+#include "cuda_runtime.h"
+
+typedef uint64_t __mbarrier_t;
+typedef uint64_t __mbarrier_token_t; // the barrier as it was before an arrival
+
+#ifdef __CUDA__
+namespace __heddle {
+struct barrier_state {
+  uint64_t pending : 31, expected : 32, phase : 1;
+};
+
+__HEDDLE_DEVICE __mbarrier_token_t arrive(__mbarrier_t *barrier, bool leaves) {
+  unsigned long long before, now = *(volatile __mbarrier_t *)barrier;
+  __threadfence_block();
+  do {
+    barrier_state state = bit_cast<barrier_state>(before = now);
+    state.expected -= leaves;
+    if (--state.pending == 0) state.pending = state.expected, state.phase ^= 1;
+    now = atomicCAS((unsigned long long *)barrier, before, bit_cast<unsigned long long>(state));
+  } while (now != before);
+  return before;
+}
+} // namespace __heddle
+
+__HEDDLE_ANYWHERE uint32_t __mbarrier_maximum_count() { return (1 << 15) - 1; }
+
+__HEDDLE_DEVICE void __mbarrier_init(__mbarrier_t *barrier, uint32_t count) {
+  *barrier = __heddle::bit_cast<__mbarrier_t>(__heddle::barrier_state{count, count, 0});
+}
+__HEDDLE_DEVICE void __mbarrier_inval(__mbarrier_t *) {}
+
+__HEDDLE_DEVICE __mbarrier_token_t __mbarrier_arrive(__mbarrier_t *barrier) {
+  return __heddle::arrive(barrier, false);
+}
+__HEDDLE_DEVICE __mbarrier_token_t __mbarrier_arrive_and_drop(__mbarrier_t *barrier) {
+  return __heddle::arrive(barrier, true);
+}
+__HEDDLE_DEVICE uint32_t __mbarrier_token_pending_count(__mbarrier_token_t token) {
+  return __heddle::bit_cast<__heddle::barrier_state>(token).pending;
+}
+
+// Whether the phase of that parity is over.
+__HEDDLE_DEVICE bool __mbarrier_test_wait_parity(__mbarrier_t *barrier, bool parity) {
+  __mbarrier_t now = *(volatile __mbarrier_t *)barrier;
+  __threadfence_block();
+  return __heddle::bit_cast<__heddle::barrier_state>(now).phase != parity;
+}
+__HEDDLE_DEVICE bool __mbarrier_test_wait(__mbarrier_t *barrier, __mbarrier_token_t token) {
+  return __mbarrier_test_wait_parity(barrier,
+                                     __heddle::bit_cast<__heddle::barrier_state>(token).phase);
+}
+
+// These two may give up before their time is over.
+__HEDDLE_DEVICE bool __mbarrier_try_wait(__mbarrier_t *barrier, __mbarrier_token_t token,
+                                         uint32_t) {
+  return __mbarrier_test_wait(barrier, token);
+}
+__HEDDLE_DEVICE bool __mbarrier_try_wait_parity(__mbarrier_t *barrier, bool parity, uint32_t) {
+  return __mbarrier_test_wait_parity(barrier, parity);
+}
+#endif
