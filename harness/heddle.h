@@ -119,12 +119,17 @@ heddle_status heddle_occupancy(heddle_kernel *kernel, uint32_t block_threads,
                                size_t dynamic_shared_bytes, uint32_t *blocks);
 
 // Memory is aligned to 256 bytes. Reach device memory only through the copies below, which also
-// take addresses within an allocation or a variable. The host may use managed and pinned memory
-// directly, between a wait and the next launch. In a copy, pinned memory counts as the host's.
+// take addresses within an allocation or a variable: the host crashes if it follows such a pointer.
+// It may use managed memory directly, between a wait and the next launch. Pinned memory is the
+// host's own, and kernels use it in place, over the host link.
 heddle_status heddle_allocate(heddle_gpu *gpu, void **address, size_t size);
 heddle_status heddle_allocate_managed(heddle_gpu *gpu, void **address, size_t size);
 heddle_status heddle_allocate_pinned(heddle_gpu *gpu, void **address, size_t size);
 heddle_status heddle_free(heddle_gpu *gpu, void *address);
+
+// Lets kernels use memory that the host already has, like pinned memory, until heddle_free is given
+// its address. That leaves the memory itself alone.
+heddle_status heddle_register(heddle_gpu *gpu, void *address, size_t size, int is_read_only);
 
 typedef enum heddle_memory {
   HEDDLE_HOST_MEMORY = 0, // not the GPU's
@@ -132,6 +137,7 @@ typedef enum heddle_memory {
   HEDDLE_MANAGED_MEMORY = 2,
   HEDDLE_PINNED_MEMORY = 3,
   HEDDLE_UNALLOCATED = 4, // among the GPU's addresses, but in no allocation
+  HEDDLE_REGISTERED_MEMORY = 5,
 } heddle_memory;
 
 heddle_memory heddle_memory_at(const heddle_gpu *gpu, const void *address);

@@ -88,14 +88,14 @@ extern const struct isa_operation isa_operations[ISA_OP_COUNT];
 extern const struct isa_setting isa_settings[ISA_SETTING_COUNT];
 extern const struct isa_named_config isa_configs[ISA_CONFIG_COUNT];
 
-static inline uint32_t isa_dram_bytes(const struct isa_config *config) {
-  return config->dram_kib << 10;
+static inline uint64_t isa_dram_bytes(const struct isa_config *config) {
+  return (uint64_t)config->dram_kib << 10;
 }
 
 // The steps in which the limit of global memory moves.
 static inline uint32_t isa_global_step(const struct isa_config *config) {
-  uint32_t sixteenth = isa_dram_bytes(config) / 16;
-  return sixteenth < ISA_GLOBAL_GRANULE ? sixteenth : ISA_GLOBAL_GRANULE;
+  uint64_t sixteenth = isa_dram_bytes(config) / 16;
+  return sixteenth < ISA_GLOBAL_GRANULE ? (uint32_t)sixteenth : ISA_GLOBAL_GRANULE;
 }
 
 // In a struct isa_instruction, members b and c always describe operands b and c: a register, or the

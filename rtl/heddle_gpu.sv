@@ -1,7 +1,7 @@
 // The whole GPU: SMs, what feeds them blocks, and the memory system. Outside it are only a host,
-// which reads and writes its registers, and DRAM.
+// which reads and writes its registers and serves its host port, and DRAM.
 //
-//   chip/     takes a launch from the host, and hands its blocks to the SMs
+//   chip/     takes a launch from the host, hands its blocks to the SMs, and has the host port
 //   sm/       runs warps; sm/partition.sv is the pipeline, and the place to start
 //   arith/    the arithmetic units
 //   memory/   the caches, the crossbar and the DRAM controllers
@@ -14,17 +14,20 @@ module heddle_gpu
   import memory_pkg::*;
   import sm_pkg::*;
 #(
-    parameter bit OnBus   = 1'b0,  // memory is behind the plain bus, and the DRAM ports are idle
+    parameter bit OnBus   = 1'b0,  // memory is behind the plain bus, and the host port in registers
     parameter int BusBits = 32
 ) (
     input logic clk_i,
-    input logic rst_i,  // synchronous; hold it for 8 cycles, and give the host port 4 more
+    input logic rst_i,  // synchronous; hold it for 8 cycles, and give the registers 4 more
 
     input  logic        host_write_i,
     input  logic [11:0] host_address_i,
     input  word_t       host_data_i,
     output word_t       host_data_o,
     output logic        busy_o,
+
+    input  host_in_record_t  link_i,  // the host port
+    output host_out_record_t link_o,
 
     input  dram_in_t  dram_i[DramChannels],
     output dram_out_t dram_o[DramChannels],
@@ -33,7 +36,7 @@ module heddle_gpu
     output logic               bus_valid_o,
     input  logic               bus_ready_i,
     output logic               bus_write_o,
-    output word_t              bus_address_o,
+    output bus_address_t       bus_address_o,
     output logic [BusBits-1:0] bus_data_o,
     input  logic               bus_read_valid_i,
     input  logic [BusBits-1:0] bus_read_data_i,
@@ -61,7 +64,7 @@ module heddle_gpu
   block_shape_t shape;
   bank_write_t bank_write;
   numbering_t numbering;
-  logic start, run, halt, flush, shaped, handed_out, memory_idle;
+  logic start, run, halt, flush, shaped, handed_out, memory_idle, link_idle;
   logic [47:0] max_cycles, clock, cycles, memory_count, sm_counts[Sms];
   sms_t block_valid, block_ready, block_done, empty, idle;
   fault_t fault, faults[Sms];
@@ -70,7 +73,9 @@ module heddle_gpu
   sm_warp_t selected_warp;
   sm_counter_e sm_counter;
   chip_counter_e chip_counter;
-  word_t blocks_done, fault_cycle;
+  logic register_write;
+  logic [11:0] register_address;
+  word_t register_data, mailbox_word, blocks_done, fault_cycle;
 
   always_ff @(posedge clk_i) begin
     rst_q <= rst_i;
@@ -105,6 +110,10 @@ module heddle_gpu
       .selected_warp_o(selected_warp),
       .sm_counter_o(sm_counter),
       .chip_counter_o(chip_counter),
+      .write_o(register_write),
+      .address_o(register_address),
+      .data_o(register_data),
+      .mailbox_word_i(mailbox_word),
       .busy_i(busy_o),
       .blocks_done_i(blocks_done),
       .shape_i(shape),
@@ -133,7 +142,7 @@ module heddle_gpu
       .empty_i(empty),
       .idle_i(idle),
       .fault_i(faults),
-      .memory_idle_i(memory_idle),
+      .memory_idle_i(memory_idle && link_idle),
       .clock_o(clock),
       .cycles_o(cycles),
       .blocks_done_o(blocks_done),
@@ -175,6 +184,11 @@ module heddle_gpu
   line_address_t fetch_address[Sms];
   cache_event_t cache_event[Sms];
 
+  sms_t host_valid, host_ready, host_reply_valid, host_reply_ready;
+  logic host_refuses;
+  host_address_t host_address[Sms];
+  line_t host_reply_data;
+
   for (genvar i = 0; i < Sms; i++) begin : g_sm
     sm sm (
         .clk_i,
@@ -200,6 +214,13 @@ module heddle_gpu
         .reply_ready_o(reply_ready[i]),
         .reply_data_i(reply_data[i]),
         .cache_event_i(cache_event[i]),
+        .host_valid_o(host_valid[i]),
+        .host_ready_i(host_ready[i]),
+        .host_refuses_i(host_refuses),
+        .host_address_o(host_address[i]),
+        .host_reply_valid_i(host_reply_valid[i]),
+        .host_reply_ready_o(host_reply_ready[i]),
+        .host_reply_data_i(host_reply_data),
         .fetch_valid_o(fetch_valid[i]),
         .fetch_ready_i(fetch_ready[i]),
         .fetch_address_o(fetch_address[i]),
@@ -263,4 +284,44 @@ module heddle_gpu
       .bus_read_valid_i,
       .bus_read_data_i
   );
+
+  // ---- The host's own memory ----
+
+  host_in_record_t host_answer;
+
+  host_port port (
+      .clk_i,
+      .rst_i(rst_q),
+      .idle_o(link_idle),
+      .valid_i(host_valid),
+      .ready_o(host_ready),
+      .refuses_o(host_refuses),
+      .address_i(host_address),
+      .request_i(request),
+      .bytes_i(request_bytes),
+      .data_i(request_data),
+      .reply_valid_o(host_reply_valid),
+      .reply_ready_i(host_reply_ready),
+      .reply_data_o(host_reply_data),
+      .host_o(link_o),
+      .host_i(host_answer)
+  );
+
+  if (OnBus) begin : g_mailbox
+    host_mailbox port_registers (
+        .clk_i,
+        .rst_i(rst_q),
+        .write_i(register_write),
+        .address_i(register_address),
+        .data_i(register_data),
+        .word_o(mailbox_word),
+        .request_i(link_o),
+        .answer_o(host_answer)
+    );
+    wire unused = link_i != '0;
+  end else begin : g_link
+    assign host_answer  = link_i;
+    assign mailbox_word = '0;
+    wire unused = {register_write, register_address, register_data} != '0;
+  end
 endmodule

@@ -12,6 +12,7 @@ package heddle_pkg;
   localparam bit Narrow = Beats > 1;
 
   typedef logic [31:0] word_t;
+  typedef logic [63:0] address_t;
   typedef logic [Lanes-1:0][31:0] lanes_t;
   typedef logic [Lanes-1:0] lane_mask_t;
   typedef logic [$clog2(Lanes)-1:0] lane_t;
@@ -34,7 +35,7 @@ package heddle_pkg;
   // ---- An SM's ports to memory ----
 
   // The steps in which the limit of global memory moves: a granule, or a sixteenth of a small DRAM.
-  localparam int GlobalStep = DramKib * 64 < GlobalGranule ? DramKib * 64 : GlobalGranule;
+  localparam int GlobalStep = DramKib < GlobalGranule / 64 ? DramKib * 64 : GlobalGranule;
 
   // A line has a word for each bank of shared memory, so both share one crossbar to the lanes.
   localparam int Banks = Lanes;
@@ -48,6 +49,8 @@ package heddle_pkg;
   // An address in DRAM. It is wider than the largest cache, so that every cache has a tag.
   localparam int DramAddressBits = DramKib > 32768 ? $clog2(DramKib) + 10 : 25;
   typedef logic [DramAddressBits-LineOffsetBits-1:0] line_address_t;
+  typedef logic [(DramAddressBits > 32 ? DramAddressBits : 32)-1:0] bus_address_t;
+  typedef logic [HostAddressBits-1:0] host_address_t;
 
   typedef enum logic [1:0] {
     AccessLoad,

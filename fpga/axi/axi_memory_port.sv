@@ -15,7 +15,7 @@ module axi_memory_port #(
     input  logic                valid_i,
     output logic                ready_o,
     input  logic                write_i,
-    input  logic [31:0]         address_i,
+    input  logic [AddressBits-1:0] address_i,
     input  logic [DataBits-1:0] data_i,
     output logic                read_valid_o,
     output logic [DataBits-1:0] read_data_o,
@@ -76,7 +76,7 @@ module axi_memory_port #(
     if (m_axi_wready) m_axi_wvalid <= 1'b0;
     if (begins) begin
       {m_axi_awvalid, m_axi_arvalid} <= {write_i, !write_i};
-      m_axi_awaddr <= base_i + AddressBits'(address_i);
+      m_axi_awaddr <= base_i + address_i;
       writing_q <= write_i;
     end
     if (takes && write_i) {m_axi_wvalid, m_axi_wdata, m_axi_wlast} <= {1'b1, data_i, is_last};

@@ -4,7 +4,7 @@ module heddle_axi
   import isa_pkg::*;
 #(
     parameter int DataBits    = 32,  // 32, 64, 128 or 256
-    parameter int AddressBits = 32   // 32 to 64
+    parameter int AddressBits = $bits(heddle_pkg::bus_address_t)  // from that, at least 32, to 64
 ) (
     input  logic aclk,
     input  logic aresetn,  // synchronous; hold it low for 8 cycles
@@ -62,8 +62,9 @@ module heddle_axi
     input  logic [1:0]             m_axi_rresp,
     input  logic                   m_axi_rlast
 );
-  if (!(DataBits inside {32, 64, 128, 256}) || AddressBits < 32 || AddressBits > 64) begin : g_refused
-    $error("DataBits is 32, 64, 128 or 256, and AddressBits is from 32 to 64");
+  if (!(DataBits inside {32, 64, 128, 256}) || AddressBits < $bits(heddle_pkg::bus_address_t) ||
+      AddressBits > 64) begin : g_refused
+    $error("DataBits is 32, 64, 128 or 256, and AddressBits is from 32 to 64, and covers dram_kib");
   end
 
   wire clk_i = aclk;
@@ -106,7 +107,7 @@ module heddle_axi
   // ---- The GPU, and its way to memory ----
 
   logic bus_valid, bus_ready, bus_write, bus_read_valid;
-  logic [31:0] bus_address;
+  heddle_pkg::bus_address_t bus_address;
   logic [DataBits-1:0] bus_data, bus_read_data;
 
   gpu_on_bus #(
@@ -138,7 +139,7 @@ module heddle_axi
       .valid_i     (bus_valid),
       .ready_o     (bus_ready),
       .write_i     (bus_write),
-      .address_i   (bus_address),
+      .address_i   (AddressBits'(bus_address)),
       .data_i      (bus_data),
       .read_valid_o(bus_read_valid),
       .read_data_o (bus_read_data),

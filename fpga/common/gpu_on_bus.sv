@@ -14,7 +14,7 @@ module gpu_on_bus
     parameter int BusBits = 32  // 32, 64, 128 or 256
 ) (
     input logic clk_i,
-    input logic rst_i,  // synchronous; hold it for 8 cycles, and give the host port 4 more
+    input logic rst_i,  // synchronous; hold it for 8 cycles, and give the registers 4 more
 
     input  logic        host_write_i,
     input  logic [11:0] host_address_i,
@@ -25,7 +25,7 @@ module gpu_on_bus
     output logic               bus_valid_o,
     input  logic               bus_ready_i,
     output logic               bus_write_o,
-    output word_t              bus_address_o,
+    output bus_address_t       bus_address_o,
     output logic [BusBits-1:0] bus_data_o,
     input  logic               bus_read_valid_i,
     input  logic [BusBits-1:0] bus_read_data_i
@@ -33,7 +33,7 @@ module gpu_on_bus
   dram_in_t no_dram[DramChannels];
   assign no_dram = '{default: '0};
 
-  // Only outputs are left out: DRAM's commands, and the retirement port.
+  // Only outputs are left out: DRAM's commands, the host port's wires and the retirement port.
   // verilator lint_off PINMISSING
   heddle_gpu #(
       .OnBus  (1'b1),
@@ -53,6 +53,7 @@ module gpu_on_bus
       .bus_data_o,
       .bus_read_valid_i,
       .bus_read_data_i,
+      .link_i   ('0),
       .dram_i   (no_dram),
       .observe_i(1'b0)
   );

@@ -12,6 +12,7 @@ module sm_on_pins
 );
   struct packed {
     logic         rst, halt, block_valid, request_ready, reply_valid, fetch_ready, fetched;
+    logic         host_ready, host_refuses, host_reply_valid;
     launch_t      launch;
     block_shape_t shape;
     bank_write_t  bank_write;
@@ -25,6 +26,8 @@ module sm_on_pins
 
   struct packed {
     logic          block_ready, block_done, request_valid, reply_ready, fetch_valid, empty, idle;
+    logic          host_valid, host_reply_ready;
+    host_address_t host_address;
     line_request_t request;
     requester_t    requester;
     line_bytes_t   request_bytes;
@@ -70,6 +73,13 @@ module sm_on_pins
       .reply_ready_o(out.reply_ready),
       .reply_data_i(reply_data_q),
       .cache_event_i(in_q.cache_event),
+      .host_valid_o(out.host_valid),
+      .host_ready_i(in_q.host_ready),
+      .host_refuses_i(in_q.host_refuses),
+      .host_address_o(out.host_address),
+      .host_reply_valid_i(in_q.host_reply_valid),
+      .host_reply_ready_o(out.host_reply_ready),
+      .host_reply_data_i(fetched_data_q),
       .fetch_valid_o(out.fetch_valid),
       .fetch_ready_i(in_q.fetch_ready),
       .fetch_address_o(out.fetch_address),

@@ -1,55 +1,34 @@
-// Shares out a range of DRAM, from the bottom. It keeps its books on the host, where no kernel can
-// reach them.
+// Shares out ranges of addresses. It keeps its books on the host, where no kernel can reach them,
+// and each call takes time in the logarithm of the number of holes.
 //
 // A gap follows each allocation, and what was just freed is not handed out at once. That lets the
 // memory checker see an overrun or a stale pointer without moving anything.
 #pragma once
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "harness/common/span.h"
 
 enum { ALLOCATION_ALIGNMENT = 256, ALLOCATION_GAP = 32 };
 
-enum allocation_kind {
-  ALLOCATION_DEVICE,
-  ALLOCATION_MANAGED,
-  ALLOCATION_PINNED,
-  ALLOCATION_RUNTIME, // a module's variables, the heap or the print buffer
-};
-
-struct allocation {
-  uint32_t start, size; // the size that was asked for
-  enum allocation_kind kind;
-};
-
-struct hole {
-  uint32_t start, end;
-};
-
+// Zeroed, it has nothing to give.
 struct allocator {
-  void *tree;         // of allocations, for tsearch
-  struct hole *holes; // by rising address; no two touch
-  size_t hole_count;
-  uint32_t capacity, free_bytes;
-  uint32_t last_end; // of the latest allocation, with its gap
-  uint32_t step;
-  uint32_t limit; // whole steps that cover every allocation so far; it never falls
+  void *by_address, *by_size; // two trees of the same holes, of which no two touch
+  uint64_t free_bytes;
+  uint64_t last_end; // of the latest allocation, with its gap
+  uint64_t reach;    // how far it may go on from there, past a hole that would do
+  uint64_t top;      // the highest end so far; going on never raises it into another `reach`
 };
 
-bool allocator_init(struct allocator *allocator, uint32_t capacity, uint32_t step);
-void allocator_clear(struct allocator *allocator);
+void allocator_clear(struct allocator *);
 
-// NULL if there is no room. The size is at least 1.
-const struct allocation *allocator_take(struct allocator *allocator, uint64_t size,
-                                        enum allocation_kind kind);
-void allocator_release(struct allocator *allocator, const struct allocation *allocation);
+// Adds an aligned range to what is free. Returns false if the host's memory runs out.
+bool allocator_give(struct allocator *, struct span);
 
-// The allocation that holds this byte, or NULL.
-const struct allocation *allocator_find(const struct allocator *allocator, uint32_t address);
+// Takes a range back if it is just one hole, and returns whether it did.
+bool allocator_withdraw(struct allocator *, struct span);
 
-// For tsearch. Overlapping ranges are equal, so a search for a byte finds its allocation.
-int allocation_compare(const void *left, const void *right);
+// Returns an empty span if no hole has room. The size is aligned.
+struct span allocator_take(struct allocator *, uint64_t size);
 
-static inline uint64_t round_up(uint64_t value, uint64_t unit) {
-  return (value + unit - 1) / unit * unit;
+// What to take for an allocation of this size and its gap.
+static inline uint64_t room_with_gap(uint64_t size) {
+  return round_up(size + ALLOCATION_GAP, ALLOCATION_ALIGNMENT);
 }

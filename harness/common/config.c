@@ -106,7 +106,8 @@ bool config_check(const struct isa_config *config, struct diagnostic *why) {
   if (config->tensor == ISA_TENSOR_HARDWARE && config->lanes != ISA_WARP_SIZE)
     return diagnose(why, "tensor = hardware needs lanes = 32, not %u: add tensor = none",
                     config->lanes);
-  if (isa_dram_bytes(config) < 2 * ISA_DRAM_ROW_BYTES * config->dram_banks * config->dram_channels)
+  if (isa_dram_bytes(config) <
+      UINT64_C(2) * ISA_DRAM_ROW_BYTES * config->dram_banks * config->dram_channels)
     return diagnose(why,
                     "dram_kib = %u is too small for dram_banks = %u and dram_channels = %u: each "
                     "bank needs two rows of 1 KiB",

@@ -39,7 +39,7 @@ cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pitched, struct cudaExtent exten
 cudaError_t cudaFree(void *pointer) {
   ENTER();
   output_release();
-  REQUIRE(heddle_memory_at(the_gpu, pointer) != HEDDLE_PINNED_MEMORY, cudaErrorInvalidValue);
+  REQUIRE(!host_memory_is_pinned(pointer), cudaErrorInvalidValue);
   return from_status(heddle_free(the_gpu, pointer));
 }
 
@@ -59,7 +59,7 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes,
                                      const void *pointer) {
   ENTER();
   REQUIRE(attributes, cudaErrorInvalidValue);
-  void *address = host_memory_behind(pointer);
+  void *address = (void *)pointer;
   *attributes = (struct cudaPointerAttributes){.devicePointer = address, .hostPointer = address};
   if (host_memory_is_pinned(address)) {
     attributes->type = cudaMemoryTypeHost;

@@ -1,11 +1,9 @@
 // Copies and fills of plain and pitched memory, and of symbols.
-#include <string.h>
-
 #include "harness/cuda/cudart.h"
 
 // Pointers decide a copy's direction, but plain host memory is wrong where its kind says device.
 static bool can_be_device(const void *pointer) {
-  return heddle_memory_at(the_gpu, pointer) != HEDDLE_HOST_MEMORY || host_memory_is_pinned(pointer);
+  return heddle_memory_at(the_gpu, pointer) != HEDDLE_HOST_MEMORY;
 }
 
 cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch,
@@ -15,8 +13,6 @@ cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t fro
   if (width == 0 || height == 0) return cudaSuccess;
   REQUIRE(width <= to_pitch && width <= from_pitch,
           height > 1 ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue);
-  to = host_memory_behind(to);
-  from = host_memory_behind(from);
   bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
   bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
   REQUIRE((!to_device || can_be_device(to)) && (!from_device || can_be_device(from)),
@@ -81,12 +77,7 @@ cudaError_t cudaMemset2D(void *pointer, size_t pitch, int byte, size_t width, si
   ENTER();
   if (width == 0 || height == 0) return cudaSuccess;
   if (height == 1) pitch = width;
-  CHECK(host_memory_for_kernel(&pointer));
-  CHECK(from_status(heddle_fill_rows(the_gpu, pointer, pitch, (uint8_t)byte, width, height)));
-  char *host = host_memory_behind(pointer); // that was only a mirror, if this differs
-  for (size_t row = 0; host != pointer && row < height; row++)
-    memset(host + row * pitch, byte, width);
-  return cudaSuccess;
+  return from_status(heddle_fill_rows(the_gpu, pointer, pitch, (uint8_t)byte, width, height));
 }
 
 cudaError_t cudaMemset2DAsync(void *pointer, size_t pitch, int byte, size_t width, size_t height,

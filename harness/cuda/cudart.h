@@ -88,12 +88,7 @@ cudaError_t allocation_result(heddle_status status, size_t size);
 size_t default_shared_bytes(void); // a block's, unless its kernel opts in to more
 cudaError_t kernel_dynamic_limit(const struct kernel_entry *entry, size_t *bytes);
 
-// Host memory that was registered, and has a copy in DRAM for kernels to use.
-void *host_memory_behind(const void *pointer); // the host's address for a copy's, else the same
-cudaError_t host_memory_for_kernel(void **pointer); // the reverse
-void host_memory_before_launch(void);
-void host_memory_after_launch(void);
-bool host_memory_is_pinned(const void *pointer);
+bool host_memory_is_pinned(const void *pointer); // or registered
 
 // Copies a box of rows. Widths and x are in bytes.
 cudaError_t copy_box(struct cudaPitchedPtr to, struct cudaPos to_at, struct cudaPitchedPtr from,

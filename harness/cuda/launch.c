@@ -1,12 +1,8 @@
 // Launches, in each of the ways that CUDA offers.
-#include <string.h>
-
 #include "asm/array.h"
 #include "harness/common/text.h"
 #include "harness/cuda/compiler_interface.h"
 #include "harness/cuda/cudart.h"
-
-enum { MAX_PARAMETERS = 4096 };
 
 // ---- <<< >>> ----
 
@@ -67,8 +63,9 @@ static uint64_t volume(dim3 size) { return (uint64_t)size.x * size.y * size.z; }
 static cudaError_t check_cooperative(const struct kernel_entry *entry,
                                      const cudaLaunchConfig_t *launch) {
   uint32_t blocks;
-  CHECK(from_status(heddle_occupancy(entry->kernel, (uint32_t)volume(launch->blockDim),
-                                     launch->dynamicSmemBytes, &blocks)));
+  heddle_status status = heddle_occupancy(entry->kernel, (uint32_t)volume(launch->blockDim),
+                                          launch->dynamicSmemBytes, &blocks);
+  if (status != HEDDLE_OK) return cudaSuccess; // the launch itself will say why
   uint64_t most = blocks * gpu_property("sms");
   if (blocks == 0 || volume(launch->gridDim) <= most) return cudaSuccess;
   return raise_aloud(cudaErrorCooperativeLaunchTooLarge,
@@ -99,39 +96,20 @@ static cudaError_t check_attribute(const struct kernel_entry *entry,
 
 // ---- Launching ----
 
-// The arguments, with each pointer to registered host memory turned to that memory's copy in DRAM.
-struct mirrored_arguments {
-  void *values[MAX_PARAMETERS];
-  void *pointers[MAX_PARAMETERS / sizeof(void *)];
-  size_t count;
-};
-
-static cudaError_t gather_arguments(const heddle_kernel *kernel, void **arguments,
-                                    struct mirrored_arguments *mirrored) {
-  void **pointer = mirrored->pointers;
-  size_t i = 0;
-  for (const heddle_parameter *parameter; (parameter = heddle_parameter_at(kernel, i)); i++) {
-    REQUIRE(arguments && arguments[i] && i < MAX_PARAMETERS, cudaErrorInvalidValue);
-    mirrored->values[i] = arguments[i];
-    if (parameter->size != sizeof *pointer ||
-        pointer == mirrored->pointers + COUNT_OF(mirrored->pointers))
-      continue;
-    memcpy((void *)pointer, arguments[i], sizeof *pointer);
-    CHECK(host_memory_for_kernel(pointer));
-    mirrored->values[i] = (void *)pointer++;
-  }
-  mirrored->count = i;
-  return cudaSuccess;
+static size_t parameter_count(const heddle_kernel *kernel) {
+  size_t count = 0;
+  while (heddle_parameter_at(kernel, count)) count++;
+  return count;
 }
 
 static heddle_dim3 to_heddle(dim3 size) { return (heddle_dim3){size.x, size.y, size.z}; }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *launch, const void *function,
                                 void **arguments) {
-  // It is too large for a small thread's stack, and the lock guards it.
-  static struct mirrored_arguments mirrored;
   ENTER();
-  REQUIRE(launch && (launch->attrs || launch->numAttrs == 0), cudaErrorInvalidValue);
+  if (!launch || (!launch->attrs && launch->numAttrs))
+    return raise_for_launch(cudaErrorInvalidValue,
+                            "a launch's configuration or attributes are null");
   struct kernel_entry *entry;
   CHECK(registry_find_kernel(function, &entry));
   if (check_stream(launch->stream) != cudaSuccess)
@@ -140,17 +118,14 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *launch, const void *fu
   CHECK(check_shared_memory(entry, launch->dynamicSmemBytes));
   for (unsigned i = 0; i < launch->numAttrs; i++)
     CHECK(check_attribute(entry, launch, &launch->attrs[i]));
-  CHECK(gather_arguments(entry->kernel, arguments, &mirrored));
 
-  host_memory_before_launch();
   heddle_status status =
       heddle_launch(entry->kernel, to_heddle(launch->gridDim), to_heddle(launch->blockDim),
-                    launch->dynamicSmemBytes, mirrored.values, mirrored.count);
+                    launch->dynamicSmemBytes, arguments, parameter_count(entry->kernel));
   if (status == HEDDLE_WRONG_CALL)
     return raise_for_launch(cudaErrorInvalidValue, "%s", heddle_error());
   CHECK(from_status(status));
   context_finish_launch();
-  host_memory_after_launch();
   return cudaSuccess;
 }
 

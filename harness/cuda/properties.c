@@ -52,6 +52,8 @@ static cudaDeviceProp describe(void) {
       .canMapHostMemory = 1,
       .unifiedAddressing = 1,
       .managedMemory = 1,
+      .canUseHostPointerForRegisteredMem = 1,
+      .hostNativeAtomicSupported = 1,
       .hostRegisterSupported = 1,
       .hostRegisterReadOnlySupported = 1,
       .memoryPoolsSupported = 1,
@@ -120,6 +122,8 @@ static int attribute_of(const cudaDeviceProp *p, enum cudaDeviceAttr attribute) 
   case cudaDevAttrCanMapHostMemory: return p->canMapHostMemory;
   case cudaDevAttrUnifiedAddressing: return p->unifiedAddressing;
   case cudaDevAttrManagedMemory: return p->managedMemory;
+  case cudaDevAttrCanUseHostPointerForRegisteredMem: return p->canUseHostPointerForRegisteredMem;
+  case cudaDevAttrHostNativeAtomicSupported: return p->hostNativeAtomicSupported;
   case cudaDevAttrHostRegisterSupported: return p->hostRegisterSupported;
   case cudaDevAttrHostRegisterReadOnlySupported: return p->hostRegisterReadOnlySupported;
   case cudaDevAttrMemoryPoolsSupported: return p->memoryPoolsSupported;

@@ -131,7 +131,6 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *handle,
   struct texels texels = {0};
   CHECK(find_texels(resource, &texels));
   CHECK(check_sampling(sampling, texels.format));
-  CHECK(host_memory_for_kernel(&texels.start));
   heddle_memory memory = heddle_memory_at(the_gpu, texels.start);
   REQUIRE(memory != HEDDLE_HOST_MEMORY && memory != HEDDLE_UNALLOCATED &&
               (uintptr_t)texels.start % texel_bytes(texels.format) == 0,

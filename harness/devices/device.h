@@ -7,14 +7,17 @@
 #include "asm/diagnostic.h"
 #include "isa/isa.h"
 
+struct host_memory;
+
 struct device_options {
   struct isa_config config;
   struct port_tap *tap; // or NULL; only devices that simulate the RTL use it
   // DRAM's bytes: zeroed, lazily committed memory that the caller owns. A simulated device works in
   // it directly, which is what lets the host reach managed memory.
   uint8_t *dram;
-  uint32_t delay_seed; // unless 0, it gives the RTL's reads of DRAM random delays
-  uint32_t threads;    // of the host, for the model; 0 counts as 1
+  const struct host_memory *host_memory; // what the host port reaches, or NULL for nothing
+  uint32_t delay_seed;                   // unless 0, it gives the RTL's reads of DRAM random delays
+  uint32_t threads;                      // of the host, for the model; 0 counts as 1
 };
 
 // A device's own struct starts with this one. A call that fails says why in the diagnostic.
@@ -23,9 +26,9 @@ struct device {
                           struct diagnostic *);
   bool (*read_registers)(struct device *, uint32_t first, uint32_t *values, size_t count,
                          struct diagnostic *);
-  bool (*write_memory)(struct device *, uint32_t address, const void *bytes, size_t size,
+  bool (*write_memory)(struct device *, uint64_t address, const void *bytes, size_t size,
                        struct diagnostic *);
-  bool (*read_memory)(struct device *, uint32_t address, void *bytes, size_t size,
+  bool (*read_memory)(struct device *, uint64_t address, void *bytes, size_t size,
                       struct diagnostic *);
   // Lets a launch go on for a fraction of a second, or until it ends, which clears `busy`.
   // On lockstep, a difference is a failure.
@@ -36,17 +39,17 @@ struct device {
 
   // The rest is only for a board, whose DRAM is its own. A view is a range of it that the host uses
   // directly, at `host`: the device copies that in before each launch, and back after.
-  bool (*fill_memory)(struct device *, uint32_t address, uint8_t byte, size_t size,
+  bool (*fill_memory)(struct device *, uint64_t address, uint8_t byte, size_t size,
                       struct diagnostic *);
-  bool (*add_view)(struct device *, uint32_t address, uint8_t *host, size_t size,
+  bool (*add_view)(struct device *, uint64_t address, uint8_t *host, size_t size,
                    struct diagnostic *);
-  void (*drop_views)(struct device *, uint32_t address, size_t size);
+  void (*drop_views)(struct device *, uint64_t address, size_t size);
   uint32_t clock_hz;
 };
 
 // Gives a simulated device the options' DRAM, and the two calls that reach it.
 void device_use_host_dram(struct device *, const struct device_options *);
-bool device_check_range(const struct device *, uint32_t address, size_t size, struct diagnostic *);
+bool device_check_range(const struct device *, uint64_t address, size_t size, struct diagnostic *);
 
 struct device *model_device_open(const struct device_options *, struct diagnostic *);
 struct device *rtl_device_open(const struct device_options *, struct diagnostic *);
@@ -65,4 +68,4 @@ bool sampling_device_choose(struct device *, const uint32_t sample[3], bool has_
 // `name` is what follows "board:". A configuration that was given must be the board's; if none was,
 // the board's is put there.
 struct device *board_device_open(const char *name, struct isa_config *, bool config_is_given,
-                                 struct diagnostic *);
+                                 const struct host_memory *, struct diagnostic *);

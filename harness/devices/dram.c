@@ -46,8 +46,8 @@ struct dram *dram_open(uint8_t *bytes, const struct isa_config *config) {
   if (!dram) return NULL;
   dram->bytes = bytes;
   dram->config = *config;
-  dram->rows =
-      isa_dram_bytes(config) / ISA_DRAM_ROW_BYTES / config->dram_banks / config->dram_channels;
+  dram->rows = (uint32_t)(isa_dram_bytes(config) / ISA_DRAM_ROW_BYTES / config->dram_banks /
+                          config->dram_channels);
   for (uint32_t i = 0; i < config->dram_channels; i++)
     dram->channels[i].refresh_by = 2 * (uint64_t)config->dram_refresh_period;
   return dram;
@@ -68,10 +68,10 @@ static uint8_t *sector_at(const struct dram *dram, uint32_t channel, uint32_t ba
                           uint32_t column) {
   uint32_t banks = dram->config.dram_banks;
   uint32_t channels = dram->config.dram_channels;
-  uint32_t page = (row * banks) + ((bank ^ mixed(row)) & (banks - 1));
-  uint32_t offset = (page * ISA_DRAM_ROW_BYTES) + (column * ISA_SECTOR_BYTES);
-  uint32_t upper = offset / ISA_INTERLEAVE_BYTES;
-  size_t stripe = (upper * channels) + ((channel ^ mixed(upper)) & (channels - 1));
+  size_t page = ((size_t)row * banks) + ((bank ^ mixed(row)) & (banks - 1));
+  size_t offset = (page * ISA_DRAM_ROW_BYTES) + ((size_t)column * ISA_SECTOR_BYTES);
+  uint32_t upper = (uint32_t)(offset / ISA_INTERLEAVE_BYTES);
+  size_t stripe = ((size_t)upper * channels) + ((channel ^ mixed(upper)) & (channels - 1));
   return dram->bytes + (stripe * ISA_INTERLEAVE_BYTES) + (offset % ISA_INTERLEAVE_BYTES);
 }
 

@@ -153,7 +153,8 @@ struct device *model_device_open(const struct device_options *options,
   self->worker_count = count;
   self->working = 1;
   for (uint32_t i = 0; i < count; i++) {
-    self->workers[i].model = model_create(&options->config, options->dram, diagnostic);
+    self->workers[i].model =
+        model_create(&options->config, options->dram, options->host_memory, diagnostic);
     if (self->workers[i].model) continue;
     close_device(&self->device);
     return NULL;

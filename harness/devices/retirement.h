@@ -16,6 +16,7 @@ struct retirement {
   const struct isa_finish_record *finishes;        // [sm]
   const struct isa_traffic_record *traffic;        // one
   const struct isa_dram_out_record *dram_commands; // [channel]
+  const struct host_outcome *host_outcome;         // of the pass that is to_host
 };
 
 // Called after each cycle of a launch, counted from its start. Returning false fails the device's

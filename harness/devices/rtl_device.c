@@ -1,17 +1,20 @@
-// The `rtl` device: clocks the Verilated GPU and the DRAM model, and drives the host port.
+// The `rtl` device: clocks the Verilated GPU with its DRAM and its link to the host, and drives its
+// registers.
 #include <stdlib.h>
 #include <string.h>
 
 #include "harness/devices/dram.h"
+#include "harness/devices/host_link.h"
 #include "harness/devices/simulator.h"
 #include "harness/devices/simulator_cache.h"
 
-enum { RESET_CYCLES = 8, HOST_PORT_LATENCY = 4, CYCLES_A_RUN = 20000 };
+enum { RESET_CYCLES = 8, REGISTER_LATENCY = 4, CYCLES_A_RUN = 20000 };
 
 struct rtl_device {
   struct device device;
   struct simulator *simulator;
   struct dram *dram;
+  struct host_link link;
   retirement_observer *observer;
   void *observer_context;
   struct port_tap *tap;
@@ -24,6 +27,7 @@ static bool is_tapped(const struct rtl_device *rtl) { return rtl->tap && rtl->ta
 
 static bool tick(struct rtl_device *rtl, struct diagnostic *why) {
   struct simulator *gpu = rtl->simulator;
+  host_link_tick(&rtl->link, gpu->link_out, gpu->link_in);
   gpu->tick(gpu);
   if (!dram_tick(rtl->dram, gpu->dram_out, gpu->dram_in))
     return diagnose(why, "the RTL broke DRAM's rules: %s", dram_error(rtl->dram));
@@ -38,8 +42,8 @@ static bool tick(struct rtl_device *rtl, struct diagnostic *why) {
   return !rtl->observer || rtl->observer(rtl->observer_context, &gpu->retirement, rtl->cycle, why);
 }
 
-static bool let_port_settle(struct rtl_device *rtl, struct diagnostic *why) {
-  for (int i = 0; i < HOST_PORT_LATENCY; i++)
+static bool let_registers_settle(struct rtl_device *rtl, struct diagnostic *why) {
+  for (int i = 0; i < REGISTER_LATENCY; i++)
     if (!tick(rtl, why)) return false;
   return true;
 }
@@ -57,7 +61,7 @@ static bool write_registers(struct device *device, uint32_t first, const uint32_
     sound = tick(rtl, why);
   }
   *gpu->host_write = 0;
-  return sound && let_port_settle(rtl, why);
+  return sound && let_registers_settle(rtl, why);
 }
 
 static bool read_registers(struct device *device, uint32_t first, uint32_t *values, size_t count,
@@ -65,7 +69,7 @@ static bool read_registers(struct device *device, uint32_t first, uint32_t *valu
   struct rtl_device *rtl = rtl_of(device);
   for (size_t i = 0; i < count; i++) {
     *rtl->simulator->host_address = (uint16_t)(first + i);
-    if (!let_port_settle(rtl, why)) return false;
+    if (!let_registers_settle(rtl, why)) return false;
     values[i] = *rtl->simulator->host_data_out;
   }
   return true;
@@ -104,11 +108,12 @@ static struct simulator *open_simulator(const struct device_options *options,
 static bool reset(struct rtl_device *rtl, uint32_t dram_channels, struct diagnostic *why) {
   struct simulator *gpu = rtl->simulator;
   *gpu->host_write = 0;
+  *gpu->link_in = (struct isa_host_in_record){0};
   memset(gpu->dram_in, 0, dram_channels * sizeof *gpu->dram_in);
   *gpu->reset = 1;
   for (int i = 0; i < RESET_CYCLES; i++) gpu->tick(gpu);
   *gpu->reset = 0;
-  return let_port_settle(rtl, why);
+  return let_registers_settle(rtl, why);
 }
 
 struct device *rtl_device_open(const struct device_options *options, struct diagnostic *why) {
@@ -130,6 +135,10 @@ struct device *rtl_device_open(const struct device_options *options, struct diag
     close_device(&rtl->device);
     return NULL;
   }
+  rtl->link.memory = options->host_memory;
+  rtl->link.latency = options->config.host_link_latency;
+  rtl->link.bytes_a_cycle = options->config.host_link_bytes;
+  rtl->simulator->retirement.host_outcome = &rtl->link.last;
   rtl->tap = options->tap;
   if (rtl->tap) rtl->tap->simulator = rtl->simulator;
   if (reset(rtl, options->config.dram_channels, why)) return &rtl->device;

@@ -12,6 +12,8 @@ struct simulator {
   uint32_t *host_data_in;
   const uint32_t *host_data_out;
   const uint8_t *busy;
+  struct isa_host_in_record *link_in;
+  const struct isa_host_out_record *link_out;
   struct isa_dram_in_record *dram_in;
   const struct isa_dram_out_record *dram_out;
   struct retirement retirement;

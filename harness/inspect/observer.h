@@ -1,11 +1,12 @@
 // What the runtime tells those who watch a program: recordings, the report and the checkers.
-// An observer changes no result and no cycle count. Addresses here are in DRAM.
+// An observer changes no result and no cycle count. Addresses here are generic.
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>
 
 #include "asm/module.h"
-#include "harness/common/allocator.h"
+#include "harness/common/allocation.h"
+#include "harness/common/host_memory.h"
 #include "harness/devices/retirement.h"
 #include "harness/heddle.h"
 
@@ -16,7 +17,8 @@ struct observed_gpu {
   bool has_rtl;         // so launches have cycles to observe
   bool is_partly_model; // but some blocks, or launches, are left to the model
   bool is_interrupted;  // a signal is ending the program
-  const uint8_t *dram;  // as the host's pointers reach it
+  uint32_t pointer_high;
+  const struct host_memory *host_memory;
   struct port_tap *tap; // with the simulator, once the device has started
   const struct selection *selection;
 };
@@ -24,8 +26,7 @@ struct observed_gpu {
 enum copy_kind { COPY_TO_DEVICE, COPY_TO_HOST, COPY_ON_DEVICE, COPY_FILL };
 
 struct copy_side {
-  bool in_dram; // pinned memory is, though it counts as the host's
-  uint32_t address;
+  uint64_t address;
   size_t pitch;
 };
 
@@ -41,15 +42,22 @@ struct observed_launch {
   uint64_t number; // from 1
   const struct kernel *code;
   const struct module *module;
-  uint32_t segment_base[SEGMENT_COUNT];
+  uint64_t segment_base[SEGMENT_COUNT];
   heddle_dim3 grid, block; // where the RTL runs only a corner of the grid, that corner
   bool is_unmeasured;      // the GPU has RTL, but leaves this launch to the model
   uint32_t dynamic_shared_bytes;
   uint32_t shared_bytes; // as allotted, in whole granules
-  uint32_t global_bytes; // the hardware's limit
-  uint8_t parameters[ISA_BANK_LITERALS - ISA_BANK_PARAMETERS];
+  struct span dram;      // up to the hardware's limit
+  const uint8_t *parameters;
   uint64_t start_cycle; // on the clock of all launches and copies
 };
+
+// Whether the hardware and the host would let a kernel read global memory there.
+static inline bool launch_reaches(const struct observed_gpu *gpu,
+                                  const struct observed_launch *launch, uint64_t address) {
+  return span_holds(launch->dram, address) ||
+         host_memory_around(gpu->host_memory, address, false).size;
+}
 
 struct observed_ending {
   enum isa_fault fault;

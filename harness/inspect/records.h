@@ -1,7 +1,7 @@
 // Readings of the retirement port's records that several observers need.
 #pragma once
 #include "harness/devices/retirement.h"
-#include "harness/model/lanes.h"
+#include "harness/model/address.h"
 
 // A bit for each of the scheduler's warps that is in that state.
 static inline uint64_t warps_in_state(const struct isa_schedule_record *schedule, size_t state) {
@@ -9,12 +9,12 @@ static inline uint64_t warps_in_state(const struct isa_schedule_record *schedule
   return (uint64_t)words[1] << 32 | words[0];
 }
 
-// The address that a lane of a memory instruction's step names, within the instruction's space.
-static inline uint32_t step_address(const struct isa_issue_record *step,
-                                    const struct isa_instruction *access, uint32_t lane) {
-  bool has_base = access->form != ISA_FORM_REGISTER || access->b != ISA_RZ;
-  uint32_t index = access->a != ISA_RZ ? step->a[lane] << access->scale : 0;
-  return (has_base ? step->b[lane] : 0) + index + (uint32_t)access->offset;
+// The generic address that a lane of a memory instruction's step names.
+static inline uint64_t step_address(const struct isa_issue_record *step,
+                                    const struct isa_instruction *access, uint32_t pointer_high,
+                                    uint32_t lane) {
+  return address_from(address_sum_of(access, pointer_high), step->a[lane], step->b[lane],
+                      step->b_high[lane]);
 }
 
 // A bit for each bank that the pass uses. There are as many banks as lanes.

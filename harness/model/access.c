@@ -1,6 +1,8 @@
 #include "harness/model/access.h"
 
-#include "harness/model/ieee.h"
+#include <string.h>
+
+#include "harness/model/atomic.h"
 
 ALWAYS_INLINE bool allows(enum isa_space space, const struct decoded *decoded) {
   if (decoded->space != ISA_SPACE_GENERIC) return space == decoded->space;
@@ -8,28 +10,31 @@ ALWAYS_INLINE bool allows(enum isa_space space, const struct decoded *decoded) {
   return space != ISA_SPACE_LOCAL || decoded->access != ACCESS_ATOMIC;
 }
 
-// Returns the threads at fault, and leaves generic addresses in `addresses`.
+// Returns the threads at fault, whose offsets are left as generic addresses.
 ALSO_FOR("avx2")
 static uint32_t sort_into_spaces(const struct model *model, const struct decoded *decoded,
-                                 const struct operands *operands, struct access *restrict access,
-                                 uint32_t *restrict addresses) {
+                                 const struct operands *operands, struct access *restrict access) {
+  const struct address_sum sum = decoded->sum;
   const uint32_t *index = operands->a, *base = operands->b;
-  const uint32_t scale = decoded->in.scale, low_bits = decoded->access_bytes - 1;
-  const uint32_t offset = as_generic(decoded->space, (uint32_t)decoded->in.offset);
-  EACH_THREAD(t) addresses[t] = base[t] + (index[t] << scale) + offset;
+  uint64_t *offsets = access->offsets;
+  uint32_t misaligned = 0;
+  EACH_THREAD(t) offsets[t] = thread_address(sum, index, base, t);
+  EACH_THREAD(t) misaligned |= thread_if(offsets[t] & (decoded->access_bytes - 1), t);
 
-  uint32_t left = operands->executing;
+  uint32_t left = operands->executing & ~misaligned;
   for (enum isa_space space = ISA_SPACE_GLOBAL; left && space < ISA_SPACE_COUNT; space++) {
     if (!allows(space, decoded)) continue;
-    uint32_t offsets[ISA_WARP_SIZE], inside = 0;
-    const uint32_t window = space_windows[space], size = model->space_bytes[space];
-    EACH_THREAD(t) offsets[t] = addresses[t] - window;
-    EACH_THREAD(t) inside |= thread_if((offsets[t] < size) & !(offsets[t] & low_bits), t);
-    copy_threads(access->offsets, offsets, left == operands->executing ? ALL_THREADS : inside);
-    access->threads[space] = inside & left;
+    const struct span span = model->spaces[space];
+    uint32_t inside = 0;
+    EACH_THREAD(t) inside |= thread_if(span_holds(span, offsets[t]), t);
+    inside &= left;
+    EACH_THREAD(t) offsets[t] -= has_thread(inside, t) ? span.start : 0;
+    access->threads[space] = inside;
     left &= ~inside;
   }
-  return left;
+  EACH_BIT(t, decoded->space <= ISA_SPACE_GLOBAL ? left : 0)
+  access->host_threads |= thread_if(may_be_hosts(model, offsets[t]), t);
+  return (left & ~access->host_threads) | (operands->executing & misaligned);
 }
 
 struct fault access_plan(const struct model *model, const struct warp *warp,
@@ -38,29 +43,39 @@ struct fault access_plan(const struct model *model, const struct warp *warp,
   uint32_t chip_slot = warp->sm->number * model->config.warps + warp->slot;
   access->decoded = decoded;
   access->shared = warp->block->shared;
-  access->local_base = (model->next_block ? 0 : model->host[ISA_HOST_LOCAL_BASE]) +
-                       chip_slot * model->space_bytes[ISA_SPACE_LOCAL] * ISA_WARP_SIZE;
+  access->local_base = (model->next_block ? 0 : model->local_base) +
+                       chip_slot * model->spaces[ISA_SPACE_LOCAL].size * ISA_WARP_SIZE;
   memset(access->threads, 0, sizeof access->threads);
+  access->host_threads = 0;
   if (decoded->access == ACCESS_NONE) return (struct fault){0};
 
-  uint32_t addresses[ISA_WARP_SIZE];
-  uint32_t at_fault = sort_into_spaces(model, decoded, operands, access, addresses);
+  uint32_t at_fault = sort_into_spaces(model, decoded, operands, access);
   if (!at_fault) return (struct fault){0};
   uint32_t lane = lowest_bit(at_fault);
-  bool aligned = addresses[lane] % decoded->access_bytes == 0;
+  bool aligned = access->offsets[lane] % decoded->access_bytes == 0;
   return (struct fault){aligned ? ISA_FAULT_ILLEGAL_ADDRESS : ISA_FAULT_MISALIGNED_ADDRESS, lane,
-                        warp->threads.pc, addresses[lane]};
+                        warp->threads.pc, access->offsets[lane]};
 }
 
-uint32_t access_address(const struct model *model, const struct access *access,
+struct fault access_ask_host(const struct model *model, const struct warp *warp,
+                             const struct access *access) {
+  struct span pages = {0};
+  EACH_BIT(t, access->host_threads) {
+    uint64_t address = access->offsets[t];
+    if (span_holds(pages, address)) continue;
+    pages = host_memory_around(model->host_memory, address, access->decoded->access != ACCESS_LOAD);
+    if (!pages.size) return (struct fault){ISA_FAULT_ILLEGAL_ADDRESS, t, warp->threads.pc, address};
+  }
+  return (struct fault){0};
+}
+
+uint64_t access_address(const struct model *model, const struct access *access,
                         enum isa_space space, unsigned t, unsigned word) {
-  const uint32_t base_mask = ~(ISA_SHARED_GRANULE - 1);
-  uint32_t offset = access->offsets[t] + 4 * word;
-  if (space == ISA_SPACE_CONSTANT)
-    return ((model->host[ISA_HOST_CONSTANT_BASE] & base_mask) + offset) & model->dram_mask;
+  uint64_t offset = access->offsets[t] + sizeof(uint32_t) * word;
+  if (space == ISA_SPACE_CONSTANT) return (model->constant_base + offset) & model->dram_mask;
   if (space != ISA_SPACE_LOCAL) return offset;
-  uint32_t interleaved = (offset / 4 * ISA_WARP_SIZE + t) * 4 + offset % 4;
-  return ((access->local_base & base_mask) + interleaved) & model->dram_mask;
+  uint64_t interleaved = (offset / 4 * ISA_WARP_SIZE + t) * 4 + offset % 4;
+  return (access->local_base + interleaved) & model->dram_mask;
 }
 
 static uint32_t load_word(const uint8_t *bytes, enum isa_size size) {
@@ -82,32 +97,6 @@ static void store_word(uint8_t *bytes, uint32_t size, uint32_t word) {
     memcpy(bytes, &word, size);
 }
 
-static uint32_t atomic_sum(uint32_t old, uint32_t c, bool flush) {
-  if (!flush) return f32_bits(f32_value(old) + f32_value(c));
-  return f32_flushed(f32_bits(f32_value(f32_flushed(old)) + f32_value(f32_flushed(c))));
-}
-
-// `swap` is the second half of a cas's operand.
-static uint64_t updated(const struct decoded *decoded, enum isa_space space, uint64_t old,
-                        uint64_t c, uint64_t swap) {
-  uint64_t sign = UINT64_C(1) << (8 * decoded->access_bytes - 1);
-  switch (decoded->in.atomic) {
-  case ISA_ATOMIC_ADD: return old + c;
-  case ISA_ATOMIC_SMIN: return (c ^ sign) < (old ^ sign) ? c : old;
-  case ISA_ATOMIC_SMAX: return (c ^ sign) > (old ^ sign) ? c : old;
-  case ISA_ATOMIC_UMIN: return c < old ? c : old;
-  case ISA_ATOMIC_UMAX: return c > old ? c : old;
-  case ISA_ATOMIC_AND: return old & c;
-  case ISA_ATOMIC_OR: return old | c;
-  case ISA_ATOMIC_XOR: return old ^ c;
-  case ISA_ATOMIC_EXCH: return c;
-  case ISA_ATOMIC_CAS: return old == c ? swap : old;
-  case ISA_ATOMIC_INC: return old >= c ? 0 : old + 1;
-  case ISA_ATOMIC_DEC: return old == 0 || old > c ? c : old - 1;
-  default: return atomic_sum((uint32_t)old, (uint32_t)c, space == ISA_SPACE_GLOBAL);
-  }
-}
-
 static void perform_atomic(const struct decoded *decoded, enum isa_space space, unsigned t,
                            uint8_t *bytes, const uint32_t *data) {
   bool wide = decoded->in.size == ISA_SIZE_B64;
@@ -118,7 +107,7 @@ static void perform_atomic(const struct decoded *decoded, enum isa_space space, 
   }
   if (decoded->in.atomic == ISA_ATOMIC_CAS)
     swap = wide ? get_pair(data + row(2), t) : data[row(1) + t];
-  uint64_t value = updated(decoded, space, old, c, swap);
+  uint64_t value = atomic_result(decoded->in.atomic, wide, space == ISA_SPACE_GLOBAL, old, c, swap);
   memcpy(bytes, &value, wide ? sizeof(uint64_t) : sizeof(uint32_t));
 }
 
@@ -166,9 +155,8 @@ static void perform_at_once(const struct decoded *decoded, unsigned t, uint8_t *
   if (words == 2) __atomic_store_n((uint64_t *)bytes, changed.two, __ATOMIC_RELAXED);
 }
 
-static bool could_tear(const struct model *model, const struct decoded *decoded,
-                       enum isa_space space) {
-  if (!model->next_block || space != ISA_SPACE_GLOBAL) return false;
+// Those that are narrower than a word are one byte or two, which the host moves at once.
+static bool could_tear(const struct decoded *decoded) {
   if (decoded->access_bytes != sizeof(uint32_t)) return decoded->access_bytes > sizeof(uint32_t);
   return decoded->access == ACCESS_ATOMIC || decoded->in.coherent;
 }
@@ -182,7 +170,7 @@ void access_perform(const struct model *model, const struct access *access, cons
   for (enum isa_space space = ISA_SPACE_GLOBAL; space < ISA_SPACE_COUNT; space++) {
     uint8_t *memory = space == ISA_SPACE_SHARED ? access->shared : model->dram;
     if (space == ISA_SPACE_LOCAL && model->next_block) memory = model->own_local;
-    if (could_tear(model, decoded, space)) {
+    if (model->next_block && space == ISA_SPACE_GLOBAL && could_tear(decoded)) {
       EACH_BIT(t, access->threads[space])
       perform_at_once(decoded, t, memory + access->offsets[t], data, loaded);
       continue;
@@ -195,5 +183,12 @@ void access_perform(const struct model *model, const struct access *access, cons
         access_perform_words(decoded, space, t, word, together, bytes, data, loaded);
       }
     }
+  }
+  EACH_BIT(t, access->host_threads) {
+    uint8_t *bytes = host_pointer(access->offsets[t]);
+    if (could_tear(decoded))
+      perform_at_once(decoded, t, bytes, data, loaded);
+    else
+      access_perform_words(decoded, ISA_SPACE_GLOBAL, t, 0, 1, bytes, data, loaded);
   }
 }

@@ -5,8 +5,9 @@
 struct access {
   const struct decoded *decoded;
   uint32_t threads[ISA_SPACE_COUNT]; // those that go to each space; none to generic
-  uint32_t offsets[ISA_WARP_SIZE];   // from the start of each thread's space
-  uint32_t local_base;               // where in DRAM the warp's local memory lies
+  uint32_t host_threads;             // those that go to the host, and so are not among them
+  uint64_t offsets[ISA_WARP_SIZE];   // from the start of each thread's space; the host's is at 0
+  uint64_t local_base;               // where in DRAM the warp's local memory lies
   uint8_t *shared;
 };
 
@@ -14,8 +15,11 @@ struct access {
 struct fault access_plan(const struct model *, const struct warp *, const struct decoded *,
                          const struct operands *, struct access *);
 
-// Where a word of thread t's access lies: in DRAM, or in the block's shared memory.
-uint32_t access_address(const struct model *, const struct access *, enum isa_space, unsigned t,
+// The fault of the lowest thread that the host would refuse, if there is one.
+struct fault access_ask_host(const struct model *, const struct warp *, const struct access *);
+
+// Where a word of thread t's access lies: in DRAM, in the host, or in the block's shared memory.
+uint64_t access_address(const struct model *, const struct access *, enum isa_space, unsigned t,
                         unsigned word);
 
 // Performs `count` words of thread t's access, from word `first` on, at `bytes`. Like an

@@ -6,7 +6,7 @@ void block_start(struct model *model, struct sm *sm, uint32_t slot, const uint32
       .place = {place[0], place[1], place[2]},
       .live_warps = first_bits(model->block_warps),
       .warps = &sm->warps[(size_t)slot * model->block_warps],
-      .shared = &sm->shared[(size_t)slot * model->space_bytes[ISA_SPACE_SHARED]],
+      .shared = &sm->shared[(size_t)slot * model->spaces[ISA_SPACE_SHARED].size],
   };
   for (uint32_t index = 0; index < model->block_warps; index++) {
     struct warp *warp = &block->warps[index];

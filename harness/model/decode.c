@@ -4,7 +4,7 @@
 
 uint64_t fetch_word(const struct model *model, uint32_t pc) {
   uint64_t word;
-  uint32_t address = (model->host[ISA_HOST_CODE_BASE] / 8 + pc) * 8;
+  uint64_t address = (model->code_base / 8 + pc) * 8;
   memcpy(&word, &model->dram[address & model->dram_mask], sizeof word);
   return word;
 }
@@ -14,14 +14,13 @@ static bool has_unit(const struct isa_config *config, enum isa_unit unit) {
   return unit != ISA_UNIT_TENSOR || config->tensor == ISA_TENSOR_HARDWARE;
 }
 
-// Rows go a word at a time, which another host thread could see of a store or a volatile load.
-static bool moves_rows(const struct model *model, const struct decoded *decoded) {
-  if (decoded->access != ACCESS_LOAD && decoded->access != ACCESS_STORE) return false;
-  if (decoded->access_bytes < sizeof(uint32_t)) return false;
-  if (decoded->space != ISA_SPACE_GLOBAL) return decoded->space == ISA_SPACE_SHARED;
-  if (!model->next_block) return true;
-  return decoded->access == ACCESS_LOAD ? !decoded->in.coherent
-                                        : decoded->access_bytes == sizeof(uint32_t);
+static void decode_access(const struct model *model, struct decoded *decoded) {
+  bool is_load = decoded->access == ACCESS_LOAD;
+  decoded->sum = address_sum_of(&decoded->in, model->pointer_high);
+  decoded->moves_rows = (is_load || decoded->access == ACCESS_STORE) &&
+                        decoded->access_bytes >= sizeof(uint32_t) &&
+                        decoded->space <= ISA_SPACE_SHARED;
+  decoded->could_tear = is_load ? decoded->in.coherent : decoded->access_bytes > sizeof(uint32_t);
 }
 
 static uint64_t uniform_value(const struct model *model, const struct decoded *decoded) {
@@ -61,6 +60,6 @@ void decode(const struct model *model, uint32_t pc, struct decoded *decoded) {
   decoded->predicate = in->pd != ISA_PT ? in->pd : in->pout;
   decoded->legal = has_unit(&model->config, decoded->unit) &&
                    isa_registers_needed(in) <= model->host[ISA_HOST_REGISTERS];
-  decoded->moves_rows = moves_rows(model, decoded);
+  decode_access(model, decoded);
   decode_sources(model, decoded);
 }

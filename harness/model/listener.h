@@ -1,7 +1,7 @@
 // A launch as a stream of events: blocks that start, and instructions that issue. The model makes
 // them itself; for the RTL, harness/inspect/check/port.c draws them from the retirement port.
 #pragma once
-#include "harness/model/lanes.h"
+#include "harness/model/address.h"
 
 struct issue {
   uint32_t warp; // SM * warps + slot
@@ -16,13 +16,14 @@ struct issue {
 enum heed {
   HEED_NEVER,
   HEED_ALWAYS,
-  HEED_STRAYS,     // if a thread's b + (a << scale) + offset is above `last`
+  HEED_STRAYS,     // if a thread's address may lie outside `allowed`
   HEED_NON_FINITE, // if that `word` of an operand has an FP32 exponent of all ones
 };
 
 struct interest {
   enum heed heed;
-  uint32_t scale, offset, last;
+  struct address_sum sum;
+  struct span allowed;
   uint32_t word;
 };
 
@@ -39,13 +40,12 @@ struct listener {
 };
 
 ALWAYS_INLINE bool has_stray(const struct interest *interest, const struct issue *issue) {
-  uint32_t highest = 0;
-  EACH_THREAD(t) {
-    uint32_t place = issue->b[t] + (issue->a[t] << interest->scale) + interest->offset;
-    place &= ones_if(has_thread(issue->executing, t));
-    highest = place > highest ? place : highest;
-  }
-  return highest > interest->last;
+  uint64_t first = thread_address(interest->sum, issue->a, issue->b, lowest_bit(issue->executing));
+  if (!span_holds(interest->allowed, first)) return true;
+  struct span piece = piece_around(interest->allowed, first);
+  uint32_t offsets[ISA_WARP_SIZE];
+  return offsets_in_piece(interest->sum, issue->a, issue->b, issue->executing, piece.start,
+                          (uint32_t)piece.size - 1, offsets);
 }
 
 ALWAYS_INLINE bool has_non_finite(const struct interest *interest, const struct issue *issue) {

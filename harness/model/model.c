@@ -30,11 +30,12 @@ static bool create_sm(const struct isa_config *config, struct sm *sm, uint32_t n
 }
 
 struct model *model_create(const struct isa_config *config, uint8_t *dram,
-                           struct diagnostic *diagnostic) {
+                           const struct host_memory *host_memory, struct diagnostic *diagnostic) {
   struct model *model = calloc(1, sizeof *model);
   if (model) {
     model->config = *config;
     model->dram = dram;
+    model->host_memory = host_memory;
     model->dram_mask = isa_dram_bytes(config) - 1;
     model->sms = calloc(config->sms, sizeof *model->sms);
   }
@@ -87,16 +88,29 @@ static uint32_t shape_blocks(struct model *model) {
       .blocks;
 }
 
-static void size_spaces(struct model *model) {
+static uint64_t wide_register(const struct model *model, uint32_t low, uint32_t high) {
+  return (uint64_t)model->host[high] << 32 | model->host[low];
+}
+
+static void lay_out_memory(struct model *model) {
   const uint32_t *host = model->host;
-  uint32_t *bytes = model->space_bytes;
-  bytes[ISA_SPACE_GLOBAL] = at_most(host[ISA_HOST_GLOBAL_BYTES], model->dram_mask + 1);
-  bytes[ISA_SPACE_SHARED] = host[ISA_HOST_SHARED_BYTES];
-  bytes[ISA_SPACE_LOCAL] = at_most(host[ISA_HOST_LOCAL_BYTES], ISA_MAX_LOCAL_BYTES);
-  bytes[ISA_SPACE_CONSTANT] = at_most(host[ISA_HOST_CONSTANT_BYTES], ISA_WINDOW_BYTES);
-  // So that an aligned access which starts inside a space ends inside it.
+  const uint64_t base_mask = ~(uint64_t)(ISA_SHARED_GRANULE - 1);
+  const uint64_t global = wide_register(model, ISA_HOST_GLOBAL_BYTES, ISA_HOST_GLOBAL_BYTES_HI);
+  const uint64_t bytes[ISA_SPACE_COUNT] = {
+      [ISA_SPACE_GLOBAL] = global <= model->dram_mask ? global : model->dram_mask + 1,
+      [ISA_SPACE_SHARED] = host[ISA_HOST_SHARED_BYTES],
+      [ISA_SPACE_LOCAL] = at_most(host[ISA_HOST_LOCAL_BYTES], ISA_MAX_LOCAL_BYTES),
+      [ISA_SPACE_CONSTANT] = at_most(host[ISA_HOST_CONSTANT_BYTES], ISA_WINDOW_BYTES)};
+  model->pointer_high = model->bank[ISA_BANK_POINTER_HIGH / 4];
+  // Sizes are cut so that an aligned access which starts inside a space ends inside it.
   for (unsigned space = 0; space < ISA_SPACE_COUNT; space++)
-    bytes[space] -= bytes[space] % (4 * MAX_OPERAND_WORDS);
+    model->spaces[space] =
+        (struct span){space_start(space, model->pointer_high),
+                      bytes[space] - bytes[space] % (sizeof(uint32_t) * MAX_OPERAND_WORDS)};
+  model->code_base = wide_register(model, ISA_HOST_CODE_BASE, ISA_HOST_CODE_BASE_HI);
+  model->local_base = wide_register(model, ISA_HOST_LOCAL_BASE, ISA_HOST_LOCAL_BASE_HI) & base_mask;
+  model->constant_base =
+      wide_register(model, ISA_HOST_CONSTANT_BASE, ISA_HOST_CONSTANT_BASE_HI) & base_mask;
 }
 
 static void clear_sm(const struct isa_config *config, struct sm *sm) {
@@ -111,15 +125,15 @@ static bool start(struct model *model, struct diagnostic *diagnostic) {
     return diagnose(diagnostic, "the host has no memory to decode %u instructions",
                     model->code_length);
   for (uint32_t i = 0; i < model->config.sms; i++) clear_sm(&model->config, &model->sms[i]);
-  for (uint32_t i = ISA_HOST_FAULT; i <= ISA_HOST_FAULT_CYCLE; i++) host[i] = 0;
-  size_spaces(model);
+  for (uint32_t i = ISA_HOST_FAULT; i <= ISA_HOST_FAULT_DETAIL_HI; i++) host[i] = 0;
+  lay_out_memory(model);
 
   model->launch++;
   model->chance = host[ISA_HOST_SEED] >> ISA_SEED_WARPS;
   model->clock_at_start += model->cycle;
   model->cycle = model->blocks_started = model->blocks_done = model->blocks_counted = 0;
   model->next_block = NULL;
-  model->max_cycles = (uint64_t)host[ISA_HOST_MAX_CYCLES_HI] << 32 | host[ISA_HOST_MAX_CYCLES];
+  model->max_cycles = wide_register(model, ISA_HOST_MAX_CYCLES, ISA_HOST_MAX_CYCLES_HI);
   if (!model->max_cycles) model->max_cycles = UINT64_MAX;
   model->grid_blocks =
       (uint64_t)host[ISA_HOST_GRID_X] * host[ISA_HOST_GRID_Y] * host[ISA_HOST_GRID_Z];
@@ -138,7 +152,8 @@ bool model_share_launch(struct model *model, _Atomic uint64_t *next_block, uint3
   if (share < model->block_slots) model->block_slots = (uint32_t)share;
   model->next_block = next_block;
 
-  size_t bytes = (size_t)config->sms * config->warps * row(model->space_bytes[ISA_SPACE_LOCAL]);
+  size_t bytes =
+      (size_t)config->sms * config->warps * ISA_WARP_SIZE * model->spaces[ISA_SPACE_LOCAL].size;
   if (bytes <= model->own_local_bytes) return true;
   release(model->own_local, model->own_local_bytes);
   model->own_local = reserve(bytes);
@@ -154,7 +169,8 @@ void model_end_launch(struct model *model, const struct warp *warp, struct fault
   host[ISA_HOST_FAULT_WARP] = warp ? ISA_SM_STRIDE * warp->sm->number + warp->slot : 0;
   host[ISA_HOST_FAULT_LANE] = fault.lane;
   host[ISA_HOST_FAULT_PC] = fault.pc;
-  host[ISA_HOST_FAULT_DETAIL] = fault.detail;
+  host[ISA_HOST_FAULT_DETAIL] = (uint32_t)fault.detail;
+  host[ISA_HOST_FAULT_DETAIL_HI] = (uint32_t)(fault.detail >> 32);
   host[ISA_HOST_FAULT_CYCLE] = (uint32_t)model->cycle;
 }
 
@@ -168,7 +184,7 @@ bool model_write_register(struct model *model, uint32_t number, uint32_t value,
     return true;
   }
   bool in_bank = number - ISA_HOST_BANK < ISA_BANK_BYTES / 4;
-  bool of_launch = number >= ISA_HOST_GRID_X && number <= ISA_HOST_SEED;
+  bool of_launch = number >= ISA_HOST_GRID_X && number <= ISA_HOST_HOST_PORT;
   if (busy && (in_bank || of_launch))
     return diagnose(diagnostic, "register 0x%x cannot be written during a launch", number);
   if (in_bank) model->bank[number - ISA_HOST_BANK] = value;

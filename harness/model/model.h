@@ -4,8 +4,10 @@
 #include "asm/diagnostic.h"
 #include "harness/model/state.h"
 
-// The caller owns `dram`, which is as large as the configuration says.
-struct model *model_create(const struct isa_config *, uint8_t *dram, struct diagnostic *);
+// The caller owns `dram`, which is as large as the configuration says, and the host's memory,
+// which may be NULL.
+struct model *model_create(const struct isa_config *, uint8_t *dram, const struct host_memory *,
+                           struct diagnostic *);
 void model_destroy(struct model *);
 
 bool model_write_register(struct model *, uint32_t number, uint32_t value, struct diagnostic *);

@@ -40,6 +40,7 @@ ALWAYS_INLINE struct fault execute(struct model *model, struct warp *warp,
   } else if (!decoded->moves_rows || !move_rows(model, warp, decoded, &operands, d)) {
     struct access access;
     struct fault fault = access_plan(model, warp, decoded, &operands, &access);
+    if (!fault.kind && access.host_threads) fault = access_ask_host(model, warp, &access);
     if (fault.kind) return fault;
     access_perform(model, &access, operands.c, d);
   }

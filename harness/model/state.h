@@ -1,6 +1,7 @@
 // All that the model knows: a launch, and the SMs with their blocks and warps.
 #pragma once
-#include "harness/model/access_kind.h"
+#include "harness/common/host_memory.h"
+#include "harness/model/address.h"
 #include "harness/model/listener.h"
 #include "harness/model/threads.h"
 #include "harness/model/units.h"
@@ -10,7 +11,8 @@
 
 struct fault {
   enum isa_fault kind;
-  uint32_t lane, pc, detail;
+  uint32_t lane, pc;
+  uint64_t detail;
 };
 
 struct barrier {
@@ -60,10 +62,12 @@ struct decoded {
   uint64_t launch; // the launch that it was decoded for
   bool legal;
   bool moves_rows; // rows.h may perform it
+  bool could_tear; // rows go a word at a time, which another host thread could tell
   enum isa_unit unit;
   enum isa_space space;
   enum access_kind access;
   uint32_t access_bytes;
+  struct address_sum sum;
   uint32_t a, b, c;                   // source registers; rz for a uniform one. c is also data
   uint32_t a_words, b_words, c_words; // 0 where the operand is absent
   bool uniform_b, uniform_c;
@@ -74,7 +78,8 @@ struct decoded {
 struct model {
   struct isa_config config;
   uint8_t *dram;
-  uint32_t dram_mask;
+  uint64_t dram_mask;
+  const struct host_memory *host_memory;   // or NULL
   uint32_t host[ISA_HOST_WARP_SELECT + 1]; // the host's registers, up to the last that it writes
   uint32_t bank[ISA_BANK_BYTES / 4];
   struct sm *sms;
@@ -84,7 +89,9 @@ struct model {
   struct decoded *code;
   uint32_t code_length, code_capacity;
   uint32_t block_threads, block_warps;
-  uint32_t space_bytes[ISA_SPACE_COUNT];
+  uint32_t pointer_high;
+  struct span spaces[ISA_SPACE_COUNT]; // their generic addresses; that of global memory is DRAM's
+  uint64_t local_base, code_base, constant_base; // in DRAM
   uint32_t thread_ids[3][ISA_MAX_BLOCK_THREADS];
   uint64_t blocks_started, blocks_done, grid_blocks;
   uint64_t blocks_counted; // through the grid, skipped ones too
@@ -99,3 +106,11 @@ struct model {
   uint8_t *own_local;           // in place of the local memory in DRAM
   size_t own_local_bytes;
 };
+
+// Whether an address that lies in no space would leave through the host port.
+ALWAYS_INLINE bool may_be_hosts(const struct model *model, uint64_t address) {
+  struct span windows = {model->spaces[ISA_SPACE_CONSTANT].start,
+                         ISA_GLOBAL_WINDOW - ISA_CONSTANT_WINDOW};
+  return model->host[ISA_HOST_HOST_PORT] & 1 && !(address >> ISA_HOST_ADDRESS_BITS) &&
+         !span_holds(windows, address);
+}

@@ -5,14 +5,16 @@
 
 enum { CHUNK_BYTES = 16384 };
 
-heddle_status memory_write(heddle_gpu *gpu, uint32_t address, const void *bytes, size_t size) {
-  return gpu_outcome(
-      gpu, size == 0 || gpu->device->write_memory(gpu->device, address, bytes, size, error_text()));
+heddle_status memory_write(heddle_gpu *gpu, uint64_t address, const void *bytes, size_t size) {
+  return gpu_outcome(gpu,
+                     size == 0 || gpu->device->write_memory(gpu->device, dram_offset(gpu, address),
+                                                            bytes, size, error_text()));
 }
 
-heddle_status memory_read(heddle_gpu *gpu, uint32_t address, void *bytes, size_t size) {
-  return gpu_outcome(
-      gpu, size == 0 || gpu->device->read_memory(gpu->device, address, bytes, size, error_text()));
+heddle_status memory_read(heddle_gpu *gpu, uint64_t address, void *bytes, size_t size) {
+  return gpu_outcome(gpu,
+                     size == 0 || gpu->device->read_memory(gpu->device, dram_offset(gpu, address),
+                                                           bytes, size, error_text()));
 }
 
 static size_t next_chunk(size_t done, size_t size) {
@@ -20,27 +22,26 @@ static size_t next_chunk(size_t done, size_t size) {
 }
 
 // It skips what holds the byte already, so that zeroing fresh memory commits no host memory.
-heddle_status memory_fill(heddle_gpu *gpu, uint32_t address, uint8_t byte, size_t size) {
+heddle_status memory_fill(heddle_gpu *gpu, uint64_t address, uint8_t byte, size_t size) {
   if (gpu->device->fill_memory)
-    return gpu_outcome(gpu,
-                       gpu->device->fill_memory(gpu->device, address, byte, size, error_text()));
+    return gpu_outcome(gpu, gpu->device->fill_memory(gpu->device, dram_offset(gpu, address), byte,
+                                                     size, error_text()));
   uint8_t wanted[CHUNK_BYTES];
   uint8_t found[CHUNK_BYTES];
   memset(wanted, byte, next_chunk(0, size));
   for (size_t done = 0; done < size; done += CHUNK_BYTES) {
     size_t chunk = next_chunk(done, size);
-    TRY(memory_read(gpu, address + (uint32_t)done, found, chunk));
-    if (memcmp(found, wanted, chunk) != 0)
-      TRY(memory_write(gpu, address + (uint32_t)done, wanted, chunk));
+    TRY(memory_read(gpu, address + done, found, chunk));
+    if (memcmp(found, wanted, chunk) != 0) TRY(memory_write(gpu, address + done, wanted, chunk));
   }
   return HEDDLE_OK;
 }
 
-static heddle_status memory_move(heddle_gpu *gpu, uint32_t to, uint32_t from, size_t size) {
+static heddle_status memory_move(heddle_gpu *gpu, uint64_t to, uint64_t from, size_t size) {
   uint8_t bytes[CHUNK_BYTES];
   for (size_t done = 0; done < size; done += CHUNK_BYTES) {
     size_t chunk = next_chunk(done, size);
-    uint32_t offset = (uint32_t)(to < from ? done : size - done - chunk); // they may overlap
+    size_t offset = to < from ? done : size - done - chunk; // they may overlap
     TRY(memory_read(gpu, from + offset, bytes, chunk));
     TRY(memory_write(gpu, to + offset, bytes, chunk));
   }
@@ -53,8 +54,17 @@ static heddle_status memory_move(heddle_gpu *gpu, uint32_t to, uint32_t from, si
 struct side {
   const uint8_t *start;
   size_t pitch;
-  bool on_device;
+  bool on_device; // as the caller has it, which decides the copy's time
 };
+
+static bool is_in_dram(const heddle_gpu *gpu, struct side side) {
+  return span_holds(gpu->memory.space.dram, (uintptr_t)side.start);
+}
+
+// A copy may run on past the end of what was registered, into the same array.
+static bool is_plain(heddle_memory memory) {
+  return memory == HEDDLE_HOST_MEMORY || memory == HEDDLE_REGISTERED_MEMORY;
+}
 
 // Rows at the GPU's addresses must lie within one allocation.
 static heddle_status check_side(const heddle_gpu *gpu, struct side side, size_t width,
@@ -65,15 +75,24 @@ static heddle_status check_side(const heddle_gpu *gpu, struct side side, size_t 
       __builtin_add_overflow(span, width, &span))
     return fail(HEDDLE_WRONG_CALL, "%zu rows of %zu bytes cannot have a pitch of %zu", rows, width,
                 side.pitch);
-  if (!side.on_device && heddle_memory_at(gpu, side.start) == HEDDLE_HOST_MEMORY) return HEDDLE_OK;
+  if (!side.on_device && is_plain(heddle_memory_at(gpu, side.start))) return HEDDLE_OK;
 
-  const struct allocation *allocation = allocation_at(gpu, side.start);
+  const struct allocation *allocation = allocation_at(gpu, (uintptr_t)side.start);
   if (!allocation)
     return fail(HEDDLE_WRONG_CALL, "%p is not in any device allocation", (const void *)side.start);
-  uint64_t offset = dram_address(gpu, side.start) - allocation->start;
+  uint64_t offset = (uintptr_t)side.start - allocation->start;
   if (span <= allocation->size - offset) return HEDDLE_OK;
   return fail(HEDDLE_WRONG_CALL, "%s bytes from byte %s run past the end of a %s-byte allocation",
               with_commas(span).text, with_commas(offset).text, with_commas(allocation->size).text);
+}
+
+static heddle_status check_target(const heddle_gpu *gpu, struct side side, size_t width,
+                                  size_t rows) {
+  TRY(check_side(gpu, side, width, rows));
+  if (!side.on_device || is_in_dram(gpu, side) ||
+      host_memory_around(&gpu->memory.host, (uintptr_t)side.start, true).size)
+    return HEDDLE_OK;
+  return fail(HEDDLE_WRONG_CALL, "%p is registered read-only", (const void *)side.start);
 }
 
 static uint64_t dram_cycles(const heddle_gpu *gpu, size_t size) {
@@ -95,9 +114,8 @@ static void charge_copy(heddle_gpu *gpu, struct side to, struct side from, size_
   *(to.on_device ? &gpu->copies.bytes_in : &gpu->copies.bytes_out) += size;
 }
 
-static struct copy_side observed_side(const heddle_gpu *gpu, struct side side) {
-  uint64_t address = dram_address(gpu, side.start);
-  return (struct copy_side){address < memory_bytes(gpu), (uint32_t)address, side.pitch};
+static struct copy_side observed_side(struct side side) {
+  return (struct copy_side){(uintptr_t)side.start, side.pitch};
 }
 
 static void announce(heddle_gpu *gpu, struct side to, struct side from, size_t width, size_t rows,
@@ -105,8 +123,8 @@ static void announce(heddle_gpu *gpu, struct side to, struct side from, size_t w
   enum copy_kind kind = to.on_device ? COPY_TO_DEVICE : COPY_TO_HOST;
   if (to.on_device && from.on_device) kind = COPY_ON_DEVICE;
   inspection_copied(&gpu->inspection, &(struct observed_copy){.kind = from.start ? kind : COPY_FILL,
-                                                              .to = observed_side(gpu, to),
-                                                              .from = observed_side(gpu, from),
+                                                              .to = observed_side(to),
+                                                              .from = observed_side(from),
                                                               .width = width,
                                                               .rows = rows,
                                                               .start_cycle = start_cycle,
@@ -114,11 +132,10 @@ static void announce(heddle_gpu *gpu, struct side to, struct side from, size_t w
 }
 
 static heddle_status copy_row(heddle_gpu *gpu, struct side to, struct side from, size_t width) {
-  uint32_t target = (uint32_t)dram_address(gpu, to.start);
-  uint32_t source = (uint32_t)dram_address(gpu, from.start);
-  if (to.on_device && from.on_device) return memory_move(gpu, target, source, width);
-  if (to.on_device) return memory_write(gpu, target, from.start, width);
-  if (from.on_device) return memory_read(gpu, source, (void *)to.start, width);
+  uint64_t target = (uintptr_t)to.start, source = (uintptr_t)from.start;
+  if (is_in_dram(gpu, to) && is_in_dram(gpu, from)) return memory_move(gpu, target, source, width);
+  if (is_in_dram(gpu, to)) return memory_write(gpu, target, from.start, width);
+  if (is_in_dram(gpu, from)) return memory_read(gpu, source, (void *)to.start, width);
   memmove((void *)to.start, from.start, width);
   return HEDDLE_OK;
 }
@@ -127,7 +144,7 @@ static heddle_status copy(heddle_gpu *gpu, struct side to, struct side from, siz
                           size_t rows) {
   TRY(heddle_wait(gpu));
   if (width == 0 || rows == 0) return HEDDLE_OK;
-  TRY(check_side(gpu, to, width, rows));
+  TRY(check_target(gpu, to, width, rows));
   TRY(check_side(gpu, from, width, rows));
   uint64_t start_cycle = gpu->now;
   if (to.on_device || from.on_device) {
@@ -154,8 +171,7 @@ heddle_status heddle_copy_on_device(heddle_gpu *gpu, void *to, const void *from,
 
 static struct side side_at(const heddle_gpu *gpu, const void *start, size_t pitch) {
   heddle_memory memory = heddle_memory_at(gpu, start);
-  return (struct side){start, pitch,
-                       memory != HEDDLE_HOST_MEMORY && memory != HEDDLE_PINNED_MEMORY};
+  return (struct side){start, pitch, !is_plain(memory) && memory != HEDDLE_PINNED_MEMORY};
 }
 
 heddle_status heddle_copy_rows(heddle_gpu *gpu, void *to, size_t to_pitch, const void *from,
@@ -168,13 +184,16 @@ heddle_status heddle_fill_rows(heddle_gpu *gpu, void *device, size_t pitch, uint
   TRY(heddle_wait(gpu));
   if (width == 0 || rows == 0) return HEDDLE_OK;
   struct side to = {device, pitch, true};
-  TRY(check_side(gpu, to, width, rows));
+  TRY(check_target(gpu, to, width, rows));
   TRY(gpu_ready(gpu));
   uint64_t start_cycle = gpu->now;
   charge(gpu, dram_cycles(gpu, width * rows));
   announce(gpu, to, (struct side){0}, width, rows, start_cycle);
-  for (size_t row = 0; row < rows; row++)
-    TRY(memory_fill(gpu, (uint32_t)(dram_address(gpu, device) + row * pitch), byte, width));
+  for (size_t row = 0; row < rows; row++, to.start += pitch)
+    if (is_in_dram(gpu, to))
+      TRY(memory_fill(gpu, (uintptr_t)to.start, byte, width));
+    else
+      memset((void *)to.start, byte, width);
   return HEDDLE_OK;
 }
 

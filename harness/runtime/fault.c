@@ -6,12 +6,12 @@
 #include "asm/array.h"
 #include "harness/inspect/mentions.h"
 #include "harness/inspect/rerun.h"
-#include "harness/model/access_kind.h"
+#include "harness/model/address.h"
 #include "harness/runtime/gpu.h"
 
 // These two mirror runs of host registers.
 struct fault {
-  uint32_t kind, warp, lane, pc, detail, cycle;
+  uint32_t kind, warp, lane, pc, detail, cycle, detail_high;
 };
 
 struct warp {
@@ -19,7 +19,7 @@ struct warp {
   heddle_dim3 block;
 };
 
-_Static_assert(sizeof(struct fault) / 4 == ISA_HOST_FAULT_CYCLE - ISA_HOST_FAULT + 1, "");
+_Static_assert(sizeof(struct fault) / 4 == ISA_HOST_FAULT_DETAIL_HI - ISA_HOST_FAULT + 1, "");
 _Static_assert(sizeof(struct warp) / 4 == ISA_HOST_WARP_BLOCK_Z - ISA_HOST_WARP_STATE + 1, "");
 
 static heddle_status read_warp(heddle_gpu *gpu, uint32_t select, struct warp *warp) {
@@ -36,57 +36,82 @@ static void append_space(struct diagnostic *text, const char *space, int64_t off
 }
 
 // An offset just below zero shows at the top of the window before.
-static bool near_window(uint32_t address, uint32_t window, int64_t *offset) {
-  *offset = (int64_t)address - window;
+static bool near_window(uint64_t address, uint64_t window, int64_t *offset) {
+  *offset = (int64_t)(address - window);
   return *offset >= -(int64_t)ISA_WINDOW_BYTES / 2 && *offset < ISA_WINDOW_BYTES / 2;
 }
 
-static enum isa_space space_of(const struct isa_instruction *instruction, uint32_t address,
-                               int64_t *offset) {
+static enum isa_space space_of(const heddle_gpu *gpu, const struct isa_instruction *instruction,
+                               uint64_t address, int64_t *offset) {
   enum isa_space space = isa_operations[instruction->op].space;
   if (space == ISA_SPACE_GENERIC) {
     for (space = ISA_SPACE_SHARED; space <= ISA_SPACE_CONSTANT; space++)
-      if (near_window(address, space_windows[space], offset)) return space;
+      if (near_window(address, space_start(space, pointer_high_of(&gpu->memory.space)), offset))
+        return space;
     return ISA_SPACE_GLOBAL;
   }
-  *offset = (int32_t)(address - space_windows[space]);
+  *offset = (int32_t)((uint32_t)address - space_windows[space]);
   return space;
 }
 
-static void append_global(struct diagnostic *text, const heddle_gpu *gpu, uint32_t address) {
-  const struct launch *launch = &gpu->launch;
-  const struct allocation *around =
-      address < ISA_GLOBAL_WINDOW ? NULL
-                                  : allocator_find(&gpu->allocator, address - ISA_GLOBAL_WINDOW);
+// Names the argument that points into the host's memory nearest below the address, if one does.
+static bool append_host_argument(struct diagnostic *text, const heddle_gpu *gpu, uint64_t address) {
+  const struct kernel *code = gpu->launch.code;
+  uint64_t least_distance = UINT32_MAX;
+  size_t position = 0;
+  for (size_t i = 0; i < code->parameter_count; i++) {
+    uint64_t value;
+    if (code->parameters[i].size != sizeof value) continue;
+    memcpy(&value, gpu->parameters + code->parameters[i].offset, sizeof value);
+    if (address - value >= least_distance || value < ISA_WINDOW_BYTES / 4 ||
+        heddle_memory_at(gpu, host_pointer(value)) != HEDDLE_HOST_MEMORY)
+      continue;
+    least_distance = address - value;
+    position = i + 1;
+  }
+  if (position)
+    append(text, " outside device memory: argument %zu holds %#" PRIx64 ", a host pointer",
+           position, address - least_distance);
+  return position;
+}
+
+static void append_global(struct diagnostic *text, const heddle_gpu *gpu,
+                          const struct isa_instruction *instruction, uint64_t address) {
+  const struct allocation *around = allocation_at(gpu, address);
+  uint64_t named = instruction->addressing == ISA_ADDRESSING_A32 ? (uint32_t)address : address;
+  bool is_read_only = !host_memory_around(&gpu->memory.host, address, true).size;
   if (around)
-    append(text, " at offset %u of a %s-byte allocation",
-           address - ISA_GLOBAL_WINDOW - around->start, with_commas(around->size).text);
-  else if (address >= ISA_GLOBAL_WINDOW)
-    append(text, " at %p, outside every allocation", (void *)(gpu->window + address));
-  else if (address < ISA_WINDOW_BYTES)
-    append(text, " through a null pointer, at address %#x", address);
-  else if (launch->foreign)
-    append(text, " outside device memory: argument %td holds %#" PRIx64 ", a host pointer",
-           launch->foreign - launch->code->parameters + 1, launch->foreign_value);
+    append(text, " at offset %" PRIu64 " of a %s-byte %s", address - around->start,
+           with_commas(around->size).text,
+           is_in_host(around->kind) && is_read_only ? "range of read-only host memory"
+                                                    : "allocation");
+  else if (span_holds(gpu->memory.space.all, address) && named >= ISA_WINDOW_BYTES)
+    append(text, " at %#" PRIx64 ", outside every allocation", address);
+  else if (append_host_argument(text, gpu, address))
+    return;
+  else if (named < ISA_WINDOW_BYTES)
+    append(text, " through a null pointer, at address %#" PRIx64, named);
   else
-    append(text, " outside device memory, through a host pointer or a wild index");
+    append(text, " outside device memory, at %#" PRIx64 ", through a host pointer or a wild index",
+           address);
 }
 
 static void append_access(struct diagnostic *text, const heddle_gpu *gpu,
                           const struct fault *fault) {
   const struct launch *launch = &gpu->launch;
+  uint64_t address = (uint64_t)fault->detail_high << 32 | fault->detail;
   struct isa_instruction instruction;
   if (fault->pc >= launch->code->code_length ||
       isa_decode(launch->code->code[fault->pc], &instruction)) {
-    append(text, "used the address %#x", fault->detail);
+    append(text, "used the address %#" PRIx64, address);
     return;
   }
   append(text, "%s", access_in_words(&instruction).text);
 
   int64_t offset = 0;
-  enum isa_space space = space_of(&instruction, fault->detail, &offset);
+  enum isa_space space = space_of(gpu, &instruction, address, &offset);
   if (space == ISA_SPACE_GLOBAL)
-    append_global(text, gpu, fault->detail);
+    append_global(text, gpu, &instruction, address);
   else if (space == ISA_SPACE_SHARED)
     append_space(text, "shared memory", offset, launch->shared_bytes);
   else if (space == ISA_SPACE_CONSTANT)

@@ -58,7 +58,8 @@ heddle_status gpu_ready(heddle_gpu *gpu) {
   if (gpu->device) return HEDDLE_OK;
   struct device_options options = {.config = gpu->config,
                                    .tap = &gpu->inspection.tap,
-                                   .dram = memory_pointer(gpu, 0),
+                                   .dram = gpu->memory.space.dram_bytes,
+                                   .host_memory = &gpu->memory.host,
                                    .threads = gpu->threads};
   if (gpu->seed) {
     options.delay_seed = (uint32_t)seed_draw(gpu) | 1;
@@ -140,9 +141,9 @@ static heddle_status choose_threads(heddle_gpu *gpu, const char *text) {
 }
 
 static void set_default_limits(heddle_gpu *gpu) {
-  uint32_t share = memory_bytes(gpu) / 16;
+  uint64_t share = memory_bytes(gpu) / 16;
   // Every thread that the chip can hold has a stack, and together they take at most a quarter.
-  uint32_t stack = 4 * share / (gpu->config.sms * gpu->config.warps * ISA_WARP_SIZE);
+  uint64_t stack = 4 * share / ((uint64_t)gpu->config.sms * gpu->config.warps * ISA_WARP_SIZE);
   gpu->stack_bytes = stack < DEFAULT_STACK_BYTES ? stack : DEFAULT_STACK_BYTES;
   gpu->heap_bytes = gpu->print_bytes = share < DEFAULT_BUFFER_BYTES ? share : DEFAULT_BUFFER_BYTES;
 }
@@ -162,7 +163,7 @@ static heddle_status configure(heddle_gpu *gpu, const char *const *given) {
                         options.measure_blocks));
   if (!gpu->kind->open) { // a board is opened at once, since it is what knows the configuration
     gpu->device = board_device_open(strchr(options.device, ':') + 1, &gpu->config,
-                                    options.config != NULL, error_text());
+                                    options.config != NULL, &gpu->memory.host, error_text());
     if (!gpu->device) return HEDDLE_DEVICE_ERROR;
   }
   TRY(memory_open(gpu));
@@ -171,7 +172,8 @@ static heddle_status configure(heddle_gpu *gpu, const char *const *given) {
                                   .device_name = gpu->kind->name,
                                   .has_rtl = gpu->kind->has_rtl,
                                   .is_partly_model = gpu->measure.is_partial,
-                                  .dram = memory_pointer(gpu, 0)};
+                                  .pointer_high = pointer_high_of(&gpu->memory.space),
+                                  .host_memory = &gpu->memory.host};
   if (!inspection_open(&gpu->inspection, observed, &options.inspection, error_text()))
     return HEDDLE_WRONG_CALL;
   if (options.stats) statistics_open(gpu, options.stats);
@@ -213,6 +215,7 @@ void heddle_close(heddle_gpu *gpu) {
   measure_close(gpu);
   inspection_close(&gpu->inspection);
   if (gpu->device) gpu->device->close(gpu->device);
+  gpu->device = NULL;
   statistics_close(gpu);
   memory_close(gpu);
   free(gpu);
@@ -227,7 +230,7 @@ heddle_status heddle_property(const heddle_gpu *gpu, const char *name, uint64_t 
     uint64_t value;
   } properties[] = {
       {"memory_bytes", memory_bytes(gpu)},
-      {"free_bytes", gpu->allocator.free_bytes},
+      {"free_bytes", gpu->memory.dram.free_bytes},
       {"max_block_threads", gpu_max_block_threads(gpu)},
       {"clock_hz", gpu->device && gpu->device->clock_hz ? gpu->device->clock_hz : CLOCK_HZ},
       {"now", gpu->now},
@@ -258,16 +261,18 @@ static heddle_status set_within(uint64_t *limit, const char *name, uint64_t valu
 heddle_status heddle_set_limit(heddle_gpu *gpu, const char *name, uint64_t value) {
   enum { LEAST_BUFFER_BYTES = 4096 };
   if (!gpu || !name) return fail_null(__func__);
+  const uint64_t counted = UINT64_C(1) << 31; // device code counts a buffer's bytes in one word
+  const uint64_t most = memory_bytes(gpu) < counted ? memory_bytes(gpu) : counted;
   TRY(heddle_wait(gpu));
   if (!strcmp(name, "stack_bytes"))
     return set_within(&gpu->stack_bytes, name, value, 0, ISA_MAX_LOCAL_BYTES);
   if (!strcmp(name, "print_bytes")) {
     memory_release(gpu, &gpu->print_buffer);
-    return set_within(&gpu->print_bytes, name, value, LEAST_BUFFER_BYTES, memory_bytes(gpu));
+    return set_within(&gpu->print_bytes, name, value, LEAST_BUFFER_BYTES, most);
   }
   if (strcmp(name, "heap_bytes") != 0)
     return fail(HEDDLE_WRONG_CALL, "a GPU has no limit '%s'", name);
   if (gpu->heap)
     return fail(HEDDLE_WRONG_CALL, "set the heap's size before the first kernel that uses it");
-  return set_within(&gpu->heap_bytes, name, value, LEAST_BUFFER_BYTES, memory_bytes(gpu));
+  return set_within(&gpu->heap_bytes, name, value, LEAST_BUFFER_BYTES, most);
 }

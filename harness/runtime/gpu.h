@@ -8,6 +8,7 @@
 #include "harness/devices/device_kind.h"
 #include "harness/heddle.h"
 #include "harness/inspect/inspection.h"
+#include "harness/runtime/address_space.h"
 
 // Returns from the caller unless the call succeeds.
 #define TRY(call)                                                                                  \
@@ -40,7 +41,8 @@ struct heddle_module {
   uint32_t register_limit;       // from the compiler's -maxrregcount, or 0
   heddle_kernel *kernels;
   const struct allocation *storage;     // NULL until its segments are in DRAM
-  uint32_t segment_base[SEGMENT_COUNT]; // in DRAM; the bank's copy lies just below the constants
+  uint64_t segment_base[SEGMENT_COUNT]; // the bank's copy lies just below the constants
+  bool has_large_parameters;            // which follow them
 };
 
 // The launch that is running, or the last one.
@@ -51,8 +53,6 @@ struct launch {
   heddle_dim3 grid, block;
   heddle_dim3 measured; // the corner of the grid that is not left to the model
   uint32_t shared_bytes, local_bytes;
-  const struct parameter *foreign; // the first that holds a pointer from outside the window
-  uint64_t foreign_value;
   uint64_t cycles;
   double host_seconds;
 };
@@ -70,6 +70,13 @@ struct copies {
   uint64_t cycles;              // of those, and of copies and fills within DRAM
 };
 
+struct memory {
+  struct address_space space;
+  struct allocator dram, managed, pinned;
+  void *allocations, *chunks; // trees
+  struct host_memory host;
+};
+
 struct heddle_gpu {
   struct isa_config config;
   const struct device_kind *kind;
@@ -81,8 +88,7 @@ struct heddle_gpu {
   struct measure measure;
   uint64_t now; // cycles spent on launches and copies
 
-  uint8_t *window; // the 4 GiB that device pointers lie in
-  struct allocator allocator;
+  struct memory memory;
   const struct allocation *heap, *print_buffer; // NULL until a kernel needs them
   uint64_t stack_bytes, heap_bytes, print_bytes;
   heddle_printer *printer; // NULL for standard output
@@ -91,6 +97,7 @@ struct heddle_gpu {
   heddle_module *modules;
   const struct kernel *resident_code; // what lies at the top of DRAM
   struct launch launch;
+  uint8_t parameters[ISA_MAX_PARAMETER_BYTES]; // of that launch
 
   heddle_status failure; // lasts until a reset
   struct diagnostic failure_text;
@@ -126,38 +133,52 @@ heddle_status gpu_ready(heddle_gpu *);
 heddle_status gpu_write_registers(heddle_gpu *, uint32_t first, const uint32_t *, size_t count);
 heddle_status gpu_read_registers(heddle_gpu *, uint32_t first, uint32_t *, size_t count);
 
-// ---- memory.c: addresses here are in DRAM ----
+// ---- memory.c: addresses here, and in copy.c, are generic ----
+
+static inline uint64_t memory_bytes(const heddle_gpu *gpu) { return isa_dram_bytes(&gpu->config); }
+
+static inline uint64_t dram_offset(const heddle_gpu *gpu, uint64_t address) {
+  return address - gpu->memory.space.dram.start;
+}
 
 heddle_status memory_open(heddle_gpu *);
 heddle_status memory_reset(heddle_gpu *);
 void memory_close(heddle_gpu *);
-uint32_t memory_bytes(const heddle_gpu *);
-void *memory_pointer(const heddle_gpu *, uint32_t address);
-heddle_status memory_take(heddle_gpu *, uint64_t size, enum allocation_kind, const char *purpose,
-                          const struct allocation **);
+heddle_status memory_take(heddle_gpu *, uint64_t size, enum allocation_kind, bool is_managed,
+                          const char *purpose, const struct allocation **);
 void memory_release(heddle_gpu *, const struct allocation **); // allows, and leaves, NULL
-// The host will use this part of an allocation directly, until that is released.
-heddle_status memory_show_to_host(heddle_gpu *, uint32_t address, uint32_t size);
-uint64_t dram_address(const heddle_gpu *, const void *pointer);
-const struct allocation *allocation_at(const heddle_gpu *, const void *pointer); // or NULL
+// The host will use this part of managed memory directly, until that is released.
+heddle_status memory_show_to_host(heddle_gpu *, struct span);
+const struct allocation *allocation_at(const heddle_gpu *, uint64_t address); // or NULL
+// DRAM up to the hardware's limit, which covers every allocation so far and never falls.
+struct span memory_in_reach(const heddle_gpu *);
 
-// ---- copy.c: the runtime's own copies, which take no simulated time ----
+// ---- copy.c: the runtime's own copies, in DRAM, which take no simulated time ----
 
-heddle_status memory_write(heddle_gpu *, uint32_t address, const void *bytes, size_t size);
-heddle_status memory_read(heddle_gpu *, uint32_t address, void *bytes, size_t size);
-heddle_status memory_fill(heddle_gpu *, uint32_t address, uint8_t byte, size_t size);
+heddle_status memory_write(heddle_gpu *, uint64_t address, const void *bytes, size_t size);
+heddle_status memory_read(heddle_gpu *, uint64_t address, void *bytes, size_t size);
+heddle_status memory_fill(heddle_gpu *, uint64_t address, uint8_t byte, size_t size);
 
 // ---- module.c and kernel.c ----
 
 // Puts the module's variables in DRAM, unless they are there.
 heddle_status module_place(heddle_module *);
-uint32_t module_constant_bytes(const heddle_module *); // with the bank, in whole granules
+uint32_t module_constant_bytes(const heddle_module *); // all of constant memory, in whole granules
 
 // The code that a block of this size runs: with fewer registers, if only then it fits.
 heddle_status kernel_code_for(heddle_kernel *, uint32_t block_threads, const struct kernel **);
 uint32_t gpu_max_block_threads(const heddle_gpu *);
 
-// ---- launch.c and measure.c ----
+// ---- launch.c, bank.c and measure.c ----
+
+// The values of the host registers that describe a launch, by their numbers.
+struct launch_registers {
+  uint32_t at[ISA_HOST_HOST_PORT + 1];
+};
+
+heddle_status launch_write_registers(heddle_gpu *, struct launch_registers, uint64_t code_address);
+heddle_status bank_write(heddle_gpu *, const struct launch *, uint32_t dynamic_bytes,
+                         void *const *arguments);
 
 static inline uint64_t block_count(heddle_dim3 grid) { return (uint64_t)grid.x * grid.y * grid.z; }
 uint32_t launch_resident_blocks(const heddle_gpu *, const struct launch *); // on the whole chip
@@ -171,7 +192,7 @@ void measure_close(const heddle_gpu *);
 // ---- seed.c: without a seed, all but the first do nothing ----
 
 uint64_t seed_draw(heddle_gpu *);
-heddle_status seed_memory(heddle_gpu *, uint32_t address, uint32_t size, bool host_uses_it);
+heddle_status seed_memory(heddle_gpu *, struct span, bool host_uses_it);
 heddle_status seed_shared_memory(heddle_gpu *, const struct launch *);
 heddle_status seed_launch(heddle_gpu *, const struct launch *);
 

@@ -98,118 +98,56 @@ bool kernel_may_wait(const struct kernel *code) {
   return false;
 }
 
-// ---- The constant bank ----
-
-static uint32_t generic_address(const struct allocation *allocation) {
-  return allocation ? ISA_GLOBAL_WINDOW + allocation->start : 0;
-}
-
-// Code that reads only a pointer's low word would take a host pointer for a device one. This moves
-// it to the middle of the guard, with its alignment, so that using it faults.
-static void narrow_pointer(const heddle_gpu *gpu, struct launch *launch, uint8_t *parameters,
-                           uint32_t offset) {
-  uint64_t pointer;
-  memcpy(&pointer, parameters + offset, sizeof pointer);
-  if (pointer <= UINT16_MAX || pointer >> 32 == (uintptr_t)gpu->window >> 32) return;
-  uint32_t guarded = ISA_CONSTANT_WINDOW / 2 | (uint16_t)pointer;
-  memcpy(parameters + offset, &guarded, sizeof guarded);
-
-  for (size_t i = 0; !launch->foreign && i < launch->code->parameter_count; i++) {
-    const struct parameter *parameter = &launch->code->parameters[i];
-    if (offset - parameter->offset >= parameter->size) continue;
-    launch->foreign = parameter;
-    launch->foreign_value = pointer;
-  }
-}
-
-// Returns how many bytes the parameters take.
-static uint32_t pack_arguments(const heddle_gpu *gpu, struct launch *launch, void *const *arguments,
-                               uint8_t *parameters) {
-  const struct kernel *code = launch->code;
-  uint32_t end = 0;
-  for (size_t i = 0; i < code->parameter_count; i++) {
-    const struct parameter *parameter = &code->parameters[i];
-    memcpy(parameters + parameter->offset, arguments[i], parameter->size);
-    if (parameter->is_pointer) narrow_pointer(gpu, launch, parameters, parameter->offset);
-    if (parameter->offset + parameter->size > end) end = parameter->offset + parameter->size;
-  }
-  for (size_t i = 0; i < code->narrowed_count; i++)
-    narrow_pointer(gpu, launch, parameters, code->narrowed[i].offset);
-  return end;
-}
-
-// The bank lies in each SM, for operands, and at the start of constant memory, for loads.
-static heddle_status write_bank_part(heddle_gpu *gpu, uint32_t constant_base, uint32_t offset,
-                                     const uint32_t *words, size_t count) {
-  if (count == 0) return HEDDLE_OK;
-  TRY(gpu_write_registers(gpu, ISA_HOST_BANK + offset / 4, words, count));
-  return memory_write(gpu, constant_base + offset, words, 4 * count);
-}
-
-static heddle_status write_bank(heddle_gpu *gpu, struct launch *launch, uint32_t dynamic_bytes,
-                                void *const *arguments) {
-  const heddle_module *module = launch->kernel->module;
-  const uint32_t header[] = {
-      [ISA_BANK_NTID / 4] = launch->block.x,
-      [ISA_BANK_NTID / 4 + 1] = launch->block.y,
-      [ISA_BANK_NTID / 4 + 2] = launch->block.z,
-      [ISA_BANK_NCTAID / 4] = launch->grid.x,
-      [ISA_BANK_NCTAID / 4 + 1] = launch->grid.y,
-      [ISA_BANK_NCTAID / 4 + 2] = launch->grid.z,
-      [ISA_BANK_POINTER_HIGH / 4] = (uint32_t)((uintptr_t)gpu->window >> 32),
-      [ISA_BANK_LOCAL_BYTES / 4] = launch->local_bytes,
-      [ISA_BANK_DYNAMIC_BYTES / 4] = dynamic_bytes,
-      [ISA_BANK_SMS / 4] = gpu->config.sms,
-      [ISA_BANK_DATA / 4] = ISA_GLOBAL_WINDOW + module->segment_base[SEGMENT_GLOBAL],
-      [ISA_BANK_PRINT_BUFFER / 4] = generic_address(gpu->print_buffer),
-      [ISA_BANK_HEAP / 4] = generic_address(gpu->heap),
-  };
-  uint32_t parameters[(ISA_BANK_LITERALS - ISA_BANK_PARAMETERS) / 4] = {0};
-  uint32_t parameter_bytes = pack_arguments(gpu, launch, arguments, (uint8_t *)parameters);
-
-  uint32_t base = module->storage->start;
-  TRY(write_bank_part(gpu, base, 0, header, COUNT_OF(header)));
-  TRY(write_bank_part(gpu, base, ISA_BANK_PARAMETERS, parameters, (parameter_bytes + 3) / 4));
-  return write_bank_part(gpu, base, ISA_BANK_LITERALS, launch->code->literals,
-                         launch->code->literal_count);
-}
-
 // ---- Starting ----
 
 static heddle_status make_heap(heddle_gpu *gpu) {
-  TRY(memory_take(gpu, gpu->heap_bytes, ALLOCATION_RUNTIME, "a heap", &gpu->heap));
-  TRY(seed_memory(gpu, gpu->heap->start, gpu->heap->size, false));
-  uint32_t header[HEAP_HEADER_BYTES / 4] = {gpu->heap->size};
+  TRY(memory_take(gpu, gpu->heap_bytes, ALLOCATION_RUNTIME, false, "a heap", &gpu->heap));
+  TRY(seed_memory(gpu, gpu->heap->span, false));
+  uint32_t header[HEAP_HEADER_BYTES / 4] = {(uint32_t)gpu->heap->size};
   return memory_write(gpu, gpu->heap->start, header, sizeof header);
 }
 
 // Code lies at the top of DRAM and local memory below it, both beyond the limit of global memory.
-static heddle_status place_code(heddle_gpu *gpu, const struct launch *launch, uint32_t *code_base,
-                                uint32_t *local_base) {
+static heddle_status place_code(heddle_gpu *gpu, const struct launch *launch,
+                                uint64_t *code_address, uint64_t *local_address) {
   const struct kernel *code = launch->code;
   uint64_t code_bytes = round_up(code->code_length * sizeof *code->code, ISA_SHARED_GRANULE);
   uint64_t threads = (uint64_t)gpu->config.sms * gpu->config.warps * ISA_WARP_SIZE;
   uint64_t needed = code_bytes + threads * launch->local_bytes;
-  uint32_t room = memory_bytes(gpu) - gpu->allocator.limit;
+  uint64_t room = memory_bytes(gpu) - memory_in_reach(gpu).size;
   if (needed > room)
     return fail(HEDDLE_OUT_OF_MEMORY,
                 "its code and the local memory of %s threads need %s bytes, and allocations have "
                 "left %s, with dram_kib = %u",
                 with_commas(threads).text, with_commas(needed).text, with_commas(room).text,
                 gpu->config.dram_kib);
-  *code_base = (uint32_t)(memory_bytes(gpu) - code_bytes);
-  *local_base = (uint32_t)(memory_bytes(gpu) - needed);
+  *code_address = span_end(gpu->memory.space.dram) - code_bytes;
+  *local_address = span_end(gpu->memory.space.dram) - needed;
   if (gpu->resident_code == code) return HEDDLE_OK;
   gpu->resident_code = code;
-  return memory_write(gpu, *code_base, code->code, code->code_length * sizeof *code->code);
+  return memory_write(gpu, *code_address, code->code, code->code_length * sizeof *code->code);
 }
 
-static heddle_status write_launch_registers(heddle_gpu *gpu, const struct launch *launch) {
-  uint32_t code_base = 0;
-  uint32_t local_base = 0;
-  TRY(place_code(gpu, launch, &code_base, &local_base));
+static void set_wide(struct launch_registers *registers, uint32_t low, uint32_t high,
+                     uint64_t value) {
+  registers->at[low] = (uint32_t)value;
+  registers->at[high] = (uint32_t)(value >> 32);
+}
+
+heddle_status launch_write_registers(heddle_gpu *gpu, struct launch_registers registers,
+                                     uint64_t code_address) {
+  set_wide(&registers, ISA_HOST_CODE_BASE, ISA_HOST_CODE_BASE_HI, dram_offset(gpu, code_address));
+  return gpu_write_registers(gpu, ISA_HOST_GRID_X, registers.at + ISA_HOST_GRID_X,
+                             COUNT_OF(registers.at) - ISA_HOST_GRID_X);
+}
+
+static heddle_status describe_to_device(heddle_gpu *gpu, const struct launch *launch) {
+  uint64_t code_address = 0;
+  uint64_t local_address = 0;
+  TRY(place_code(gpu, launch, &code_address, &local_address));
   const struct kernel *code = launch->code;
-  const uint32_t values[] = {
+  const heddle_module *module = launch->kernel->module;
+  struct launch_registers registers = {{
       [ISA_HOST_GRID_X] = launch->grid.x,
       [ISA_HOST_GRID_Y] = launch->grid.y,
       [ISA_HOST_GRID_Z] = launch->grid.z,
@@ -219,21 +157,20 @@ static heddle_status write_launch_registers(heddle_gpu *gpu, const struct launch
       [ISA_HOST_REGISTERS] = code->registers ? (uint32_t)round_up(code->registers, 2) : 2,
       [ISA_HOST_SHARED_BYTES] = launch->shared_bytes,
       [ISA_HOST_LOCAL_BYTES] = launch->local_bytes,
-      [ISA_HOST_LOCAL_BASE] = local_base,
-      [ISA_HOST_CODE_BASE] = code_base,
       [ISA_HOST_CODE_LENGTH] = (uint32_t)code->code_length,
-      [ISA_HOST_CONSTANT_BASE] = launch->kernel->module->storage->start,
-      [ISA_HOST_CONSTANT_BYTES] = module_constant_bytes(launch->kernel->module),
-      [ISA_HOST_GLOBAL_BYTES] = gpu->allocator.limit,
-      [ISA_HOST_MAX_CYCLES] = (uint32_t)gpu->max_cycles,
-      [ISA_HOST_MAX_CYCLES_HI] = (uint32_t)(gpu->max_cycles >> 32),
-  };
-  return gpu_write_registers(gpu, ISA_HOST_GRID_X, values + ISA_HOST_GRID_X,
-                             COUNT_OF(values) - ISA_HOST_GRID_X);
+      [ISA_HOST_CONSTANT_BYTES] = module_constant_bytes(module),
+      [ISA_HOST_HOST_PORT] = gpu->memory.host.readable != NULL,
+  }};
+  set_wide(&registers, ISA_HOST_LOCAL_BASE, ISA_HOST_LOCAL_BASE_HI,
+           dram_offset(gpu, local_address));
+  set_wide(&registers, ISA_HOST_CONSTANT_BASE, ISA_HOST_CONSTANT_BASE_HI,
+           dram_offset(gpu, module->storage->start));
+  set_wide(&registers, ISA_HOST_GLOBAL_BYTES, ISA_HOST_GLOBAL_BYTES_HI, memory_in_reach(gpu).size);
+  set_wide(&registers, ISA_HOST_MAX_CYCLES, ISA_HOST_MAX_CYCLES_HI, gpu->max_cycles);
+  return launch_write_registers(gpu, registers, code_address);
 }
 
-static void announce(heddle_gpu *gpu, const struct launch *launch, uint32_t dynamic_bytes,
-                     void *const *arguments) {
+static void announce(heddle_gpu *gpu, const struct launch *launch, uint32_t dynamic_bytes) {
   const heddle_module *module = launch->kernel->module;
   struct observed_launch observed = {.code = launch->code,
                                      .module = module->contents,
@@ -242,13 +179,10 @@ static void announce(heddle_gpu *gpu, const struct launch *launch, uint32_t dyna
                                      .block = launch->block,
                                      .dynamic_shared_bytes = dynamic_bytes,
                                      .shared_bytes = launch->shared_bytes,
-                                     .global_bytes = gpu->allocator.limit,
+                                     .dram = memory_in_reach(gpu),
+                                     .parameters = gpu->parameters,
                                      .start_cycle = gpu->now};
   memcpy(observed.segment_base, module->segment_base, sizeof observed.segment_base);
-  for (size_t i = 0; i < launch->code->parameter_count; i++) {
-    const struct parameter *parameter = &launch->code->parameters[i];
-    memcpy(observed.parameters + parameter->offset, arguments[i], parameter->size);
-  }
   inspection_launch_begins(&gpu->inspection, &observed);
 }
 
@@ -256,8 +190,6 @@ static heddle_status start(heddle_kernel *kernel, struct launch *launch, size_t 
                            void *const *arguments, size_t argument_count) {
   heddle_gpu *gpu = kernel->module->gpu;
   TRY(check_shape(launch));
-  if (kernel_parameter_bytes(kernel->declared) > ISA_BANK_PARAMETER_BYTES)
-    return fail(HEDDLE_UNSUPPORTED, "a launch's parameters take at most 4,096 bytes");
   TRY(check_arguments(kernel->declared, arguments, argument_count));
   TRY(kernel_code_for(kernel, thread_count(launch->block), &launch->code));
   TRY(size_block(gpu, launch, dynamic_bytes));
@@ -266,12 +198,12 @@ static heddle_status start(heddle_kernel *kernel, struct launch *launch, size_t 
   TRY(module_place(kernel->module));
   if (launch->code->needs_heap && !gpu->heap) TRY(make_heap(gpu));
   if (launch->code->needs_print_buffer) TRY(print_buffer_prepare(gpu));
+  TRY(bank_write(gpu, launch, (uint32_t)dynamic_bytes, arguments));
   TRY(seed_shared_memory(gpu, launch));
-  TRY(write_launch_registers(gpu, launch));
+  TRY(describe_to_device(gpu, launch));
   TRY(measure_launch(gpu, launch));
   TRY(seed_launch(gpu, launch));
-  TRY(write_bank(gpu, launch, (uint32_t)dynamic_bytes, arguments));
-  announce(gpu, launch, (uint32_t)dynamic_bytes, arguments);
+  announce(gpu, launch, (uint32_t)dynamic_bytes);
   return gpu_write_registers(gpu, ISA_HOST_COMMAND, &(uint32_t){ISA_COMMAND_START}, 1);
 }
 

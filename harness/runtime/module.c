@@ -54,6 +54,8 @@ static heddle_status make_kernels(heddle_module *module) {
     const struct kernel *declared = &module->contents->kernels[k];
     heddle_parameter *parameters = calloc(declared->parameter_count + 1, sizeof *parameters);
     if (!parameters) return fail_host_memory();
+    if (kernel_parameter_bytes(declared) > ISA_BANK_PARAMETER_BYTES)
+      module->has_large_parameters = true;
     module->kernels[k] = (heddle_kernel){module, declared, parameters, NULL};
     for (size_t i = 0; i < declared->parameter_count; i++) {
       const struct parameter *p = &declared->parameters[i];
@@ -216,6 +218,8 @@ heddle_status heddle_find_kernel(heddle_module *module, const char *name, heddle
 // ---- Variables ----
 
 uint32_t module_constant_bytes(const heddle_module *module) {
+  if (module->has_large_parameters)
+    return ISA_LARGE_PARAMETERS + (uint32_t)round_up(ISA_MAX_PARAMETER_BYTES, ISA_SHARED_GRANULE);
   uint32_t variables = module->contents->segments[SEGMENT_CONSTANT].size;
   return ISA_BANK_BYTES + (uint32_t)round_up(variables, ISA_SHARED_GRANULE);
 }
@@ -228,34 +232,41 @@ static heddle_status write_segments(heddle_module *module) {
     TRY(memory_write(gpu, module->segment_base[id], contents->segments[id].initial,
                      contents->segments[id].initial_size));
 
-  const uint8_t *targets[] = {
-      [SEGMENT_GLOBAL] = memory_pointer(gpu, module->segment_base[SEGMENT_GLOBAL]),
-      [SEGMENT_CONSTANT] = gpu->window + ISA_CONSTANT_WINDOW + ISA_BANK_BYTES,
+  const uint64_t targets[] = {
+      [SEGMENT_GLOBAL] = module->segment_base[SEGMENT_GLOBAL],
+      [SEGMENT_CONSTANT] = gpu->memory.space.all.start + ISA_CONSTANT_WINDOW + ISA_BANK_BYTES,
   };
   for (size_t i = 0; i < contents->relocation_count; i++) {
     const struct relocation *r = &contents->relocations[i];
-    uint64_t pointer = (uintptr_t)targets[r->target] + r->target_offset;
+    uint64_t pointer = targets[r->target] + r->target_offset;
     TRY(memory_write(gpu, module->segment_base[r->segment] + r->offset, &pointer, sizeof pointer));
   }
   return HEDDLE_OK;
 }
 
-// One allocation holds the bank's copy, the constant variables, and then the global ones.
+static bool has_managed_variable(const struct module *contents) {
+  for (size_t i = 0; i < contents->variable_count; i++)
+    if (contents->variables[i].managed) return true;
+  return false;
+}
+
+// One allocation holds constant memory, which opens with the bank's copy, and then the global
+// variables.
 heddle_status module_place(heddle_module *module) {
   if (module->storage) return HEDDLE_OK;
   TRY(gpu_ready(module->gpu));
   uint32_t constant_bytes = module_constant_bytes(module);
   uint64_t size = (uint64_t)constant_bytes + SEGMENT_ALIGNMENT +
                   module->contents->segments[SEGMENT_GLOBAL].size;
-  TRY(memory_take(module->gpu, size, ALLOCATION_RUNTIME, "a module's variables", &module->storage));
-  uint32_t start = module->storage->start;
+  TRY(memory_take(module->gpu, size, ALLOCATION_RUNTIME, has_managed_variable(module->contents),
+                  "a module's variables", &module->storage));
+  uint64_t start = module->storage->start;
   module->segment_base[SEGMENT_CONSTANT] = start + ISA_BANK_BYTES;
-  module->segment_base[SEGMENT_GLOBAL] =
-      (uint32_t)round_up(start + constant_bytes, SEGMENT_ALIGNMENT);
+  module->segment_base[SEGMENT_GLOBAL] = round_up(start + constant_bytes, SEGMENT_ALIGNMENT);
   for (size_t i = 0; i < module->contents->variable_count; i++) {
     const struct variable *variable = &module->contents->variables[i];
-    uint32_t address = module->segment_base[variable->segment] + variable->offset;
-    if (variable->managed) TRY(memory_show_to_host(module->gpu, address, variable->size));
+    struct span span = {module->segment_base[variable->segment] + variable->offset, variable->size};
+    if (variable->managed) TRY(memory_show_to_host(module->gpu, span));
   }
   return write_segments(module);
 }
@@ -267,8 +278,7 @@ heddle_status heddle_find_variable(heddle_module *module, const char *name, void
     const struct variable *variable = &module->contents->variables[i];
     if (strcmp(variable->name, name) != 0) continue;
     TRY(module_place(module));
-    *address =
-        memory_pointer(module->gpu, module->segment_base[variable->segment] + variable->offset);
+    *address = host_pointer(module->segment_base[variable->segment] + variable->offset);
     if (size) *size = variable->size;
     return HEDDLE_OK;
   }

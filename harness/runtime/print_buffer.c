@@ -183,12 +183,12 @@ static heddle_status deliver(const heddle_gpu *gpu, struct items records) {
 }
 
 static uint32_t capacity(const heddle_gpu *gpu) {
-  return gpu->print_buffer->size - (uint32_t)sizeof(struct print_header);
+  return (uint32_t)(gpu->print_buffer->size - sizeof(struct print_header));
 }
 
 heddle_status print_buffer_prepare(heddle_gpu *gpu) {
   if (!gpu->print_buffer) {
-    TRY(memory_take(gpu, gpu->print_bytes + sizeof(struct print_header), ALLOCATION_RUNTIME,
+    TRY(memory_take(gpu, gpu->print_bytes + sizeof(struct print_header), ALLOCATION_RUNTIME, false,
                     "a print buffer", &gpu->print_buffer));
     TRY(memory_fill(gpu, gpu->print_buffer->start, 0, gpu->print_buffer->size));
   }
@@ -199,7 +199,7 @@ heddle_status print_buffer_prepare(heddle_gpu *gpu) {
 heddle_status print_buffer_drain(heddle_gpu *gpu) {
   struct print_header header;
   TRY(memory_read(gpu, gpu->print_buffer->start, &header, sizeof header));
-  uint32_t first = gpu->print_buffer->start + (uint32_t)sizeof header;
+  uint64_t first = gpu->print_buffer->start + sizeof header;
   uint32_t used = header.used < capacity(gpu) ? header.used : capacity(gpu);
   if (used == 0) return HEDDLE_OK;
 

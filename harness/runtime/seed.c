@@ -1,7 +1,6 @@
 // HEDDLE_SEED: varies what CUDA leaves open, so that a program which depends on it goes wrong.
 #include <string.h>
 
-#include "asm/array.h"
 #include "asm/assembler.h"
 #include "harness/runtime/gpu.h"
 
@@ -15,25 +14,25 @@ uint64_t seed_draw(heddle_gpu *gpu) {
 
 // ---- Fresh memory ----
 
-heddle_status seed_memory(heddle_gpu *gpu, uint32_t address, uint32_t size, bool host_uses_it) {
+heddle_status seed_memory(heddle_gpu *gpu, struct span span, bool host_uses_it) {
   if (!gpu->seed) return HEDDLE_OK;
   if (!host_uses_it) TRY(gpu_ready(gpu));
   uint64_t noise[2048];
-  for (uint32_t done = 0; done < size; done += sizeof noise) {
-    size_t chunk = size - done < sizeof noise ? size - done : sizeof noise;
+  for (uint64_t done = 0; done < span.size; done += sizeof noise) {
+    size_t chunk = span.size - done < sizeof noise ? span.size - done : sizeof noise;
     for (size_t i = 0; i * sizeof *noise < chunk; i++) noise[i] = seed_draw(gpu);
     if (host_uses_it)
-      memcpy(memory_pointer(gpu, address + done), noise, chunk);
+      memcpy(host_pointer(span.start + done), noise, chunk);
     else
-      TRY(memory_write(gpu, address + done, noise, chunk));
+      TRY(memory_write(gpu, span.start + done, noise, chunk));
   }
   return HEDDLE_OK;
 }
 
 // A block that takes all of an SM's shared memory leaves the next block to the next SM.
 static heddle_status run_filler(heddle_gpu *gpu, const struct kernel *filler) {
-  uint32_t code_base = memory_bytes(gpu) - ISA_SHARED_GRANULE;
-  const uint32_t values[ISA_HOST_SEED + 1] = {
+  uint64_t code_address = span_end(gpu->memory.space.dram) - ISA_SHARED_GRANULE;
+  const struct launch_registers registers = {{
       [ISA_HOST_GRID_X] = gpu->config.sms,
       [ISA_HOST_GRID_Y] = 1,
       [ISA_HOST_GRID_Z] = 1,
@@ -42,13 +41,11 @@ static heddle_status run_filler(heddle_gpu *gpu, const struct kernel *filler) {
       [ISA_HOST_BLOCK_Z] = 1,
       [ISA_HOST_REGISTERS] = 2,
       [ISA_HOST_SHARED_BYTES] = gpu->config.shared_kib * 1024,
-      [ISA_HOST_CODE_BASE] = code_base,
       [ISA_HOST_CODE_LENGTH] = (uint32_t)filler->code_length,
-  };
+  }};
   gpu->resident_code = NULL;
-  TRY(memory_write(gpu, code_base, filler->code, filler->code_length * sizeof *filler->code));
-  TRY(gpu_write_registers(gpu, ISA_HOST_GRID_X, values + ISA_HOST_GRID_X,
-                          COUNT_OF(values) - ISA_HOST_GRID_X));
+  TRY(memory_write(gpu, code_address, filler->code, filler->code_length * sizeof *filler->code));
+  TRY(launch_write_registers(gpu, registers, code_address));
   TRY(gpu_write_registers(gpu, ISA_HOST_COMMAND, &(uint32_t){ISA_COMMAND_START}, 1));
   for (bool busy = true; busy;)
     TRY(gpu_outcome(gpu, gpu->device->run(gpu->device, &busy, error_text())));

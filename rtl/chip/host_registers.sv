@@ -24,6 +24,12 @@ module host_registers
     output sm_counter_e   sm_counter_o,
     output chip_counter_e chip_counter_o,
 
+    // Each access, a cycle later, for host_mailbox; and the word that it gives in the cycle after.
+    output logic        write_o,
+    output logic [11:0] address_o,
+    output word_t       data_o,
+    input  word_t       mailbox_word_i,
+
     input logic         busy_i,
     input word_t        blocks_done_i,
     input block_shape_t shape_i,
@@ -49,6 +55,7 @@ module host_registers
       word: address_q[10:0],
       data: data_q
   };
+  assign {write_o, address_o, data_o} = {write_q, address_q, data_q};
   assign sm_counter_o = sm_counter_e'(address_q[$bits(sm_counter_e):1]);
   assign chip_counter_o = chip_counter_e'(address_q[$bits(chip_counter_e):1]);
 
@@ -69,15 +76,21 @@ module host_registers
         HostRegisters: launch_o.registers <= whole(2, MaxRegisters + 1);
         HostSharedBytes: launch_o.shared_bytes <= whole(SharedGranule, WindowBytes);
         HostLocalBytes: launch_o.local_bytes <= whole(LocalGranule, MaxLocalBytes);
-        HostLocalBase: launch_o.local_base <= whole(SharedGranule, GlobalWindow);
-        HostCodeBase: launch_o.code_base <= whole(SharedGranule, GlobalWindow);
+        HostLocalBase: launch_o.local_base[31:0] <= whole(SharedGranule, GlobalWindow);
+        HostCodeBase: launch_o.code_base[31:0] <= whole(SharedGranule, GlobalWindow);
         HostCodeLength: launch_o.code_length <= whole(1, 1 << PcBits);
-        HostConstantBase: launch_o.constant_base <= whole(SharedGranule, GlobalWindow);
+        HostConstantBase: launch_o.constant_base[31:0] <= whole(SharedGranule, GlobalWindow);
         HostConstantBytes: launch_o.constant_bytes <= whole(SharedGranule, MaxConstantBytes);
-        HostGlobalBytes: launch_o.global_bytes <= whole(GlobalStep, GlobalWindow);
+        HostGlobalBytes: launch_o.global_bytes[31:0] <= whole(GlobalStep, GlobalWindow);
         HostMaxCycles: max_cycles_o[31:0] <= data_q;
         HostMaxCyclesHi: max_cycles_o[47:32] <= data_q[31:16] != '0 ? '1 : data_q[15:0];
         HostSeed: launch_o.seed <= data_q;
+        HostLocalBaseHi: launch_o.local_base[63:32] <= data_q;
+        HostCodeBaseHi: launch_o.code_base[63:32] <= data_q;
+        HostConstantBaseHi: launch_o.constant_base[63:32] <= data_q;
+        HostGlobalBytesHi: launch_o.global_bytes[63:32] <= data_q;
+        HostHostPort: launch_o.host_port <= data_q[0];
+        HostBank + 12'(BankPointerHigh / 4): launch_o.pointer_high <= data_q;
         HostWarpSelect: begin
           selected_sm_o   <= data_q[11:8];
           selected_warp_o <= sm_warp_t'(data_q);
@@ -88,6 +101,12 @@ module host_registers
       command_o <= CommandNone;
       max_cycles_o <= '0;
       launch_o.seed <= '0;
+      launch_o.local_base[63:32] <= '0;
+      launch_o.code_base[63:32] <= '0;
+      launch_o.constant_base[63:32] <= '0;
+      launch_o.global_bytes[63:32] <= '0;
+      launch_o.host_port <= 1'b0;
+      launch_o.pointer_high <= '0;
       selected_sm_o <= '0;
       selected_warp_o <= '0;
     end
@@ -103,7 +122,8 @@ module host_registers
       HostFaultWarp: host_data_o <= 32'({fault_sm_i, 8'(fault_i.warp)});
       HostFaultLane: host_data_o <= 32'(fault_i.lane);
       HostFaultPc: host_data_o <= 32'(fault_i.pc);
-      HostFaultDetail: host_data_o <= fault_i.detail;
+      HostFaultDetail: host_data_o <= fault_i.detail[31:0];
+      HostFaultDetailHi: host_data_o <= fault_i.detail[63:32];
       HostFaultCycle: host_data_o <= fault_cycle_i;
       HostWarpState: host_data_o <= 32'(report_i.state);
       HostWarpPc: host_data_o <= 32'(report_i.pc);
@@ -112,7 +132,9 @@ module host_registers
       HostWarpBlockX: host_data_o <= report_i.block.x;
       HostWarpBlockY: host_data_o <= 32'(report_i.block.y);
       HostWarpBlockZ: host_data_o <= 32'(report_i.block.z);
-      default: host_data_o <= address_q[0] ? 32'(count_q[47:32]) : count_q[31:0];
+      default:
+      if (address_q >= HostPortRequest) host_data_o <= mailbox_word_i;
+      else host_data_o <= address_q[0] ? 32'(count_q[47:32]) : count_q[31:0];
     endcase
   end
 endmodule

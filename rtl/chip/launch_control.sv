@@ -91,13 +91,16 @@ module launch_control
         if (overtime_q) halt('{cause: FaultTimeout, default: '0}, '0);
         if (command_i == CommandStop) halt('{cause: FaultStopped, default: '0}, '0);
         if (handed_out_i && empty_i == '1) halt('0, '0);
-        for (int sm = Sms - 1; sm >= 0; sm--)
-          if (fault_i[sm].cause != FaultNone) halt(fault_i[sm], 4'(sm));
       end
       Drain: if (idle_cycles_q == (fault_o.cause == FaultNone ? 4'd1 : 4'(PipelineCycles)))
         state_q <= Flush;
       default: if (memory_idle_i) state_q <= Idle;  // Flush
     endcase
+
+    // The host may refuse a store after the last block has ended.
+    if (state_q inside {Run, Drain} && fault_o.cause == FaultNone)
+      for (int sm = Sms - 1; sm >= 0; sm--)
+        if (fault_i[sm].cause != FaultNone) halt(fault_i[sm], 4'(sm));
 
     if (rst_i) begin
       state_q <= Idle;

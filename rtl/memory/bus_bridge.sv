@@ -24,7 +24,7 @@ module bus_bridge
     output logic               bus_valid_o,
     input  logic               bus_ready_i,
     output logic               bus_write_o,
-    output word_t              bus_address_o,
+    output bus_address_t       bus_address_o,
     output logic [BusBits-1:0] bus_data_o,
     input  logic               bus_read_valid_i,
     input  logic [BusBits-1:0] bus_read_data_i,
@@ -79,7 +79,8 @@ module bus_bridge
       automatic int beat = beat_in_line(sent_q, request.sectors);
       bus_valid_o <= 1'b1;
       bus_write_o <= is_store;
-      bus_address_o <= 32'(across_channels(channel_q, request.line.address)) * LineBytes + beat * BusBits / 8;
+      bus_address_o <= bus_address_t'({across_channels(channel_q, request.line.address),
+                                       LineOffsetBits'(beat * BusBits / 8)});
       bus_data_o <= request_data[beat*BeatWords+:BeatWords];
       sent_q <= advanced(sent_q, request.sectors);
       if (ends_sector(sent_q)) {activity_o.read, activity_o.write} <= {!is_store, is_store};

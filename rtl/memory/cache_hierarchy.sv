@@ -190,7 +190,7 @@ module cache_hierarchy
             valid: 32'(request_arrived[channel] && is_reported && request[channel].sectors[s]),
             sm: 32'(request[channel].ticket.sm),
             id: 32'(request[channel].requester.id),
-            address: 32'(line.address) * LineBytes + s * SectorBytes
+            address: 64'({line.address, LineOffsetBits'(s * SectorBytes)})
         };
     end
   end

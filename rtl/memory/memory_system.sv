@@ -45,7 +45,7 @@ module memory_system
     output logic               bus_valid_o,
     input  logic               bus_ready_i,
     output logic               bus_write_o,
-    output word_t              bus_address_o,
+    output bus_address_t       bus_address_o,
     output logic [BusBits-1:0] bus_data_o,
     input  logic               bus_read_valid_i,
     input  logic [BusBits-1:0] bus_read_data_i

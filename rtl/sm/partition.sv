@@ -46,7 +46,9 @@ module partition
     input  logic         access_pop_i,
     output access_t      access_o,
     output lanes_t       addresses_o,
+    output lanes_t       addresses_high_o,
     output spaces_t      spaces_o,
+    output logic         holds_host_o,
     input  logic         data_pop_i,
     output lanes_t       data_o,
     output lanes_t       data_high_o,
@@ -224,7 +226,7 @@ module partition
   masks_t masks;
   residence_t residence;
   destination_t destination;
-  lanes_t a, b, c, c_high;
+  lanes_t a, b, b_high, c, c_high;
   shuffle_lanes_t picked_b;
   logic [10:0] barrier_count;
 
@@ -254,6 +256,7 @@ module partition
       .b_varies_o(b_varies),
       .a_o(a),
       .b_o(b),
+      .b_high_o(b_high),
       .c_o(c),
       .c_high_o(c_high),
       .picked_b_o(picked_b),
@@ -316,7 +319,7 @@ module partition
 
   logic accesses, addressed;
   access_t access;
-  lanes_t addresses;
+  lanes_t addresses, addresses_high;
   spaces_t spaces;
 
   assign accesses = valid && step.plan.unit == UnitMemory && step.plan.kind == KindInstruction;
@@ -335,9 +338,11 @@ module partition
       .shared_base_i(residence.shared_base),
       .a_i(a),
       .b_i(b),
+      .b_high_i(b_high),
       .valid_o(addressed),
       .access_o(access),
       .addresses_o(addresses),
+      .addresses_high_o(addresses_high),
       .spaces_o(spaces),
       .fault_o(address_fault)
   );
@@ -349,6 +354,7 @@ module partition
       .cancel_i(valid && step.plan.unit == UnitMemory && !accesses),
       .has_room_o(queue_has_room),
       .idle_o(queue_idle),
+      .holds_host_o,
       .data_valid_i(accesses),
       .fields_i(fields),
       .data_i(c),
@@ -356,11 +362,13 @@ module partition
       .valid_i(addressed),
       .access_i(access),
       .addresses_i(addresses),
+      .addresses_high_i(addresses_high),
       .spaces_i(spaces),
       .valid_o(access_valid_o),
       .pop_i(access_pop_i),
       .access_o,
       .addresses_o,
+      .addresses_high_o,
       .spaces_o,
       .pop_data_i(data_pop_i),
       .data_o,

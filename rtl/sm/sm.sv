@@ -1,8 +1,8 @@
 // A streaming multiprocessor: partitions that run warps, and what they share. That is the launcher,
 // the barriers, the load-store unit with shared memory, and a port for instructions.
 //
-// It reports its partitions' faults, and one of its own, a deadlock: blocks are resident, nothing
-// is under way, and no warp can run.
+// It reports its partitions' faults, an access that the host refuses, and a deadlock: blocks are
+// resident, nothing is under way, and no warp can run.
 module sm
   import isa_pkg::*;
   import heddle_pkg::*;
@@ -34,6 +34,14 @@ module sm
     input  line_t         reply_data_i,
     input  cache_event_t  cache_event_i,
 
+    output logic          host_valid_o,  // the request is for the host port
+    input  logic          host_ready_i,
+    input  logic          host_refuses_i,
+    output host_address_t host_address_o,
+    input  logic          host_reply_valid_i,
+    output logic          host_reply_ready_o,
+    input  line_t         host_reply_data_i,
+
     output logic          fetch_valid_o,
     input  logic          fetch_ready_i,
     output line_address_t fetch_address_o,
@@ -64,6 +72,7 @@ module sm
   // ---- Blocks ----
 
   logic announce_valid, announce_ready, start_valid, starts, launcher_idle, barriers_idle;
+  logic host_may_refuse_q;
   block_slot_t done_slot;
   warp_start_t start;
   partitions_t start_ready, event_valid, event_ready;
@@ -84,6 +93,7 @@ module sm
       .announce_ready_i(announce_ready),
       .block_done_i(block_done_o),
       .block_done_slot_i(done_slot),
+      .host_may_refuse_i(host_may_refuse_q),
       .start_valid_o(start_valid),
       .start_ready_i(starts),
       .start_o(start),
@@ -145,13 +155,14 @@ module sm
 
   partitions_t access_begins, access_valid, access_pop, data_pop, load_valid, load_ready;
   access_t accesses[Schedulers];
-  lanes_t addresses[Schedulers], data[Schedulers], data_high[Schedulers];
+  lanes_t addresses[Schedulers], addresses_high[Schedulers];
+  lanes_t data[Schedulers], data_high[Schedulers];
   spaces_t spaces[Schedulers];
   destination_t load_destination;
   lane_mask_t load_lanes;
   lanes_t load, load_high;
 
-  partitions_t partition_idle, can_run;
+  partitions_t partition_idle, can_run, queue_holds_host;
   fault_t faults[Schedulers];
   warp_states_t states[Schedulers];
   activity_t activity[Schedulers];
@@ -188,7 +199,9 @@ module sm
         .access_pop_i(access_pop[p]),
         .access_o(accesses[p]),
         .addresses_o(addresses[p]),
+        .addresses_high_o(addresses_high[p]),
         .spaces_o(spaces[p]),
+        .holds_host_o(queue_holds_host[p]),
         .data_pop_i(data_pop[p]),
         .data_o(data[p]),
         .data_high_o(data_high[p]),
@@ -216,7 +229,8 @@ module sm
   end
 
   traffic_t traffic;
-  logic memory_idle;
+  logic memory_idle, unit_holds_host;
+  fault_t refusal;
 
   load_store_unit load_store (
       .clk_i,
@@ -228,6 +242,7 @@ module sm
       .pop_o(access_pop),
       .access_i(accesses),
       .addresses_i(addresses),
+      .addresses_high_i(addresses_high),
       .spaces_i(spaces),
       .pop_data_o(data_pop),
       .data_i(data),
@@ -247,6 +262,15 @@ module sm
       .reply_valid_i,
       .reply_ready_o,
       .reply_data_i,
+      .host_valid_o,
+      .host_ready_i,
+      .host_refuses_i,
+      .host_address_o,
+      .host_reply_valid_i,
+      .host_reply_ready_o,
+      .host_reply_data_i,
+      .holds_host_o(unit_holds_host),
+      .fault_o(refusal),
       .record_clk_i,
       .request_record_o,
       .pass_record_o,
@@ -278,6 +302,10 @@ module sm
     else fault_o.cause <= FaultNone;
     for (int p = Schedulers - 1; p >= 0; p--)
       if (faults[p].cause != FaultNone) fault_o <= faults[p];
+    if (refusal.cause != FaultNone) fault_o <= refusal;
+    // It lasts until a refusal has halted the chip.
+    host_may_refuse_q <= queue_holds_host != '0 || unit_holds_host ||
+        refusal.cause != FaultNone || fault_o.cause != FaultNone;
     if (rst_i) fault_o.cause <= FaultNone;
   end
 endmodule

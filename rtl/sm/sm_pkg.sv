@@ -18,16 +18,18 @@ package sm_pkg;
 
   // As the host wrote it: the registers of the same names in isa/machine.def.
   typedef struct packed {
-    word_t registers;
-    word_t shared_bytes;
-    word_t local_bytes;
-    word_t local_base;
-    word_t code_base;
-    word_t code_length;
-    word_t constant_base;
-    word_t constant_bytes;
-    word_t global_bytes;
-    seed_t seed;
+    logic     host_port;
+    word_t    pointer_high;  // a copy of that word of the bank
+    word_t    registers;
+    word_t    shared_bytes;
+    word_t    local_bytes;
+    word_t    code_length;
+    word_t    constant_bytes;
+    address_t local_base;
+    address_t code_base;
+    address_t constant_base;
+    address_t global_bytes;
+    seed_t    seed;
   } launch_t;
 
   typedef struct packed {
@@ -73,7 +75,7 @@ package sm_pkg;
     sm_warp_t warp;
     thread_t  lane;
     pc_t      pc;
-    word_t    detail;
+    address_t detail;
   } fault_t;
 
   // ---- Warps ----
@@ -175,9 +177,15 @@ package sm_pkg;
   typedef logic [$clog2(Tags)-1:0] tag_t;
   typedef logic [2:0] predicate_t;
 
+  // A memory instruction has only two forms, and keeps its addressing in the field's other bits.
+  function automatic form_e form_of(instruction_t instruction);
+    logic is_memory = field_op(instruction) inside {[OpLd : OpFence]};
+    return is_memory ? form_e'(field_form(instruction) & FormConstant) : field_form(instruction);
+  endfunction
+
   // An instruction with the fields that a wide immediate covers read as zero.
   function automatic instruction_t fields_of(instruction_t instruction);
-    return field_form(instruction) == FormWide ? 64'(instruction[31:0]) : instruction;
+    return form_of(instruction) == FormWide ? 64'(instruction[31:0]) : instruction;
   endfunction
 
   typedef struct packed {
@@ -379,9 +387,10 @@ package sm_pkg;
   // Where each lane's address lies. One generic access may reach several spaces.
   typedef struct packed {
     lane_mask_t in_shared;
-    lane_mask_t in_dram;
-    lane_mask_t in_local;     // these two are in DRAM as well
+    lane_mask_t outside;      // of the SM: in global memory, unless it is in one of the next three
+    lane_mask_t in_local;
     lane_mask_t in_constant;
+    lane_mask_t in_host;
   } spaces_t;
 
   typedef struct packed {
@@ -402,12 +411,13 @@ package sm_pkg;
     destination_t destination;
   } access_t;
 
-  // Some lanes of an access that are served together: a row of each bank, or one line of DRAM.
+  // Some lanes of an access that are served together: a row of each bank, or one line.
   typedef struct packed {
     lane_mask_t lanes;
     space_e     space;
-    logic [1:0] word;   // of a wide access to local memory
-    logic       last;   // of its instruction
+    logic       to_host;
+    logic [1:0] word;     // of a wide access to local memory
+    logic       last;     // of its instruction
   } pass_t;
 
   // How a line that is read finds its way to registers.

@@ -63,6 +63,68 @@ static void each_space_checks_its_bounds_and_alignment(void **state) {
   }
 }
 
+// r2 and r3 hold the base, and r1 the index.
+static void wide_addresses_have_64_bits(void **state) {
+  struct rig *rig = *state;
+  const uint64_t near = (uint64_t)RIG_POINTER_HIGH << 32, piece = UINT64_C(1) << 32;
+  const uint64_t data = near + DATA, host = rig->host_span.start, end = host + RIG_HOST_BYTES;
+  const struct {
+    const char *instruction;
+    uint64_t base;
+    uint32_t index;
+    uint64_t stray; // or 0
+  } cases[] = {
+      {"st.global.a64 [r2 + r1*4], r0", data - 4 * UINT64_C(0xfffffff0), 0xfffffff0, 0},
+      {"st.global.a64s [r2 + r1*4], r0", data + 64, 0xfffffff0, 0},
+      {"st.global.a64 [r2 + r1*4], r0", data + 64, 0xfffffff0, data + 4 * piece},
+      {"ld.global.a64 r4, [r2 - 16]", data + piece + 16, 0, data + piece},
+      {"ld.a64 r4, [r2]", data - piece, 0, data - piece},
+      {"ld.a64 r4, [r2]", near + ISA_SHARED_WINDOW, 0, 0},
+      {"ld.a64 r4, [r2]", near + piece + ISA_SHARED_WINDOW, 0, near + piece + ISA_SHARED_WINDOW},
+      {"ld.a64 r4, [r2]", data | UINT64_C(1) << 63, 0, data | UINT64_C(1) << 63},
+      {"ld.a64 r4, [r2]", host | UINT64_C(1) << 48, 0, host | UINT64_C(1) << 48},
+      {"atom.add.a64 r4, [r2 + r1], r0", end - 8, 4, 0},
+      {"atom.add.a64 r4, [r2 + r1], r0", end - 8, 8, end},
+      {"st.global.a64 [r2 - 4], r0", host, 0, host - 4},
+      {"ld.a64 r4, [r2]", 8, 0, 8},
+  };
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    char body[256];
+    snprintf(body, sizeof body,
+             "s2r r0, %%tid.x\n isetp.ge p0, r0, 45\n mov r1, %u\n mov r2, %u\n mov r3, %u\n"
+             "@p0 %s\n exit",
+             cases[i].index, (uint32_t)cases[i].base, (uint32_t)(cases[i].base >> 32),
+             cases[i].instruction);
+    struct rig_launch launch = two_warps;
+    launch.has_host_port = true;
+    enum isa_fault fault = run_body(rig, launch, body);
+    if (fault != (cases[i].stray ? ISA_FAULT_ILLEGAL_ADDRESS : ISA_FAULT_NONE))
+      fail_msg("case %zu, %s: %s", i, cases[i].instruction, isa_fault_names[fault]);
+    if (i < 2) assert_int_equal(rig->data[0], 63);
+    if (!fault) continue;
+    expect_place(rig, 1, 13, 5);
+    assert_int_equal(rig_read(rig, ISA_HOST_FAULT_DETAIL), (uint32_t)cases[i].stray);
+    assert_int_equal(rig_read(rig, ISA_HOST_FAULT_DETAIL_HI), cases[i].stray >> 32);
+  }
+}
+
+// Blocks end before the host sees their stores, and others are waiting for their slots.
+static void a_store_that_the_host_refuses_names_its_block(void **state) {
+  struct rig *rig = *state;
+  for (uint32_t guilty = 20; guilty < 40; guilty += 19) {
+    char body[256];
+    snprintf(body, sizeof body,
+             "s2r r0, %%tid.x\n s2r r1, %%ctaid.x\n isetp.eq p0, r1, %u\n shl r0, r0, 7\n"
+             "@p0 iadd r0, r0, %u\n st.global.a64 [host + r0], r1\n exit",
+             guilty, RIG_HOST_BYTES - 31 * 128);
+    struct rig_launch launch = {.grid = {40}, .block = {32}, .has_host_port = true};
+    assert_int_equal(run_body(rig, launch, body), ISA_FAULT_ILLEGAL_ADDRESS);
+    assert_int_equal(rig_read(rig, ISA_HOST_FAULT_LANE), 31);
+    rig_write(rig, ISA_HOST_WARP_SELECT, rig_read(rig, ISA_HOST_FAULT_WARP));
+    assert_int_equal(rig_read(rig, ISA_HOST_WARP_BLOCK_X), guilty);
+  }
+}
+
 static void the_lowest_lane_decides_the_kind_of_fault(void **state) {
   assert_int_equal(run_body(*state, (struct rig_launch){.block = {32}},
                             "s2r r0, %tid.x\n mov r1, data\n"
@@ -181,6 +243,8 @@ static void a_block_that_does_not_fit_is_refused(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_space_checks_its_bounds_and_alignment),
+      cmocka_unit_test(wide_addresses_have_64_bits),
+      cmocka_unit_test(a_store_that_the_host_refuses_names_its_block),
       cmocka_unit_test(the_lowest_lane_decides_the_kind_of_fault),
       cmocka_unit_test(one_bad_lane_faults_a_store_that_all_others_share),
       cmocka_unit_test(a_trap_gives_its_operand_and_keeps_earlier_stores),

@@ -43,7 +43,9 @@ static int open_gpu(void **state) {
   heddle_set_printer(gpu, keep_printed, NULL);
   start_afresh();
   uint8_t *window = buffer - (uintptr_t)buffer % WINDOW_BYTES;
-  uint8_t *places[] = {window - FENCE_BYTES, window + WINDOW_BYTES};
+  uint64_t dram_bytes;
+  assert_ok(heddle_property(gpu, "memory_bytes", &dram_bytes));
+  uint8_t *places[] = {window - FENCE_BYTES, window + ISA_GLOBAL_WINDOW + dram_bytes};
   for (size_t i = 0; i < COUNT_OF(fences); i++) { // elsewhere, in the rare case that one is taken
     fences[i] =
         mmap(places[i], FENCE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

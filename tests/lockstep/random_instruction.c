@@ -170,33 +170,48 @@ static uint32_t bytes_of(const struct generator *g, enum isa_space space) {
 
 static uint32_t least(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
-// Puts a window's address, less the offset, in BASE. Returns the bytes that every thread has there.
-static uint32_t emit_base(struct generator *g, struct isa_instruction *in) {
-  enum isa_space space = isa_operations[in->op].space;
-  uint32_t offset = (uint32_t)in->offset;
-  in->b = BASE;
-  if (space == ISA_SPACE_GLOBAL && one_in(g, 2)) {
+// Puts a window's address, less `distance`, in the register or pair b.
+static void emit_start(struct generator *g, const struct isa_instruction *in, enum isa_space space,
+                       uint64_t distance, uint32_t guard) {
+  uint32_t start = window_of(space);
+  if (isa_operations[in->op].space > ISA_SPACE_GLOBAL) start %= ISA_WINDOW_BYTES;
+  uint64_t base = ((uint64_t)RIG_POINTER_HIGH << 32 | start) - distance;
+  for (unsigned word = 0; word < isa_operand_words(in, ISA_OPERAND_B); word++)
+    emit_immediate(g, ISA_OP_MOV, in->b + word, ISA_RZ, (uint32_t)(base >> 32 * word))->guard =
+        guard;
+}
+
+// Gives the instruction a base from which every thread has the bytes that this returns. With a
+// bias, its indices are that much larger.
+static uint32_t emit_base(struct generator *g, struct isa_instruction *in, uint32_t bias) {
+  const enum isa_space named = isa_operations[in->op].space;
+  const bool is_wide = in->addressing != ISA_ADDRESSING_A32;
+  const bool may_use_host = is_wide && !bias && g->launch.has_host_port;
+  if (!bias && named == ISA_SPACE_GLOBAL && one_in(g, 2)) {
+    bool uses_host = may_use_host && one_in(g, 2);
     in->form = ISA_FORM_CONSTANT;
-    in->b = ISA_BANK_PARAMETERS / 4;
+    in->b = ISA_BANK_PARAMETERS / 4 + (uses_host ? 2 : 0);
     in->offset &= 0xf0;
-    return bytes_of(g, space);
+    return uses_host ? RIG_HOST_BYTES / 2 : bytes_of(g, named);
   }
-  if (space != ISA_SPACE_GENERIC) {
-    uint32_t start = window_of(space);
-    if (space != ISA_SPACE_GLOBAL) start %= ISA_WINDOW_BYTES;
-    emit_immediate(g, ISA_OP_MOV, BASE, ISA_RZ, start - offset);
-    return bytes_of(g, space);
-  }
+  uint64_t index = in->addressing == ISA_ADDRESSING_A64S ? (uint64_t)(int32_t)bias : bias;
+  bool joins_host = may_use_host && one_in(g, 2);
+  if (joins_host) in->offset &= 0xf0;
+  in->b = is_wide ? g->hot_groups[random_below(g, HOT_GROUPS)] + 2 * random_below(g, 2) : BASE;
   uint32_t bytes = UINT32_MAX;
-  for (uint32_t i = 0, count = 1 + random_below(g, 4); i < count; i++) {
-    do space = 1 + random_below(g, ISA_SPACE_COUNT - 1);
-    while (!may_use(in, space));
-    struct isa_instruction *move =
-        emit_immediate(g, ISA_OP_MOV, BASE, ISA_RZ, window_of(space) - offset);
-    if (i) move->guard = random_predicate(g);
+  for (uint32_t i = 0, count = named ? 1 : 1 + random_below(g, 4); i < count; i++) {
+    enum isa_space space = named;
+    while (!space || (!named && !may_use(in, space))) space = random_below(g, ISA_SPACE_COUNT);
+    emit_start(g, in, space, (index << in->scale) + (uint64_t)in->offset,
+               i ? random_predicate(g) : ISA_PT);
     bytes = least(bytes, bytes_of(g, space));
   }
-  return bytes;
+  if (!joins_host) return bytes;
+  struct isa_instruction *copy = emit(g, ISA_OP_IMAD_WIDE, in->b, ISA_RZ, ISA_RZ);
+  copy->form = ISA_FORM_CONSTANT_C;
+  copy->c = ISA_BANK_PARAMETERS / 4 + 2;
+  copy->guard = random_predicate(g);
+  return least(bytes, RIG_HOST_BYTES / 2);
 }
 
 // Threads go to neighbouring addresses, to strided ones, to a few, or anywhere.
@@ -204,10 +219,11 @@ static void emit_address(struct generator *g, struct isa_instruction *in) {
   uint32_t size = isa_size_bytes(in->size);
   if (isa_find_operand(in->op, ISA_OPERAND_ADDRESS) && one_in(g, 2))
     in->offset = (int32_t)random_below(g, 0x10000) - 0x8000;
-  uint32_t mask = (emit_base(g, in) - 1) & ~(size - 1);
+  in->scale = random_below(g, 5);
+  uint32_t bias = one_in(g, 3) ? random_word(g) << 24 : 0; // so that the sum carries
+  uint32_t mask = (emit_base(g, in, bias) - 1) & ~(size - 1);
   if (one_in(g, 4)) mask &= random_word(g);
   if (g->wants_fault && one_in(g, 16)) mask |= 1U << random_below(g, one_in(g, 2) ? 4 : 32);
-  in->scale = random_below(g, 5);
 
   uint32_t source = random_register(g, 1);
   bool scatters = one_in(g, g->scatter);
@@ -217,8 +233,9 @@ static void emit_address(struct generator *g, struct isa_instruction *in) {
     source = INDEX;
   }
   // Sometimes a load overwrites its own index.
-  in->a = in->d != ISA_RZ && one_in(g, 4) ? in->d : INDEX;
+  in->a = in->d != ISA_RZ && in->d / 2 != in->b / 2 && one_in(g, 4) ? in->d : INDEX;
   emit_immediate(g, ISA_OP_AND, in->a, source, mask >> in->scale);
+  if (bias) emit_immediate(g, ISA_OP_OR, in->a, in->a, bias);
 }
 
 static bool is_wanted(struct generator *g, enum isa_op op) {

@@ -335,6 +335,7 @@ static void draw_launch(struct generator *g) {
         FIRST_FREE_REGISTER + 4 * random_below(g, (usable - FIRST_FREE_REGISTER) / 4);
   if (one_in(g, 16)) launch->max_cycles = 1 + random_below(g, g->cycles);
   if (one_in(g, 2)) launch->seed = random_word(g);
+  launch->has_host_port = !g->is_dense && one_in(g, 2);
 }
 
 // A dense program keeps the pipeline full, which is also what gives the most instructions a second.
@@ -382,6 +383,7 @@ void random_program_make(uint64_t seed, const struct isa_config *config, uint32_
 void random_program_load(const struct random_program *program, struct rig *rig) {
   struct generator *g = generator_create(program->data_seed);
   for (uint32_t i = 0; i < program->data_bytes / 4; i++) rig->data[i] = random_value(g);
+  for (uint32_t i = 0; i < RIG_HOST_BYTES / 4; i++) rig->host[i] = random_value(g);
   for (uint32_t i = 0; i < RIG_CONSTANT_BYTES / 4; i++) rig->constants[i] = random_value(g);
   free(g);
   rig_load(rig, program->code, program->length);

@@ -47,6 +47,9 @@ static struct device *open_varied(const struct device_options *options, struct d
   setenv("RANDOM_STATE_SEED", text, 1);
   struct device_options varied = *options;
   varied.delay_seed = run.trial->seed % 2 ? seed : 0;
+  varied.config.host_link_latency = 1U
+                                    << seed % 10; // the link is C, so this needs no new simulator
+  varied.config.host_link_bytes = 8U << seed % 3;
   run.tap = (struct port_tap){.observer = watch};
   varied.tap = &run.tap;
   run.config = &options->config;
@@ -112,7 +115,8 @@ static void write_kernel(const struct random_program *program, unsigned number, 
           launch->grid[0], launch->grid[1], launch->grid[2], launch->block[0], launch->block[1],
           launch->block[2], launch->max_cycles, launch->seed);
   fprintf(file,
-          ".kernel launch%u\n.param u32 *data\n.registers %u\n.shared_bytes %u\n.local_bytes %u\n",
+          ".kernel launch%u\n.param u32 *data, u32 *host\n.registers %u\n.shared_bytes "
+          "%u\n.local_bytes %u\n",
           number, launch->registers < ISA_MAX_REGISTERS ? launch->registers : ISA_MAX_REGISTERS,
           launch->shared_bytes, launch->local_bytes);
   for (uint32_t pc = 0; pc < program->length; pc++) {

@@ -99,9 +99,9 @@ static void check_copy(struct rig *rig, uint32_t bytes, uint32_t bytes_a_thread,
   char body[256];
   snprintf(body, sizeof body,
            "isetp.ge.u32 p0, r0, %u\n@p0 exit\nld.global.b%u r4, [data + r0 * %u]\n"
-           "st.global.b%u [c[0x104] + r0 * %u], r4",
+           "st.global.b%u [c[0x110] + r0 * %u], r4",
            threads, 8 * bytes_a_thread, bytes_a_thread, 8 * bytes_a_thread, bytes_a_thread);
-  rig->constants[0x104 / 4] = ISA_GLOBAL_WINDOW + RIG_DATA + bytes;
+  rig->constants[0x110 / 4] = ISA_GLOBAL_WINDOW + RIG_DATA + bytes;
   for (uint32_t i = 0; i < bytes / 2; i++) rig->data[i] = i;
   run_body(rig, threads / 256, 256, body);
   assert_memory_equal(rig->data, rig->data + bytes / 4, bytes);

@@ -14,6 +14,7 @@ module coalescer_proof
     input logic         ready_i,
     input access_kind_t kind_i,
     input lanes_t       addresses_i,
+    input lanes_t       addresses_high_i,
     input lane_mask_t   executing_i
 );
   // An access carries this in place of its PC.
@@ -32,7 +33,8 @@ module coalescer_proof
   function automatic spaces_t spaces_of(lanes_t addresses, lane_mask_t lanes);
     for (int lane = 0; lane < Lanes; lane++) begin
       spaces_of.in_shared[lane] = lanes[lane] && space_of(addresses[lane]) == SpaceShared;
-      spaces_of.in_dram[lane] = lanes[lane] && space_of(addresses[lane]) != SpaceShared;
+      spaces_of.in_host[lane] = addresses[lane][31:30] == '1;
+      spaces_of.outside[lane] = lanes[lane] && space_of(addresses[lane]) != SpaceShared;
       spaces_of.in_local[lane] = space_of(addresses[lane]) == SpaceLocal;
       spaces_of.in_constant[lane] = space_of(addresses[lane]) == SpaceConstant;
     end
@@ -42,7 +44,7 @@ module coalescer_proof
   access_t access_o;
   pass_t pass_o;
   lanes_t offsets_o, rows_o;
-  word_t address_o;
+  host_address_t address_o;
 
   coalescer dut (
       .access_i('{pc: marked_q ? Later : mark_i ? Marked : Earlier, kind: kind_i, default: '0}),
@@ -51,24 +53,25 @@ module coalescer_proof
       .opening_o(),
       .shared_request_o(),
       .global_request_o(),
+      .holds_host_o(),
       .*
   );
 
   lane_t lane_q, bank_q;
-  word_t address_q;
+  host_address_t address_q;
   size_e size_q;
   logic executes_q, conflicted_q, skipped_q;
   logic [2:0] served_q;
 
   // Local memory has a line for each of a thread's words, so there a lane is served once a word.
-  wire space_e space = space_of(address_q);
+  wire space_e space = space_of(32'(address_q));
   wire [2:0] owed = !executes_q ? 0 : space == SpaceLocal ? 3'(span_of(size_q)) + 1'b1 : 1;
   wire is_marked = valid_o && access_o.pc == Marked;
   wire serves = is_marked && pass_o.lanes[lane_q];
   wire is_atomic = access_o.kind.access == AccessAtomic;
   wire both_in_shared = space == SpaceShared && pass_o.space == SpaceShared;
   wire has_row = shared_row_t'(rows_o[bank_of(address_q)]) == shared_row_t'(address_q / LineBytes);
-  wire has_line = ((address_o ^ address_q) & (space == SpaceLocal ? -4 : -LineBytes)) == '0;
+  wire has_line = ((address_o ^ address_q) & -host_address_t'(space == SpaceLocal ? 4 : LineBytes)) == '0;
   wire [LineOffsetBits-1:0] offset = space == SpaceLocal ? {lane_q, address_q[1:0]} : address_q;
 
   // Whether the pass serves a lane from the picked bank, and whether it serves several.
@@ -88,7 +91,8 @@ module coalescer_proof
     if (serves && ready_i) served_q <= served_q + 1'b1;
     if (valid_i && ready_o && mark_i && !marked_q) begin
       marked_q <= 1'b1;
-      {address_q, executes_q, size_q} <= {addresses_i[lane_q], executing_i[lane_q], kind_i.size};
+      address_q <= host_address_t'({addresses_high_i[lane_q], addresses_i[lane_q]});
+      {executes_q, size_q} <= {executing_i[lane_q], kind_i.size};
     end
     if (rst_i) {marked_q, served_q} <= '0;
     if (rst_i) {lane_q, bank_q} <= {watched_i, bank_i};
@@ -126,7 +130,11 @@ module coalescer_proof
 
   // ---- Lemmas: the coalescer still has the lane waiting, or has served it in full ----
 
-  wire lane_mask_t waiting = dut.waiting_q.in_shared | dut.waiting_q.in_dram;
+  function automatic host_address_t held_address(lane_t lane);
+    return host_address_t'({dut.addresses_high_q[lane], dut.addresses_q[lane]});
+  endfunction
+
+  wire lane_mask_t waiting = dut.waiting_q.in_shared | dut.waiting_q.outside;
   wire holds_marked = dut.valid_q && dut.access_q.pc == Marked;
   wire is_waiting = holds_marked && waiting[lane_q];
   wire [3:0] sent = !is_waiting ? 4'(owed) : pass_o.lanes[lane_q] ? 4'(dut.word_q) : '0;
@@ -141,14 +149,14 @@ module coalescer_proof
       if (is_waiting) lemma_executes : assert (executes_q);
       if (holds_marked)
         lemma_access :
-        assert (dut.addresses_q[lane_q] == address_q && dut.access_q.kind.size == size_q);
+        assert (held_address(lane_q) == address_q && dut.access_q.kind.size == size_q);
 
       // Between the words of a wide access to local memory, the next pass is like the last.
       if (dut.word_q != '0) begin
         lemma_word :
         assert (dut.valid_q && dut.space == SpaceLocal &&
                 dut.word_q <= span_of(dut.access_q.kind.size));
-        lemma_same_line : assert (address_o == dut.addresses_q[dut.leader]);
+        lemma_same_line : assert (address_o == held_address(dut.leader));
         if (is_waiting)
           lemma_same_lanes :
           assert (pass_o.lanes[lane_q] == (space == SpaceLocal && has_line && dut.allowed[lane_q]));

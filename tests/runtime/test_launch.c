@@ -138,13 +138,13 @@ static void a_fault_names_its_line_block_and_thread(void **state) {
   heddle_close(gpu);
 }
 
-static void a_host_pointer_faults_even_if_its_low_word_is_a_device_address(void **state) {
+static void a_host_pointer_is_refused_even_if_its_low_word_is_a_device_address(void **state) {
   (void)state;
   heddle_gpu *gpu = open_model("default", NULL, NULL);
   uint32_t *v = managed_words(gpu, 1);
   heddle_kernel *kernel = load_kernel(gpu, KERNEL("mov r0, 1\nst.global [v], r0"));
-  assert_status(run_kernel(kernel, gpu, 1, 1, (void *)((uintptr_t)v + (1ULL << 32))), HEDDLE_FAULT,
-                "a host pointer");
+  assert_status(run_kernel(kernel, gpu, 1, 1, (void *)((uintptr_t)v + (1ULL << 40))),
+                HEDDLE_WRONG_CALL, "a host pointer");
   assert_int_equal(*v, 0);
   heddle_close(gpu);
 }
@@ -154,11 +154,13 @@ static void no_store_reaches_code_even_when_memory_is_full(void **state) {
   heddle_gpu *gpu = open_model("ulx3s", NULL, NULL);
   heddle_kernel *kernel =
       load_kernel(gpu, KERNEL(".local u32 s[4]\nst.local [s], r0\nst.global [v], r0"));
-  char *dram = (char *)managed_words(gpu, 1);
+  char *dram, *rest;
+  assert_ok(heddle_allocate(gpu, (void **)&dram, 4));
   assert_ok(run_kernel(kernel, gpu, 1, 1, dram));
   uint64_t left;
   assert_ok(heddle_property(gpu, "free_bytes", &left));
-  assert_ok(run_kernel(kernel, gpu, 1, 1, managed_words(gpu, left / 4) + left / 4 - 1));
+  assert_ok(heddle_allocate(gpu, (void **)&rest, left));
+  assert_ok(run_kernel(kernel, gpu, 1, 1, rest + left - 4));
   assert_status(run_kernel(kernel, gpu, 1, 1, dram + (32 << 20) - 128), HEDDLE_FAULT,
                 "outside every allocation");
   heddle_close(gpu);
@@ -232,7 +234,7 @@ int main(void) {
       cmocka_unit_test(a_refused_launch_names_the_limit_and_harms_nothing),
       cmocka_unit_test(a_fault_names_its_cause_and_lasts_until_a_reset),
       cmocka_unit_test(a_fault_names_its_line_block_and_thread),
-      cmocka_unit_test(a_host_pointer_faults_even_if_its_low_word_is_a_device_address),
+      cmocka_unit_test(a_host_pointer_is_refused_even_if_its_low_word_is_a_device_address),
       cmocka_unit_test(no_store_reaches_code_even_when_memory_is_full),
       cmocka_unit_test(a_time_out_says_where_each_warp_stands),
       cmocka_unit_test(an_interrupt_says_where_each_warp_stands_and_ends_the_program),

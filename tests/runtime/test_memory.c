@@ -1,4 +1,5 @@
 // Allocation and copies.
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -16,32 +17,26 @@ static uint64_t property(const heddle_gpu *gpu, const char *name) {
 
 static void allocations_never_overlap_and_holes_merge_again(void **state) {
   (void)state;
-  enum { CAPACITY = 8 << 20, SLOTS = 64 };
-  struct allocator allocator;
-  const struct allocation *live[SLOTS] = {0};
+  enum { SLOTS = 64 };
+  const struct span all = {UINT64_C(0xffc00000), 8 << 20};
+  struct allocator allocator = {.reach = ISA_GLOBAL_GRANULE};
+  struct span live[SLOTS] = {0};
   unsigned seed = 1;
-  assert_true(allocator_init(&allocator, CAPACITY, ISA_GLOBAL_GRANULE));
+  assert_true(allocator_give(&allocator, all));
   for (int step = 0; step < 20000; step++) {
-    uint32_t limit = allocator.limit;
-    const struct allocation **slot = &live[rand_r(&seed) % SLOTS];
-    if (*slot) allocator_release(&allocator, *slot);
-    const struct allocation *fresh = *slot =
-        allocator_take(&allocator, 1 + (unsigned)rand_r(&seed) % 300000, ALLOCATION_DEVICE);
-    assert_true(allocator.limit >= limit && allocator.limit % ISA_GLOBAL_GRANULE == 0);
-    if (!fresh) continue;
-    assert_true(fresh->start % ALLOCATION_ALIGNMENT == 0 &&
-                fresh->start + fresh->size <= allocator.limit);
-    assert_ptr_equal(allocator_find(&allocator, fresh->start + fresh->size - 1), fresh);
-    assert_null(allocator_find(&allocator, fresh->start + fresh->size + ALLOCATION_GAP - 1));
-    assert_null(allocator_find(&allocator, fresh->start - 1));
+    struct span *slot = &live[rand_r(&seed) % SLOTS];
+    if (slot->size) assert_true(allocator_give(&allocator, *slot));
+    *slot = allocator_take(&allocator, room_with_gap(1 + (unsigned)rand_r(&seed) % 300000));
+    if (!slot->size) continue;
+    assert_true(slot->start % ALLOCATION_ALIGNMENT == 0 && span_holds(all, slot->start));
+    assert_true(span_end(*slot) <= allocator.top && allocator.top <= span_end(all));
     for (int i = 0; i < SLOTS; i++)
-      if (live[i] && live[i] != fresh)
-        assert_true(live[i]->start + live[i]->size <= fresh->start ||
-                    fresh->start + fresh->size <= live[i]->start);
+      if (live[i].size && &live[i] != slot) assert_int_not_equal(span_compare(&live[i], slot), 0);
   }
   for (int i = 0; i < SLOTS; i++)
-    if (live[i]) allocator_release(&allocator, live[i]);
-  assert_non_null(allocator_take(&allocator, CAPACITY, ALLOCATION_DEVICE));
+    if (live[i].size) assert_true(allocator_give(&allocator, live[i]));
+  assert_true(allocator_withdraw(&allocator, all));
+  assert_int_equal(allocator.free_bytes, 0);
   allocator_clear(&allocator);
 }
 
@@ -92,29 +87,127 @@ static void overlapping_copies_move_like_memmove_and_take_link_time(void **state
   heddle_close(gpu);
 }
 
-static size_t resident_pages(void *start, size_t size) {
-  size_t pages = size / (size_t)sysconf(_SC_PAGESIZE);
-  unsigned char *flags = malloc(pages);
-  assert_int_equal(mincore(start, size, flags), 0);
-  size_t count = 0;
-  for (size_t i = 0; i < pages; i++) count += flags[i] & 1;
-  free(flags);
-  return count;
+static long resident_mib(void) {
+  char text[128];
+  FILE *file = fopen("/proc/self/statm", "re");
+  assert_non_null(file);
+  assert_non_null(fgets(text, sizeof text, file));
+  fclose(file);
+  return strtol(strchr(text, ' '), NULL, 10) * sysconf(_SC_PAGESIZE) >> 20;
 }
 
 static void host_memory_follows_what_is_touched(void **state) {
   (void)state;
-  enum { SIZE = 1 << 30 };
+  heddle_status (*const ways[])(heddle_gpu *, void **, size_t) = {
+      heddle_allocate, heddle_allocate_managed, heddle_allocate_pinned};
   heddle_gpu *gpu = open_model("default", NULL, NULL);
-  void *device;
-  assert_ok(heddle_allocate(gpu, &device, SIZE));
-  assert_int_equal((uint32_t)(uintptr_t)device, ISA_GLOBAL_WINDOW);
-  assert_int_equal(resident_pages(device, SIZE), 0);
-  assert_ok(heddle_fill(gpu, device, 1, 1 << 20));
-  assert_int_not_equal(resident_pages(device, SIZE), 0);
-  assert_ok(heddle_free(gpu, device));
-  assert_int_equal(resident_pages(device, SIZE), 0);
+  const long at_first = resident_mib();
+  for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+    void *memory;
+    assert_ok(ways[i](gpu, &memory, 1 << 30));
+    assert_in_range(resident_mib() - at_first + 8, 0, 24);
+    assert_ok(heddle_fill(gpu, memory, 1, 64 << 20));
+    assert_in_range(resident_mib() - at_first, 56, 96);
+    assert_ok(heddle_free(gpu, memory));
+    assert_in_range(resident_mib() - at_first + 8, 0, 24);
+  }
   heddle_close(gpu);
+}
+
+// A call of the system fails where host code would crash.
+static bool host_can_read(const void *address) {
+  int ends[2];
+  assert_int_equal(pipe(ends), 0);
+  bool can = write(ends[1], address, 1) == 1;
+  close(ends[0]);
+  close(ends[1]);
+  return can;
+}
+
+// More of them than a process may have mappings.
+static void the_host_sees_managed_memory_and_nothing_beside_it(void **state) {
+  (void)state;
+  enum { COUNT = 70000 };
+  static int *managed[COUNT], *device[COUNT];
+  heddle_gpu *gpu = open_model("default", NULL, NULL);
+  uint64_t free_bytes = property(gpu, "free_bytes");
+  for (int i = 0; i < COUNT; i++) {
+    assert_ok(heddle_allocate_managed(gpu, (void **)&managed[i], sizeof(int)));
+    assert_ok(heddle_allocate(gpu, (void **)&device[i], sizeof(int)));
+    *managed[i] = i;
+  }
+  for (int i = 0; i < COUNT; i += 997) {
+    int copied;
+    assert_false(host_can_read(device[i]));
+    assert_ok(heddle_copy_on_device(gpu, device[i], managed[i], sizeof(int)));
+    assert_ok(heddle_copy_to_host(gpu, &copied, device[i], sizeof(int)));
+    assert_int_equal(copied, i);
+  }
+  for (int i = 0; i < COUNT; i++) {
+    assert_ok(heddle_free(gpu, managed[i]));
+    assert_ok(heddle_free(gpu, device[i]));
+  }
+  assert_int_equal(property(gpu, "free_bytes"), free_bytes);
+  heddle_close(gpu);
+}
+
+static const char NARROW[] = ".kernel narrow\n.param u32 *out\n"
+                             "mov r0, 7\nst.global [out], r0\nexit\n.end\n";
+static const char WIDE[] = ".kernel wide\n.param u32 *out\n"
+                           "mov r0, 9\nst.global.a64 [out], r0\nexit\n.end\n";
+
+static uint32_t word_at(heddle_gpu *gpu, const void *address) {
+  uint32_t word;
+  assert_ok(heddle_copy_to_host(gpu, &word, address, sizeof word));
+  return word;
+}
+
+static void a_pointer_beyond_32_bit_addresses_is_refused_by_name(void **state) {
+  (void)state;
+  heddle_gpu *gpu = OPEN("device", "lockstep");
+  heddle_kernel *narrow = load_kernel(gpu, NARROW), *wide = load_kernel(gpu, WIDE);
+  uint32_t own = 0;
+  void *near, *pinned, *across, *far;
+  assert_ok(heddle_allocate(gpu, &near, 4));
+  assert_ok(heddle_allocate_pinned(gpu, &pinned, 4));
+  assert_ok(heddle_allocate(gpu, &across, (size_t)9 << 30));
+  assert_ok(heddle_allocate(gpu, &far, 4));
+  assert_status(run_kernel(narrow, gpu, 1, 1, &own), HEDDLE_WRONG_CALL, "out holds 0x");
+  assert_ok(heddle_register(gpu, &own, sizeof own, false));
+  void *const places[] = {near, pinned, across, far, &own};
+  for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+    assert_status(run_kernel(narrow, gpu, 1, 1, places[i]), i < 2 ? HEDDLE_OK : HEDDLE_WRONG_CALL,
+                  i < 2 ? "" : "out does not lie within the first 2 GiB");
+    assert_int_equal(word_at(gpu, places[i]), i < 2 ? 7 : 0);
+    assert_ok(run_kernel(wide, gpu, 1, 1, places[i]));
+    assert_int_equal(word_at(gpu, places[i]), 9);
+  }
+  heddle_close(gpu);
+}
+
+static void only_the_hosts_own_pages_can_be_registered(void **state) {
+  (void)state;
+  const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+  char *pages = mmap(NULL, 3 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  assert_int_equal(mprotect(pages + page, page, PROT_READ) | mprotect(pages + 2 * page, page, 0),
+                   0);
+  heddle_gpu *gpu = open_model("default", NULL, NULL);
+  void *managed;
+  assert_ok(heddle_allocate_managed(gpu, &managed, 4));
+  assert_status(heddle_register(gpu, managed, 4, false), HEDDLE_WRONG_CALL, "not the host's");
+  assert_status(heddle_register(gpu, pages, 3 * page, false), HEDDLE_WRONG_CALL, "not the host's");
+  assert_status(heddle_register(gpu, pages, SIZE_MAX, false), HEDDLE_WRONG_CALL, "not the host's");
+  assert_ok(heddle_register(gpu, pages, page, false));
+  assert_status(heddle_register(gpu, pages + 4, 4, false), HEDDLE_WRONG_CALL, "already");
+  assert_ok(heddle_register(gpu, pages + page, page, false));
+  assert_status(heddle_fill(gpu, pages + page, 0, 4), HEDDLE_WRONG_CALL, "read-only");
+
+  heddle_kernel *wide = load_kernel(gpu, WIDE);
+  assert_ok(run_kernel(wide, gpu, 1, 1, pages));
+  assert_status(run_kernel(wide, gpu, 1, 1, pages + page), HEDDLE_FAULT, "read-only host memory");
+  heddle_close(gpu);
+  assert_int_equal(pages[0], 9);
+  munmap(pages, 3 * page);
 }
 
 int main(void) {
@@ -123,6 +216,9 @@ int main(void) {
       cmocka_unit_test(wrong_ranges_are_refused),
       cmocka_unit_test(overlapping_copies_move_like_memmove_and_take_link_time),
       cmocka_unit_test(host_memory_follows_what_is_touched),
+      cmocka_unit_test(the_host_sees_managed_memory_and_nothing_beside_it),
+      cmocka_unit_test(a_pointer_beyond_32_bit_addresses_is_refused_by_name),
+      cmocka_unit_test(only_the_hosts_own_pages_can_be_registered),
   };
   return cmocka_run_group_tests_name("device memory", tests, NULL, NULL);
 }

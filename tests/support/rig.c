@@ -36,6 +36,11 @@ struct rig *rig_open(device_opener *open, const char *config) {
   rig->options.dram = (uint8_t *)dram;
   rig->data = dram + RIG_DATA / 4;
   rig->constants = dram + CONSTANT_BASE / 4;
+  rig->host = aligned_alloc(HOST_PAGE_BYTES, RIG_HOST_BYTES);
+  rig->host_span = (struct span){(uintptr_t)rig->host, RIG_HOST_BYTES};
+  if (!rig->host || !host_memory_add(&rig->host_memory, &rig->host_span, true)) abort();
+  memset(rig->host, 0, RIG_HOST_BYTES);
+  rig->options.host_memory = &rig->host_memory;
   rig->device = open(&rig->options, &rig->diagnostic);
   require(rig, rig->device);
   return rig;
@@ -44,6 +49,8 @@ struct rig *rig_open(device_opener *open, const char *config) {
 void rig_close(struct rig *rig) {
   rig->device->close(rig->device);
   munmap(rig->options.dram, dram_bytes(rig));
+  host_memory_remove(&rig->host_memory, &rig->host_span);
+  free(rig->host);
   free(rig);
 }
 
@@ -60,7 +67,7 @@ void rig_load(struct rig *rig, const uint64_t *code, size_t length) {
 
 void rig_assemble(struct rig *rig, const char *body) {
   char *text = NULL;
-  assert_true(asprintf(&text, ".kernel test\n.param u32 *data\n%s\n.end\n", body) > 0);
+  assert_true(asprintf(&text, ".kernel test\n.param u32 *data, u32 *host\n%s\n.end\n", body) > 0);
   struct module module;
   require(rig, assemble("test.s", text, strlen(text), &module, &rig->diagnostic));
   const struct kernel *kernel = &module.kernels[0];
@@ -102,8 +109,12 @@ void rig_start(struct rig *rig, struct rig_launch launch) {
   rig_write(rig, ISA_HOST_MAX_CYCLES, or_else(launch.max_cycles, AMPLE_CYCLES));
   rig_write(rig, ISA_HOST_MAX_CYCLES_HI, 0);
   rig_write(rig, ISA_HOST_SEED, launch.seed);
+  rig_write(rig, ISA_HOST_HOST_PORT, launch.has_host_port);
 
-  rig->constants[ISA_BANK_PARAMETERS / 4] = ISA_GLOBAL_WINDOW + RIG_DATA;
+  const uint64_t pointers[] = {(uint64_t)RIG_POINTER_HIGH << 32 | (ISA_GLOBAL_WINDOW + RIG_DATA),
+                               rig->host_span.start};
+  memcpy(&rig->constants[ISA_BANK_PARAMETERS / 4], pointers, sizeof pointers);
+  rig->constants[ISA_BANK_POINTER_HIGH / 4] = RIG_POINTER_HIGH;
   require(rig, rig->device->write_registers(rig->device, ISA_HOST_BANK, rig->constants,
                                             ISA_BANK_BYTES / 4, &rig->diagnostic));
   rig_write(rig, ISA_HOST_COMMAND, ISA_COMMAND_START);
@@ -113,7 +124,7 @@ void rig_start(struct rig *rig, struct rig_launch launch) {
 static bool reads_ending(struct rig *rig) {
   struct device *device = rig->device;
   struct diagnostic *why = &rig->diagnostic;
-  uint32_t fault[ISA_HOST_FAULT_CYCLE - ISA_HOST_FAULT], counters[2 * ISA_SM_COUNTER_COUNT];
+  uint32_t fault[ISA_HOST_FAULT_DETAIL_HI - ISA_HOST_FAULT + 1], counters[2 * ISA_SM_COUNTER_COUNT];
   bool sound = device->read_registers(device, ISA_HOST_FAULT, fault, COUNT_OF(fault), why);
   for (uint32_t sm = rig->options.config.sms; sound && sm--;)
     sound = device->write_registers(device, ISA_HOST_WARP_SELECT, &(uint32_t){sm * ISA_SM_STRIDE},

@@ -15,7 +15,7 @@ static bool read_words(struct connection *board, uint32_t address, uint32_t *wor
 }
 
 static uint32_t word_count(const struct connection *board) {
-  return isa_dram_bytes(&board->identity.config) / 4;
+  return (uint32_t)(isa_dram_bytes(&board->identity.config) / 4);
 }
 
 static uint32_t scrambled(uint32_t number) {

@@ -8,6 +8,7 @@
 #include "harness/devices/board/board_memory.h"
 #include "harness/devices/board/connection.h"
 #include "harness/devices/device.h"
+#include "harness/devices/host_access.h"
 
 static const struct {
   uint32_t first, count;
@@ -23,6 +24,7 @@ struct board_device {
   struct connection *connection;
   struct link *link;
   struct board_memory memory;
+  const struct host_memory *host_memory;
   bool has_read_ahead; // those registers, with the first SM selected, and nothing written since
   uint32_t registers[ISA_HOST_BANK];
 };
@@ -68,9 +70,46 @@ static bool read_ahead(struct board_device *self, struct diagnostic *why) {
   return self->has_read_ahead;
 }
 
+// ---- The host port, which shows in the registers ----
+
+enum {
+  REQUEST_HEAD_WORDS = offsetof(struct isa_host_out_record, data) / 4,
+  REQUESTS_A_RUN = 64,
+};
+
+// The verdict waits to travel with the next read.
+static bool serve(struct board_device *self, struct isa_host_out_record *request,
+                  struct diagnostic *why) {
+  const uint32_t line_words = self->connection->identity.config.lanes;
+  if (request->writes && !read_registers(&self->device, ISA_HOST_PORT_REQUEST + REQUEST_HEAD_WORDS,
+                                         request->data, line_words, why))
+    return false;
+  struct host_outcome outcome;
+  host_access_perform(self->host_memory, request, &outcome);
+  const enum link_operation write = LINK_OPERATION_WRITE_REGISTERS;
+  return link_write(self->link, write, ISA_HOST_PORT_LINE, outcome.before,
+                    request->reads ? line_words : 0, why) &&
+         link_write(self->link, write, ISA_HOST_PORT_VERDICT, &(uint32_t){outcome.is_refused}, 1,
+                    why);
+}
+
+static bool serve_host_port(struct board_device *self, struct diagnostic *why) {
+  for (int i = 0; i < REQUESTS_A_RUN; i++) {
+    // The request is steady only once its first word says so, and that word is read first.
+    struct isa_host_out_record request = {0};
+    if (!read_registers(&self->device, ISA_HOST_PORT_REQUEST, (uint32_t *)&request,
+                        REQUEST_HEAD_WORDS, why))
+      return false;
+    if (!request.valid) break;
+    if (!serve(self, &request, why)) return false;
+  }
+  return true;
+}
+
 // The board runs by itself, and the round trip paces the asking.
 static bool run(struct device *device, bool *busy, struct diagnostic *why) {
   struct board_device *self = board_of(device);
+  if (self->host_memory && self->host_memory->readable && !serve_host_port(self, why)) return false;
   uint32_t word;
   if (!read_registers(device, ISA_HOST_BUSY, &word, 1, why)) return false;
   *busy = word != 0;
@@ -79,31 +118,31 @@ static bool run(struct device *device, bool *busy, struct diagnostic *why) {
 
 // ---- Memory, whose addresses the board itself would wrap round ----
 
-static bool write_memory(struct device *device, uint32_t address, const void *bytes, size_t size,
+static bool write_memory(struct device *device, uint64_t address, const void *bytes, size_t size,
                          struct diagnostic *why) {
   return device_check_range(device, address, size, why) &&
-         board_memory_write(&board_of(device)->memory, address, bytes, size, why);
+         board_memory_write(&board_of(device)->memory, (uint32_t)address, bytes, size, why);
 }
 
-static bool read_memory(struct device *device, uint32_t address, void *bytes, size_t size,
+static bool read_memory(struct device *device, uint64_t address, void *bytes, size_t size,
                         struct diagnostic *why) {
   return device_check_range(device, address, size, why) &&
-         board_memory_read(&board_of(device)->memory, address, bytes, size, why);
+         board_memory_read(&board_of(device)->memory, (uint32_t)address, bytes, size, why);
 }
 
-static bool fill_memory(struct device *device, uint32_t address, uint8_t byte, size_t size,
+static bool fill_memory(struct device *device, uint64_t address, uint8_t byte, size_t size,
                         struct diagnostic *why) {
   return device_check_range(device, address, size, why) &&
-         board_memory_fill(&board_of(device)->memory, address, byte, size, why);
+         board_memory_fill(&board_of(device)->memory, (uint32_t)address, byte, size, why);
 }
 
-static bool add_view(struct device *device, uint32_t address, uint8_t *host, size_t size,
+static bool add_view(struct device *device, uint64_t address, uint8_t *host, size_t size,
                      struct diagnostic *why) {
-  return board_memory_add_view(&board_of(device)->memory, address, host, size, why);
+  return board_memory_add_view(&board_of(device)->memory, (uint32_t)address, host, size, why);
 }
 
-static void drop_views(struct device *device, uint32_t address, size_t size) {
-  board_memory_drop_views(&board_of(device)->memory, address, size);
+static void drop_views(struct device *device, uint64_t address, size_t size) {
+  board_memory_drop_views(&board_of(device)->memory, (uint32_t)address, size);
 }
 
 // ---- Opening and closing ----
@@ -127,7 +166,7 @@ static bool has_config(const struct connection *connection, const struct isa_con
 }
 
 struct device *board_device_open(const char *name, struct isa_config *config, bool config_is_given,
-                                 struct diagnostic *why) {
+                                 const struct host_memory *host_memory, struct diagnostic *why) {
   struct board_device *self = calloc(1, sizeof *self);
   if (!self) {
     diagnose(why, "the host is out of memory");
@@ -140,6 +179,7 @@ struct device *board_device_open(const char *name, struct isa_config *config, bo
     return NULL;
   }
   if (!config_is_given) *config = self->connection->identity.config;
+  self->host_memory = host_memory;
   self->link = self->memory.link = &self->connection->link;
   self->device = (struct device){.write_registers = write_registers,
                                  .read_registers = read_registers,

@@ -13,8 +13,8 @@ struct checker *checker_create(const struct device_options *options,
   const struct isa_config *config = &options->config;
   struct checker *checker = calloc(1, sizeof *checker);
   if (checker) {
-    // The model only fetches code from DRAM; its data is in the shadow.
-    checker->model = model_create(config, options->dram, diagnostic);
+    // The model only fetches code from DRAM; its data is in the shadow, or comes from the host.
+    checker->model = model_create(config, options->dram, NULL, diagnostic);
     checker->shadow = shadow_create(config, options->dram);
     if (checker->model) checker->sms = calloc(config->sms, sizeof *checker->sms);
   }
@@ -91,7 +91,7 @@ static bool start_block(struct checker *checker, struct sm *sm,
   struct sm_watch *watch = &checker->sms[sm->number];
   const struct block *block = &sm->blocks[start->block_slot];
   memset(watch->shared_defined + (block->shared - sm->shared), 0,
-         model->space_bytes[ISA_SPACE_SHARED]);
+         model->spaces[ISA_SPACE_SHARED].size);
   for (uint32_t index = 0; index < model->block_warps; index++)
     watch_of(checker, &block->warps[index])->started = false;
   return true;
@@ -155,6 +155,7 @@ bool checker_observe(void *context, const struct retirement *port, uint64_t cycl
   struct checker *checker = context;
   struct model *model = checker->model;
   checker->cycle = cycle;
+  checker->host_outcome = port->host_outcome;
   checker->diagnostic = diagnostic;
   for (uint32_t sm = 0; sm < model->config.sms; sm++)
     if (port->starts[sm].valid && !check_start(checker, &model->sms[sm], &port->starts[sm]))

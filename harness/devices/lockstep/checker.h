@@ -1,6 +1,7 @@
 // Steps the model by the RTL's retirement records, and compares the two. A check that returns false
 // has found a difference, and described it.
 #pragma once
+#include "harness/devices/host_access.h"
 #include "harness/devices/lockstep/shadow.h"
 #include "harness/devices/retirement.h"
 #include "harness/model/access.h"
@@ -20,7 +21,7 @@ struct flight {
     struct warp *warp;
     const struct decoded *decoded; // NULL for an illegal instruction
     struct operands operands;
-    struct fault fault;
+    struct fault fault, refusal; // the SM's own, and the host's
     uint32_t pc, tag;
     bool issued;
     // Masks of threads, for each word of the result or of the access.
@@ -50,7 +51,9 @@ struct warp_watch {
 struct pass {
   struct flight *flight;
   enum isa_space space;
-  uint32_t id, line, threads;
+  bool to_host;
+  uint32_t id, threads;
+  uint64_t line;
   uint32_t first_word, words;
 };
 
@@ -77,6 +80,7 @@ struct checker {
   struct flight *spare_flights;
   uint64_t block_balance; // zero when the blocks started so far are the grid's first, in any order
   uint64_t cycle;
+  const struct host_outcome *host_outcome;
   struct diagnostic *diagnostic; // of the check under way
 };
 
@@ -129,6 +133,6 @@ PRINTF_LIKE(3) bool differ_in_warp(struct checker *, const struct warp *, const 
 PRINTF_LIKE(4)
 bool differ_at(struct checker *, const struct warp *, uint32_t pc, const char *format, ...);
 PRINTF_LIKE(6)
-bool differ_in_value(struct checker *, const struct flight *, unsigned lane, uint32_t in_rtl,
-                     uint32_t in_model, const char *what, ...);
+bool differ_in_value(struct checker *, const struct flight *, unsigned lane, uint64_t in_rtl,
+                     uint64_t in_model, const char *what, ...);
 bool out_of_memory(struct checker *);

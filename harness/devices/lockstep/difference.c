@@ -41,12 +41,12 @@ bool differ_at(struct checker *checker, const struct warp *warp, uint32_t pc, co
 }
 
 bool differ_in_value(struct checker *checker, const struct flight *flight, unsigned lane,
-                     uint32_t in_rtl, uint32_t in_model, const char *what, ...) {
+                     uint64_t in_rtl, uint64_t in_model, const char *what, ...) {
   char text[TEXT_BYTES];
   FORMAT_ARGUMENTS(text, what);
   return differ_at(checker, flight->is.warp, flight->is.pc,
-                   "lane %u, %s: the RTL has 0x%08x, the model 0x%08x", lane, text, in_rtl,
-                   in_model);
+                   "lane %u, %s: the RTL has 0x%08" PRIx64 ", the model 0x%08" PRIx64, lane, text,
+                   in_rtl, in_model);
 }
 
 bool out_of_memory(struct checker *checker) {

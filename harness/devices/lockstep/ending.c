@@ -14,16 +14,21 @@ static bool is_same(struct fault a, struct fault b) {
          (!has_detail || a.detail == b.detail);
 }
 
+static struct fault fault_of(const struct flight *flight) {
+  return flight->is.fault.kind ? flight->is.fault : flight->is.refusal;
+}
+
 // A fault is raised some cycles after its instruction issues, so a warp may have several in flight.
 static bool check_issued_fault(struct checker *checker, struct warp *warp, struct fault rtl) {
   struct fault model = {0};
   for (struct flight *flight = watch_of(checker, warp)->flights; flight; flight = flight->is.next) {
-    if (is_same(flight->is.fault, rtl)) return true;
-    if (!model.kind) model = flight->is.fault;
+    if (is_same(flight->is.fault, rtl) || is_same(flight->is.refusal, rtl)) return true;
+    if (!model.kind) model = fault_of(flight);
   }
   return differ_at(checker, warp, rtl.pc,
-                   "the RTL's fault is %s in lane %u, with 0x%08x; the model's is %s in lane %u, "
-                   "with 0x%08x, at instruction %u",
+                   "the RTL's fault is %s in lane %u, with 0x%08" PRIx64
+                   "; the model's is %s in lane %u, "
+                   "with 0x%08" PRIx64 ", at instruction %u",
                    isa_fault_names[rtl.kind], rtl.lane, rtl.detail, isa_fault_names[model.kind],
                    model.lane, model.detail, model.pc);
 }
@@ -43,10 +48,10 @@ static bool check_deadlock(struct checker *checker, const struct sm *sm) {
 
 static bool check_nothing_left(struct checker *checker, struct warp *warp) {
   for (struct flight *flight = watch_of(checker, warp)->flights; flight; flight = flight->is.next) {
-    struct fault fault = flight->is.fault;
+    struct fault fault = fault_of(flight);
     if (fault.kind)
       return differ_at(checker, warp, fault.pc,
-                       "the RTL has no fault; the model's is %s in lane %u, with 0x%08x",
+                       "the RTL has no fault; the model's is %s in lane %u, with 0x%08" PRIx64,
                        isa_fault_names[fault.kind], fault.lane, fault.detail);
   }
   const struct flight *oldest = watch_of(checker, warp)->flights;
@@ -76,7 +81,7 @@ static bool check_fault(struct checker *checker, const uint32_t *words, size_t c
     return differ(checker, "a block fits an SM only in the %s", fits ? "model" : "RTL");
   if (kind == ISA_FAULT_NONE) return check_complete(checker);
   if (!fits || kind == ISA_FAULT_TIMEOUT || kind == ISA_FAULT_STOPPED) return true;
-  if (count <= ISA_HOST_FAULT_DETAIL - ISA_HOST_FAULT) return true; // until the host asks where
+  if (count <= ISA_HOST_FAULT_DETAIL_HI - ISA_HOST_FAULT) return true; // until the host asks where
 
   uint32_t select = words[ISA_HOST_FAULT_WARP - ISA_HOST_FAULT];
   uint32_t sm = select / ISA_SM_STRIDE, slot = select % ISA_SM_STRIDE;
@@ -87,7 +92,8 @@ static bool check_fault(struct checker *checker, const uint32_t *words, size_t c
     return differ(checker, "the RTL reports a fault in warp 0x%x, which never started", select);
   struct fault fault = {kind, words[ISA_HOST_FAULT_LANE - ISA_HOST_FAULT],
                         words[ISA_HOST_FAULT_PC - ISA_HOST_FAULT],
-                        words[ISA_HOST_FAULT_DETAIL - ISA_HOST_FAULT]};
+                        (uint64_t)words[ISA_HOST_FAULT_DETAIL_HI - ISA_HOST_FAULT] << 32 |
+                            words[ISA_HOST_FAULT_DETAIL - ISA_HOST_FAULT]};
   return check_issued_fault(checker, &model->sms[sm].warps[slot], fault);
 }
 
@@ -113,12 +119,14 @@ static bool check_counters(struct checker *checker, uint32_t first, const uint32
 bool check_ending(struct checker *checker, struct diagnostic *diagnostic) {
   checker->diagnostic = diagnostic;
   checker->phase = PHASE_ENDED;
-  uint32_t address, in_rtl, in_model;
+  uint64_t address;
+  uint32_t in_rtl, in_model;
   bool differs = shadow_find_difference(checker->shadow, &address, &in_rtl, &in_model);
   shadow_clear(checker->shadow);
   model_end_launch(checker->model, NULL, (struct fault){0});
   return !differs ||
-         differ(checker, "DRAM at 0x%x after the launch: the RTL has 0x%08x, the model 0x%08x",
+         differ(checker,
+                "DRAM at 0x%" PRIx64 " after the launch: the RTL has 0x%08x, the model 0x%08x",
                 address, in_rtl, in_model);
 }
 

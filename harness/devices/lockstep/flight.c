@@ -28,8 +28,8 @@ static void recycle(struct checker *checker, struct flight **link) {
 // One that faults is kept, to be compared with the RTL's fault.
 void flight_end_if_done(struct checker *checker, struct flight *flight) {
   const struct flight_state *is = &flight->is;
-  if (!is->issued || is->awaits_pass || is->pending_passes || is->fault.kind) return;
-  if (is->unwritten_predicate) return;
+  if (!is->issued || is->awaits_pass || is->pending_passes) return;
+  if (is->fault.kind || is->refusal.kind || is->unwritten_predicate) return;
   for (unsigned word = 0; word < MAX_OPERAND_WORDS; word++)
     if (is->unwritten[word]) return;
 

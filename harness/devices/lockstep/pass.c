@@ -1,6 +1,9 @@
 // Pass and perform records. The model makes each access where the RTL does: in shared memory at its
 // pass, and in DRAM at its perform record. A plain load has no such record, since an L1 may serve
 // it, so it reads at its pass, through the SM's own writes that are still on their way.
+// The host's memory must be accessed only once, so there the model works on a copy of what the host
+// found, and must leave what the host left.
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,15 +11,15 @@
 
 enum { LINE_BYTES = 4 * ISA_WARP_SIZE }; // the longest
 
-ALWAYS_INLINE uint32_t address_of(const struct checker *checker, const struct pass *pass,
+ALWAYS_INLINE uint64_t address_of(const struct checker *checker, const struct pass *pass,
                                   unsigned t) {
   if (pass->space <= ISA_SPACE_SHARED) return pass->flight->access.offsets[t];
   return access_address(checker->model, &pass->flight->access, pass->space, t, pass->first_word);
 }
 
 // The same for all the pass's threads, in `room` if need be.
-static const uint32_t *addresses_of(const struct checker *checker, const struct pass *pass,
-                                    uint32_t room[ISA_WARP_SIZE]) {
+static const uint64_t *addresses_of(const struct checker *checker, const struct pass *pass,
+                                    uint64_t room[ISA_WARP_SIZE]) {
   if (pass->space <= ISA_SPACE_SHARED) return pass->flight->access.offsets;
   EACH_THREAD(t) room[t] = has_thread(pass->threads, t) ? address_of(checker, pass, t) : 0;
   return room;
@@ -57,7 +60,7 @@ static void perform_shared(struct checker *checker, const struct pass *pass) {
   uint32_t size = decoded->access_bytes, word_size = size < 4 ? size : 4;
 
   EACH_BIT(t, pass->threads) {
-    uint32_t offset = flight->access.offsets[t];
+    uint64_t offset = flight->access.offsets[t];
     perform_thread(pass, t, flight->access.shared + offset, flight->d);
     if (!memchr(defined + offset, false, size)) continue;
     for (uint32_t word = 0; word < pass->words; word++)
@@ -69,7 +72,7 @@ static void perform_shared(struct checker *checker, const struct pass *pass) {
 }
 
 static void perform_plain_load(struct checker *checker, const struct pass *pass,
-                               const uint32_t *addresses, const uint8_t *in_dram) {
+                               const uint64_t *addresses, const uint8_t *in_dram) {
   const struct sm_watch *sm = &checker->sms[pass->flight->is.load.sm];
   uint8_t line[LINE_BYTES];
   uint32_t unused[OPERAND_ROWS(MAX_OPERAND_WORDS)];
@@ -89,7 +92,35 @@ static void perform_plain_load(struct checker *checker, const struct pass *pass,
   mark_words(pass->flight->is.performed, pass, pass->threads);
 }
 
-static bool leave_sm(struct checker *checker, struct pass pass, const uint32_t *addresses) {
+static bool follow_host(struct checker *checker, const struct pass *pass,
+                        const uint64_t *addresses) {
+  const struct host_outcome *outcome = checker->host_outcome;
+  struct flight *flight = pass->flight;
+  const uint32_t lowest = lowest_bit(pass->threads), line_bytes = 4 * checker->model->config.lanes;
+  const uint64_t start = addresses[lowest] - addresses[lowest] % line_bytes;
+  if (outcome->address != start)
+    return differ_in_value(checker, flight, lowest, outcome->address, start, "the host's line");
+  if (outcome->is_refused) {
+    if (!flight->is.refusal.kind)
+      flight->is.refusal =
+          (struct fault){ISA_FAULT_ILLEGAL_ADDRESS, lowest, flight->is.pc, addresses[lowest]};
+    return true;
+  }
+  uint8_t line[LINE_BYTES];
+  memcpy(line, outcome->before, sizeof line);
+  EACH_BIT(t, pass->threads) perform_thread(pass, t, &line[addresses[t] - start], flight->d);
+  mark_words(flight->is.performed, pass, pass->threads);
+  if (flight->is.decoded->access == ACCESS_LOAD) return true;
+  EACH_BIT(t, pass->threads) {
+    uint64_t offset = addresses[t] - start;
+    if (memcmp(line + offset, outcome->after + offset, bytes_a_thread(pass)) != 0)
+      return differ_at(checker, flight->is.warp, flight->is.pc,
+                       "lane %u: the host is left with other bytes than the model is", t);
+  }
+  return true;
+}
+
+static bool leave_sm(struct checker *checker, struct pass pass, const uint64_t *addresses) {
   struct flight_state *is = &pass.flight->is;
   uint32_t outside = 0;
   pass.line = addresses[lowest_bit(pass.threads)] / LINE_BYTES * LINE_BYTES;
@@ -97,6 +128,7 @@ static bool leave_sm(struct checker *checker, struct pass pass, const uint32_t *
   if (outside & pass.threads)
     return differ_at(checker, is->warp, is->pc, "lane %u is served with another line's lanes",
                      lowest_bit(outside & pass.threads));
+  if (pass.to_host) return follow_host(checker, &pass, addresses);
   const uint8_t *line = shadow_sector(checker->shadow, pass.line);
   if (!line) return out_of_memory(checker);
   if (is_plain_load(is->decoded, pass.space)) {
@@ -121,22 +153,23 @@ static bool leave_sm(struct checker *checker, struct pass pass, const uint32_t *
 static bool check_threads(struct checker *checker, const struct pass *pass) {
   const struct flight *flight = pass->flight;
   const struct flight_state *is = &flight->is;
-  uint32_t waiting = flight->access.threads[pass->space] & ~is->passed[pass->first_word];
+  const struct access *access = &flight->access;
+  uint32_t waiting = (pass->to_host ? access->host_threads : access->threads[pass->space]) &
+                     ~is->passed[pass->first_word];
   if (pass->threads & ~waiting)
-    return differ_at(checker, is->warp, is->pc,
-                     "lane %u: the RTL accesses %s memory, and the model does not%s",
-                     lowest_bit(pass->threads & ~waiting), isa_space_names[pass->space],
-                     is->fault.kind ? ", since it faults" : "");
+    return differ_at(
+        checker, is->warp, is->pc, "lane %u: the RTL accesses %s memory, and the model does not%s",
+        lowest_bit(pass->threads & ~waiting), pass->to_host ? "host" : isa_space_names[pass->space],
+        is->fault.kind ? ", since it faults" : "");
   waiting &= ~pass->threads;
   if (is->decoded->access == ACCESS_LOAD || pass->space == ISA_SPACE_LOCAL || !waiting) return true;
   if (is->fault.kind) return true; // the lanes of a beat that faults are never served
   EACH_BIT(t, pass->threads) {
-    uint32_t lower = waiting & (thread_bit[t] - 1);
-    if (lower) lower &= threads_equal_to(flight->access.offsets, flight->access.offsets[t]);
-    if (lower)
-      return differ_at(checker, is->warp, is->pc,
-                       "lane %u is served before lane %u, at the same address", t,
-                       lowest_bit(lower));
+    EACH_BIT(lower, waiting & (thread_bit[t] - 1)) {
+      if (access->offsets[lower] == access->offsets[t])
+        return differ_at(checker, is->warp, is->pc,
+                         "lane %u is served before lane %u, at the same address", t, lower);
+    }
   }
   return true;
 }
@@ -147,11 +180,15 @@ static uint32_t bits_of_bytes(uint32_t bytes) {
   return bits;
 }
 
+static uint64_t bank_address(const struct isa_pass_record *record, uint64_t bank) {
+  return (uint64_t)record->address_high << 32 | record->address[bank];
+}
+
 static bool check_load_banks(struct checker *checker, const struct pass *pass,
-                             const uint32_t *addresses, const struct isa_pass_record *record) {
+                             const uint64_t *addresses, const struct isa_pass_record *record) {
   const uint32_t last_bank = checker->model->config.lanes - 1;
   EACH_THREAD(t) {
-    uint32_t word = addresses[t] / 4, in_rtl = record->address[word & last_bank];
+    uint64_t word = addresses[t] / 4, in_rtl = bank_address(record, word & last_bank);
     if (in_rtl != 4 * word && has_thread(pass->threads, t))
       return differ_in_value(checker, pass->flight, t, in_rtl, 4 * word, "address");
   }
@@ -159,7 +196,7 @@ static bool check_load_banks(struct checker *checker, const struct pass *pass,
 }
 
 // From the highest lane down, since the highest wins a byte that several store to.
-static bool check_banks(struct checker *checker, const struct pass *pass, const uint32_t *addresses,
+static bool check_banks(struct checker *checker, const struct pass *pass, const uint64_t *addresses,
                         const struct isa_pass_record *record) {
   const struct flight *flight = pass->flight;
   const uint32_t banks = checker->model->config.lanes, size = bytes_a_thread(pass);
@@ -168,11 +205,13 @@ static bool check_banks(struct checker *checker, const struct pass *pass, const 
   uint32_t used[ISA_WARP_SIZE] = {0};
   for (uint32_t t = ISA_WARP_SIZE; t--;) {
     if (!has_thread(pass->threads, t)) continue;
-    for (uint32_t i = 0, address = addresses[t]; i < pass->words; i++) {
-      uint32_t bank = (address / 4 + i) & (banks - 1), word_address = address / 4 * 4 + 4 * i;
+    const uint64_t address = addresses[t];
+    for (uint32_t i = 0; i < pass->words; i++) {
+      uint64_t bank = (address / 4 + i) & (banks - 1), word_address = (address / 4 + i) * 4;
       uint32_t bytes = size < 4 ? ((1U << size) - 1) << address % 4 : 0xf;
-      if (record->address[bank] != word_address)
-        return differ_in_value(checker, flight, t, record->address[bank], word_address, "address");
+      if (bank_address(record, bank) != word_address)
+        return differ_in_value(checker, flight, t, bank_address(record, bank), word_address,
+                               "address");
       if (bytes & ~record->bytes[bank])
         return differ_in_value(checker, flight, t, record->bytes[bank], bytes, "byte mask");
       if (flight->is.decoded->access == ACCESS_STORE) {
@@ -200,13 +239,14 @@ static bool serve(struct checker *checker, struct flight *flight,
     return differ_at(checker, flight->is.warp, flight->is.pc, "its pass has no such space or word");
   struct pass pass = {.flight = flight,
                       .space = record->space,
+                      .to_host = record->to_host,
                       .id = record->id,
                       .threads = record->threads,
                       .first_word = local ? record->word : 0,
                       .words = local ? 1 : words};
   if (!check_threads(checker, &pass)) return false;
-  uint32_t room[ISA_WARP_SIZE];
-  const uint32_t *addresses = addresses_of(checker, &pass, room);
+  uint64_t room[ISA_WARP_SIZE];
+  const uint64_t *addresses = addresses_of(checker, &pass, room);
   if (!check_banks(checker, &pass, addresses, record)) return false;
   mark_words(flight->is.passed, &pass, pass.threads);
   if (pass.space != ISA_SPACE_SHARED) return leave_sm(checker, pass, addresses);
@@ -246,12 +286,12 @@ bool check_pass(struct checker *checker, struct warp *warp, const struct isa_pas
 
 // Returns the pass's threads that lie in the sector, and the bytes of it that they access.
 static uint32_t threads_in_sector(const struct checker *checker, const struct pass *pass,
-                                  uint32_t sector, uint32_t *bytes) {
+                                  uint64_t sector, uint32_t *bytes) {
   uint32_t threads = 0;
   *bytes = 0;
   if (sector - pass->line >= LINE_BYTES) return 0;
   EACH_BIT(t, pass->threads) {
-    uint32_t offset = address_of(checker, pass, t) - sector;
+    uint64_t offset = address_of(checker, pass, t) - sector;
     if (offset >= ISA_SECTOR_BYTES) continue;
     threads |= thread_bit[t];
     *bytes |= ((1U << bytes_a_thread(pass)) - 1) << offset;
@@ -260,27 +300,28 @@ static uint32_t threads_in_sector(const struct checker *checker, const struct pa
 }
 
 static bool check_order(struct checker *checker, const struct sm_watch *sm, const struct pass *pass,
-                        uint32_t sector, uint32_t bytes) {
+                        uint64_t sector, uint32_t bytes) {
   const struct flight_state *is = &pass->flight->is;
   for (const struct pass *earlier = sm->pending; earlier < pass; earlier++) {
     uint32_t earlier_bytes;
     threads_in_sector(checker, earlier, sector, &earlier_bytes);
     if (earlier_bytes & bytes)
       return differ_at(checker, is->warp, is->pc,
-                       "it overtakes instruction %u of warp slot %u, in the sector at 0x%x",
+                       "it overtakes instruction %u of warp slot %u, in the sector at 0x%" PRIx64,
                        earlier->flight->is.pc, earlier->flight->is.warp->slot, sector);
   }
   return true;
 }
 
 static bool perform_sector(struct checker *checker, struct sm_watch *sm, struct pass *pass,
-                           uint32_t sector) {
+                           uint64_t sector) {
   struct flight *flight = pass->flight;
   struct flight_state *is = &flight->is;
   uint32_t bytes, threads = threads_in_sector(checker, pass, sector, &bytes);
   if (!threads)
     return differ_at(checker, is->warp, is->pc,
-                     "the RTL performs it in the sector at 0x%x, and the model does not", sector);
+                     "the RTL performs it in the sector at 0x%" PRIx64 ", and the model does not",
+                     sector);
   if (!check_order(checker, sm, pass, sector, bytes)) return false;
 
   uint8_t *memory = shadow_sector(checker->shadow, sector);
@@ -301,19 +342,21 @@ static bool perform_sector(struct checker *checker, struct sm_watch *sm, struct 
 }
 
 bool check_perform(struct checker *checker, const struct isa_perform_record *record) {
+  uint64_t sector = (uint64_t)record->address[1] << 32 | record->address[0];
   if (record->sm < checker->model->config.sms) {
     struct sm_watch *sm = &checker->sms[record->sm];
     for (size_t i = 0; i < sm->pending_count; i++)
       if (sm->pending[i].id == record->id)
-        return perform_sector(checker, sm, &sm->pending[i], record->address);
+        return perform_sector(checker, sm, &sm->pending[i], sector);
   }
-  return differ(checker, "the RTL performs pass %u of SM %u at 0x%x, but no such pass is waiting",
-                record->id, record->sm, record->address);
+  return differ(checker,
+                "the RTL performs pass %u of SM %u at 0x%" PRIx64 ", but no such pass is waiting",
+                record->id, record->sm, sector);
 }
 
 // A byte that the SM itself has yet to write can hold only what the SM wrote.
 static bool own_write_is_pending(const struct checker *checker, struct shadow_load load,
-                                 uint32_t address) {
+                                 uint64_t address) {
   const struct sm_watch *sm = &checker->sms[load.sm];
   for (size_t i = 0; i < sm->pending_count; i++) {
     const struct flight_state *is = &sm->pending[i].flight->is;
@@ -331,7 +374,7 @@ bool may_be_stale(struct checker *checker, const struct flight *flight, unsigned
   if (!is_plain_load(decoded, ISA_SPACE_GLOBAL) ||
       !has_thread(flight->access.threads[ISA_SPACE_GLOBAL], t))
     return false;
-  uint32_t address = access_address(checker->model, &flight->access, ISA_SPACE_GLOBAL, t, word);
+  uint64_t address = access_address(checker->model, &flight->access, ISA_SPACE_GLOBAL, t, word);
   uint8_t bytes[sizeof value];
   memcpy(bytes, &value, sizeof bytes);
   for (unsigned i = 0; i < decoded->access_bytes && i < sizeof bytes; i++) {

@@ -12,7 +12,7 @@ enum {
 struct page {
   uint8_t bytes[PAGE_BYTES];
   struct page *next;
-  uint32_t address;
+  uint64_t address;
   // For each sector, where there are several SMs: a bit for each that wrote it, and its last write.
   struct {
     uint32_t writers;
@@ -63,7 +63,7 @@ void shadow_destroy(struct shadow *shadow) {
   free(shadow);
 }
 
-uint8_t *shadow_sector(struct shadow *shadow, uint32_t sector) {
+uint8_t *shadow_sector(struct shadow *shadow, uint64_t sector) {
   struct page *page = shadow->table[sector / PAGE_BYTES];
   if (!page) {
     page = calloc(1, sizeof *page + (shadow->history ? PAGE_SECTORS * sizeof *page->sectors : 0));
@@ -89,7 +89,7 @@ void shadow_note_write(struct shadow *shadow, struct shadow_write write) {
 }
 
 // Walks back through the byte's values, as far as the SM's own last write or its last fence.
-bool shadow_may_see(const struct shadow *shadow, struct shadow_load load, uint32_t address,
+bool shadow_may_see(const struct shadow *shadow, struct shadow_load load, uint64_t address,
                     uint8_t value) {
   const struct page *page = shadow->table[address / PAGE_BYTES];
   uint32_t index = address % PAGE_BYTES / ISA_SECTOR_BYTES, byte = address % ISA_SECTOR_BYTES;
@@ -111,7 +111,7 @@ bool shadow_may_see(const struct shadow *shadow, struct shadow_load load, uint32
   return held == value;
 }
 
-bool shadow_find_difference(const struct shadow *shadow, uint32_t *address, uint32_t *in_dram,
+bool shadow_find_difference(const struct shadow *shadow, uint64_t *address, uint32_t *in_dram,
                             uint32_t *in_copy) {
   for (const struct page *page = shadow->pages; page; page = page->next) {
     if (memcmp(page->bytes, shadow->dram + page->address, PAGE_BYTES) == 0) continue;

@@ -7,7 +7,8 @@ struct shadow;
 
 // A write to one sector, as it is performed.
 struct shadow_write {
-  uint32_t sector, bytes; // its address, and a bit for each byte that is written
+  uint64_t sector;
+  uint32_t bytes; // a bit for each that is written
   uint32_t sm;
   uint64_t order; // of its instruction among the SM's
   uint64_t cycle;
@@ -22,7 +23,7 @@ struct shadow_load {
 
 // These two return NULL when the host has no memory.
 struct shadow *shadow_create(const struct isa_config *, const uint8_t *dram);
-uint8_t *shadow_sector(struct shadow *, uint32_t sector);
+uint8_t *shadow_sector(struct shadow *, uint64_t sector);
 
 void shadow_destroy(struct shadow *);
 
@@ -33,8 +34,8 @@ void shadow_clear(struct shadow *);
 void shadow_note_write(struct shadow *, struct shadow_write);
 
 // Could the load see this value at this address, because another SM has written there?
-bool shadow_may_see(const struct shadow *, struct shadow_load, uint32_t address, uint8_t value);
+bool shadow_may_see(const struct shadow *, struct shadow_load, uint64_t address, uint8_t value);
 
 // Finds a word in which DRAM differs from its copy.
-bool shadow_find_difference(const struct shadow *, uint32_t *address, uint32_t *in_dram,
+bool shadow_find_difference(const struct shadow *, uint64_t *address, uint32_t *in_dram,
                             uint32_t *in_copy);

@@ -4,12 +4,16 @@
 
 // ---- Which accesses are worth hearing of ----
 
-static struct interest outside(const struct site *site, uint32_t start, uint32_t size) {
-  if (size < site->bytes) return (struct interest){.heed = HEED_ALWAYS};
+static struct interest outside(const struct checkers *self, const struct site *site,
+                               struct span span) {
+  if (span.size < site->bytes) return (struct interest){.heed = HEED_ALWAYS};
   return (struct interest){.heed = HEED_STRAYS,
-                           .scale = site->in->scale,
-                           .offset = (uint32_t)site->in->offset - start,
-                           .last = size - site->bytes};
+                           .sum = sum_of(self, site),
+                           .allowed = {span.start, span.size - site->bytes + 1}};
+}
+
+static struct span shared_span(const struct checkers *self, uint32_t size) {
+  return (struct span){space_start(ISA_SPACE_SHARED, self->gpu->pointer_high), size};
 }
 
 // Most accesses stay in the allocation that they went to first, all of which has been written.
@@ -22,40 +26,41 @@ struct interest access_interest(const struct checkers *self, const struct site *
   if (on.sync && site->in_library) return always; // to be put down to its caller
   if (on.race && site->access == ACCESS_ATOMIC) return always;
   if (on.race && site->space == ISA_SPACE_SHARED && site->meets_writes) return always;
-  if (site->space == ISA_SPACE_SHARED) return outside(site, 0, shared_bytes_of(self->launch));
-  if (!on.memory && !on.init && !on.leak)
-    return outside(site, ISA_GLOBAL_WINDOW, self->launch->global_bytes);
+  if (site->space == ISA_SPACE_SHARED)
+    return outside(self, site, shared_span(self, shared_bytes_of(self->launch)));
+  if (!on.memory && !on.init && !on.leak) return outside(self, site, self->launch->dram);
   if (!region || region->unwritten) return always;
-  return outside(site, ISA_GLOBAL_WINDOW + region->is.start, region->is.size);
+  return outside(self, site, region->is.span);
 }
 
 // ---- An access ----
 
-// The lanes whose aligned access lies wholly in the `size` bytes from `start`.
-ALWAYS_INLINE uint32_t lanes_within(const struct event *event, uint32_t start, uint32_t size) {
-  const uint32_t bytes = event->site->bytes, last = size - bytes;
+// The lanes whose aligned access lies wholly in the span.
+ALWAYS_INLINE uint32_t lanes_within(const struct event *event, struct span span) {
+  const uint64_t bytes = event->site->bytes, last = span.size - bytes;
   uint32_t inside = 0;
   EACH_THREAD(t) {
-    uint32_t offset = event->offsets[t] - start;
-    inside |= thread_if((offset <= last) & !(offset & (bytes - 1)), t);
+    uint64_t address = event->addresses[t];
+    inside |= thread_if((address - span.start <= last) & !(address & (bytes - 1)), t);
   }
-  return size < bytes ? 0 : inside;
+  return span.size < bytes ? 0 : inside;
 }
 
-ALWAYS_INLINE void find_offsets(struct event *restrict event, uint32_t from) {
+ALWAYS_INLINE void find_addresses(struct event *restrict event) {
   const uint32_t *restrict index = event->issue->a, *restrict base = event->issue->b;
-  const uint32_t scale = event->site->in->scale, offset = (uint32_t)event->site->in->offset - from;
-  EACH_THREAD(t) event->offsets[t] = base[t] + (index[t] << scale) + offset;
+  const struct address_sum sum = sum_of(event->checkers, event->site);
+  EACH_THREAD(t) event->addresses[t] = thread_address(sum, index, base, t);
 }
 
 // Returns those of the lanes that it has dealt with, which include the lowest.
 static uint32_t visit_another_region(const struct event *event, uint32_t lanes) {
   struct checkers *self = event->checkers;
   unsigned lane = lowest_bit(lanes);
-  uint32_t address = event->offsets[lane];
-  if (address >= self->launch->global_bytes || address % event->site->bytes) return 1U << lane;
+  uint64_t address = event->addresses[lane];
+  if (!launch_reaches(self->gpu, self->launch, address) || address % event->site->bytes)
+    return 1U << lane;
   struct region *region = region_at(self, address);
-  uint32_t inside = region ? lanes & lanes_within(event, region->is.start, region->is.size) : 0;
+  uint32_t inside = region ? lanes & lanes_within(event, region->is.span) : 0;
   if (!has_thread(inside, lane)) {
     if (self->on.memory && !memory_excuses(event, region, lane)) memory_check_stray(event, lane);
     return 1U << lane;
@@ -70,7 +75,7 @@ static uint32_t visit_another_region(const struct event *event, uint32_t lanes) 
 ALWAYS_INLINE void visit_global(const struct event *event, uint32_t lanes) {
   struct region *region = event->site->region;
   if (region) {
-    uint32_t inside = lanes & lanes_within(event, region->is.start, region->is.size);
+    uint32_t inside = lanes & lanes_within(event, region->is.span);
     if (inside && region->unwritten) init_check(event, region, inside);
     lanes &= ~inside;
   }
@@ -81,13 +86,15 @@ ALWAYS_INLINE void visit_global(const struct event *event, uint32_t lanes) {
 }
 
 // Returns the lanes that go there.
-ALWAYS_INLINE uint32_t visit_shared(const struct event *event, uint32_t lanes) {
+ALWAYS_INLINE uint32_t visit_shared(struct event *event, uint32_t lanes) {
   const struct checkers *self = event->checkers;
   const struct observed_launch *launch = self->launch;
-  uint32_t inside = lanes & lanes_within(event, 0, shared_bytes_of(launch));
+  EACH_THREAD(t) event->offsets[t] = (uint32_t)event->addresses[t] - ISA_SHARED_WINDOW;
+  uint32_t inside = lanes & lanes_within(event, shared_span(self, shared_bytes_of(launch)));
   if (inside && self->on.race && event->site->meets_writes) race_check(event, inside);
   if (inside == lanes) return inside;
-  uint32_t spilling = lanes & ~inside & lanes_within(event, 0, launch->shared_bytes);
+  uint32_t spilling =
+      lanes & ~inside & lanes_within(event, shared_span(self, launch->shared_bytes));
   if (spilling && self->on.memory) memory_check_shared(event, spilling);
   return inside | spilling;
 }
@@ -97,14 +104,10 @@ static void visit(struct event *event) {
   const struct checks on = event->checkers->on;
   enum isa_space space = event->site->space;
   uint32_t lanes = event->issue->executing;
-  if (space != ISA_SPACE_GLOBAL) {
-    find_offsets(event, space == ISA_SPACE_GENERIC ? ISA_SHARED_WINDOW : 0);
-    lanes &= ~visit_shared(event, lanes);
-  }
-  if (space != ISA_SPACE_SHARED && lanes && (on.memory || on.init || on.leak)) {
-    find_offsets(event, ISA_GLOBAL_WINDOW);
+  find_addresses(event);
+  if (space != ISA_SPACE_GLOBAL) lanes &= ~visit_shared(event, lanes);
+  if (space != ISA_SPACE_SHARED && lanes && (on.memory || on.init || on.leak))
     visit_global(event, lanes);
-  }
 }
 
 void access_issues(struct event *event) {

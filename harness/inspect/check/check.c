@@ -68,7 +68,7 @@ static void block_starts(struct listener *listener, uint32_t sm, uint32_t slot,
 
 static void issues(struct listener *listener, const struct issue *issue) {
   struct checkers *self = of_listener(listener);
-  struct event event; // its offsets are too large to clear each time
+  struct event event; // its addresses are too large to clear each time
   event.checkers = self;
   event.issue = issue;
   event.site = &self->survey->sites[issue->pc];

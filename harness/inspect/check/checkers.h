@@ -43,12 +43,12 @@ struct watched_warp {
 
 // An allocation, as the checkers know it.
 struct region {
-  struct allocation is; // first, so that allocation_compare orders regions too
+  struct allocation is; // first, so that span_compare orders regions too
   struct region *previous, *next;
   uint64_t number;  // among the program's own allocations, from 1
   char *first_use;  // by a kernel, in words; or NULL
   uint8_t *written; // a bit for each byte; NULL where all count as written
-  uint32_t unwritten;
+  uint64_t unwritten;
 };
 
 struct region_list {
@@ -92,8 +92,8 @@ struct event {
   const struct issue *issue;
   struct site *site;
   struct watched_warp *warp;
-  // For an access, from the start of DRAM or of the block's shared memory.
-  uint32_t offsets[ISA_WARP_SIZE];
+  uint64_t addresses[ISA_WARP_SIZE]; // for an access
+  uint32_t offsets[ISA_WARP_SIZE];   // for one to shared memory, from the start of the block's
 };
 
 // Code in Heddle's library is put down to the call that led there.
@@ -102,6 +102,10 @@ static inline struct actor actor_of(const struct event *event, unsigned lane) {
   bool is_called = event->site->in_library && has_thread(warp->has_called, lane);
   return (struct actor){is_called ? warp->call_pcs[lane] : event->issue->pc,
                         warp->index * ISA_WARP_SIZE + lane};
+}
+
+static inline struct address_sum sum_of(const struct checkers *self, const struct site *site) {
+  return address_sum_of(site->in, self->gpu->pointer_high);
 }
 
 // What the program asked for. The hardware allots whole granules.
@@ -130,7 +134,7 @@ void meetings_follow(const struct event *);
 bool regions_add(struct checkers *, const struct allocation *);
 void regions_retire(struct checkers *, const struct allocation *);
 void regions_clear(struct checkers *);
-struct region *region_at(const struct checkers *, uint32_t address); // a live one, or NULL
+struct region *region_at(const struct checkers *, uint64_t address); // a live one, or NULL
 struct phrase region_name(const struct region *);                    // a 400-byte allocation
 
 // ---- alarms.c ----

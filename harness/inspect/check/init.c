@@ -7,7 +7,7 @@
 
 enum { RUN = 56 }; // the most bits that one unaligned 64-bit word is sure to hold
 
-// The host writes managed and pinned memory unseen.
+// The host writes managed, pinned and registered memory unseen.
 bool init_track(struct region *region) {
   if (region->is.kind != ALLOCATION_DEVICE) return true;
   region->written = calloc(region->is.size / 8 + sizeof(uint64_t), 1);
@@ -23,13 +23,13 @@ static uint32_t next_run(size_t done, size_t size) {
   return size - done < RUN ? (uint32_t)(size - done) : RUN;
 }
 
-static uint64_t get_run(const struct region *region, uint32_t offset, uint32_t count) {
+static uint64_t get_run(const struct region *region, uint64_t offset, uint32_t count) {
   uint64_t word = UINT64_MAX;
   if (region && region->unwritten) memcpy(&word, region->written + offset / 8, sizeof word);
   return word >> offset % 8 & low_bits(count);
 }
 
-static void put_run(struct region *region, uint32_t offset, uint32_t count, uint64_t bits) {
+static void put_run(struct region *region, uint64_t offset, uint32_t count, uint64_t bits) {
   uint64_t word;
   memcpy(&word, region->written + offset / 8, sizeof word);
   uint64_t old = word >> offset % 8 & low_bits(count);
@@ -40,13 +40,13 @@ static void put_run(struct region *region, uint32_t offset, uint32_t count, uint
   memcpy(region->written + offset / 8, &word, sizeof word);
 }
 
-static void mark(struct region *region, uint32_t offset, size_t size) {
-  for (uint32_t done = 0; done < size; done += RUN)
+static void mark(struct region *region, uint64_t offset, size_t size) {
+  for (size_t done = 0; done < size; done += RUN)
     put_run(region, offset + done, next_run(done, size), low_bits(next_run(done, size)));
 }
 
-static bool is_marked(const struct region *region, uint32_t offset, size_t size) {
-  for (uint32_t done = 0; done < size; done += RUN)
+static bool is_marked(const struct region *region, uint64_t offset, size_t size) {
+  for (size_t done = 0; done < size; done += RUN)
     if (get_run(region, offset + done, next_run(done, size)) != low_bits(next_run(done, size)))
       return false;
   return true;
@@ -55,23 +55,22 @@ static bool is_marked(const struct region *region, uint32_t offset, size_t size)
 // ---- The host's copies ----
 
 // A copy within the device carries what was unwritten along. `from` is NULL for the host.
-static void carry_row(struct region *to, uint32_t to_offset, const struct region *from,
-                      uint32_t from_offset, size_t width) {
-  for (uint32_t done = 0; done < width; done += RUN) {
+static void carry_row(struct region *to, uint64_t to_offset, const struct region *from,
+                      uint64_t from_offset, size_t width) {
+  for (size_t done = 0; done < width; done += RUN) {
     uint32_t count = next_run(done, width);
-    uint32_t at = to_offset < from_offset ? done : (uint32_t)width - done - count; // may overlap
+    uint64_t at = to_offset < from_offset ? done : width - done - count; // may overlap
     put_run(to, to_offset + at, count, get_run(from, from_offset + at, count));
   }
 }
 
 void init_follow_copy(struct checkers *self, const struct observed_copy *copy) {
-  struct region *to = copy->to.in_dram ? region_at(self, copy->to.address) : NULL;
+  struct region *to = region_at(self, copy->to.address);
   if (!to || !to->written) return;
-  const struct region *from = copy->from.in_dram ? region_at(self, copy->from.address) : NULL;
+  const struct region *from = region_at(self, copy->from.address);
   for (size_t i = 0; i < copy->rows; i++)
-    carry_row(to, (uint32_t)(copy->to.address - to->is.start + i * copy->to.pitch), from,
-              from ? (uint32_t)(copy->from.address - from->is.start + i * copy->from.pitch) : 0,
-              copy->width);
+    carry_row(to, copy->to.address - to->is.start + i * copy->to.pitch, from,
+              from ? copy->from.address - from->is.start + i * copy->from.pitch : 0, copy->width);
 }
 
 // ---- Kernels ----
@@ -89,7 +88,8 @@ static bool matters(const struct event *event, uint64_t missing) {
 }
 
 static void check_read(const struct event *event, const struct region *region, unsigned lane) {
-  uint32_t offset = event->offsets[lane] - region->is.start, bytes = event->site->bytes;
+  uint64_t offset = event->addresses[lane] - region->is.start;
+  uint32_t bytes = event->site->bytes;
   uint64_t missing = get_run(region, offset, bytes) ^ low_bits(bytes);
   if (!missing || !matters(event, missing)) return;
   uint32_t pc = actor_of(event, lane).pc;
@@ -103,9 +103,9 @@ static void check_read(const struct event *event, const struct region *region, u
 
 ALSO_FOR("avx2")
 static bool is_one_range(const struct event *event) {
-  const uint32_t first = event->offsets[0], bytes = event->site->bytes;
-  uint32_t differences = 0;
-  EACH_THREAD(t) differences |= event->offsets[t] ^ (first + t * bytes);
+  const uint64_t first = event->addresses[0], bytes = event->site->bytes;
+  uint64_t differences = 0;
+  EACH_THREAD(t) differences |= event->addresses[t] ^ (first + t * bytes);
   return !differences;
 }
 
@@ -115,13 +115,13 @@ void init_check(const struct event *event, struct region *region, uint32_t lanes
                      (site->access == ACCESS_ATOMIC && site->in->atomic == ISA_ATOMIC_EXCH &&
                       site->in->d == ISA_RZ);
   if (lanes == ALL_THREADS && is_one_range(event)) {
-    uint32_t offset = event->offsets[0] - region->is.start;
+    uint64_t offset = event->addresses[0] - region->is.start;
     if (only_writes) mark(region, offset, row(site->bytes));
     if (only_writes || is_marked(region, offset, row(site->bytes))) return;
   }
   EACH_BIT(lane, lanes) {
     if (!only_writes) check_read(event, region, lane);
     if (site->access != ACCESS_LOAD)
-      mark(region, event->offsets[lane] - region->is.start, site->bytes);
+      mark(region, event->addresses[lane] - region->is.start, site->bytes);
   }
 }

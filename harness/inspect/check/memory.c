@@ -1,29 +1,30 @@
 // The `memory` checker: accesses outside every allocation, or past the block's shared memory.
 // The hardware knows those bounds only roughly.
+#include "harness/common/allocator.h"
 #include "harness/inspect/check/checkers.h"
 
-static uint32_t end_of(const struct region *region) { return region->is.start + region->is.size; }
+static uint64_t end_of(const struct region *region) { return span_end(region->is.span); }
 
 // The hardware has no 16-bit atomics, so one on an allocation's last two bytes swaps their word.
 bool memory_excuses(const struct event *event, const struct region *region, unsigned lane) {
   return region && event->site->swaps && event->site->bytes == sizeof(uint32_t) &&
-         event->offsets[lane] + sizeof(uint16_t) == end_of(region);
+         event->addresses[lane] + sizeof(uint16_t) == end_of(region);
 }
 
-static const struct region *freed_region_at(const struct checkers *self, uint32_t address) {
+static const struct region *freed_region_at(const struct checkers *self, uint64_t address) {
   for (const struct region *region = self->freed.last; region; region = region->previous)
     if (address - region->is.start < region->is.size) return region;
   return NULL;
 }
 
-static uint32_t distance(const struct region *region, uint32_t address) {
+static uint64_t distance(const struct region *region, uint64_t address) {
   if (address < region->is.start) return region->is.start - address;
   return address < end_of(region) ? 0 : address - end_of(region);
 }
 
 // The allocation that the program most likely meant: the one that this instruction went to before,
 // or else the nearest of the program's own.
-static const struct region *meant_region(const struct event *event, uint32_t address) {
+static const struct region *meant_region(const struct event *event, uint64_t address) {
   const struct checkers *self = event->checkers;
   const struct region *nearest = region_at(self, address);
   if (nearest) return nearest;
@@ -33,7 +34,7 @@ static const struct region *meant_region(const struct event *event, uint32_t add
   return nearest;
 }
 
-static void describe_miss(struct diagnostic *text, const struct region *region, uint32_t address) {
+static void describe_miss(struct diagnostic *text, const struct region *region, uint64_t address) {
   struct phrase name = region_name(region);
   if (address < region->is.start)
     append(text, " before the start of %s, at offset -%s", name.text,
@@ -48,7 +49,8 @@ static void describe_miss(struct diagnostic *text, const struct region *region, 
 }
 
 void memory_check_stray(const struct event *event, unsigned lane) {
-  uint32_t pc = actor_of(event, lane).pc, address = event->offsets[lane];
+  uint32_t pc = actor_of(event, lane).pc;
+  uint64_t address = event->addresses[lane];
   struct diagnostic *text = alarm_raise(event, FAULT_STRAY, pc, pc, 1);
   if (!text) return;
   append(text, "%s", access_in_words(event->site->in).text);

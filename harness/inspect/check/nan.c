@@ -259,14 +259,14 @@ static void report(const struct event *event, unsigned lane, uint32_t origin) {
   append_when(text, event);
 }
 
-// The generic address of a word of the lane's access, or 0 if that is not in local memory.
+// The low word of the generic address of a word of the lane's access, or 0 if that is not in local
+// memory.
 static uint32_t local_address(const struct event *event, unsigned lane, uint32_t word) {
-  const struct site *site = event->site;
-  uint32_t address = event->issue->b[lane] + (event->issue->a[lane] << site->in->scale) +
-                     (uint32_t)site->in->offset + 4 * word;
-  if (site->space == ISA_SPACE_LOCAL) return address + ISA_LOCAL_WINDOW;
-  bool is_local = site->space == ISA_SPACE_GENERIC && address - ISA_LOCAL_WINDOW < ISA_WINDOW_BYTES;
-  return is_local ? address : 0;
+  const struct checkers *self = event->checkers;
+  struct span local = {space_start(ISA_SPACE_LOCAL, self->gpu->pointer_high), ISA_WINDOW_BYTES};
+  uint64_t address =
+      thread_address(sum_of(self, event->site), event->issue->a, event->issue->b, lane);
+  return span_holds(local, address) ? (uint32_t)address + 4 * word : 0;
 }
 
 ALWAYS_INLINE void follow_store(const struct event *event, struct origins *origins) {

@@ -32,11 +32,12 @@ bool regions_add(struct checkers *self, const struct allocation *allocation) {
   struct region *region = calloc(1, sizeof *region);
   if (!region) return false;
   region->is = *allocation;
-  if (!tsearch(region, &self->region_tree, allocation_compare)) {
+  if (!tsearch(region, &self->region_tree, span_compare)) {
     free(region);
     return false;
   }
-  if (allocation->kind != ALLOCATION_RUNTIME) region->number = ++self->allocations;
+  if (allocation->kind != ALLOCATION_RUNTIME && allocation->kind != ALLOCATION_REGISTERED)
+    region->number = ++self->allocations;
   append_region(&self->live, region);
   return !self->on.init || init_track(region);
 }
@@ -44,7 +45,7 @@ bool regions_add(struct checkers *self, const struct allocation *allocation) {
 void regions_retire(struct checkers *self, const struct allocation *allocation) {
   struct region *region = region_at(self, allocation->start);
   if (!region) return;
-  tdelete(region, &self->region_tree, allocation_compare);
+  tdelete(region, &self->region_tree, span_compare);
   free(region->written);
   unlink_region(&self->live, region);
   append_region(&self->freed, region);
@@ -56,16 +57,15 @@ void regions_clear(struct checkers *self) {
   while (self->freed.first) forget_oldest_freed(self);
 }
 
-struct region *region_at(const struct checkers *self, uint32_t address) {
-  struct allocation byte = {.start = address, .size = 1};
-  void *node = tfind(&byte, &self->region_tree, allocation_compare);
-  return node ? *(struct region **)node : NULL;
+struct region *region_at(const struct checkers *self, uint64_t address) {
+  return span_find(&self->region_tree, (struct span){address, 1});
 }
 
 struct phrase region_name(const struct region *region) {
   static const char *const kinds[] = {[ALLOCATION_DEVICE] = "allocation",
                                       [ALLOCATION_MANAGED] = "managed allocation",
-                                      [ALLOCATION_PINNED] = "pinned allocation"};
+                                      [ALLOCATION_PINNED] = "pinned allocation",
+                                      [ALLOCATION_REGISTERED] = "registered range"};
   struct phrase name = {"the memory of device variables, malloc or printf"};
   if (region->is.kind != ALLOCATION_RUNTIME)
     (void)snprintf(name.text, sizeof name.text, "a %.20s-byte %s",

@@ -15,9 +15,10 @@ void accesses_issue(struct collector *collector, struct access_queue *queue,
     if (instruction->op == ISA_OP_FENCE) warp->last_loaded_pc = issue->pc;
   }
   if (issue->upper) return;
-  uint32_t *addresses = queue->accesses[(queue->tail - 1) % MAX_QUEUED].addresses;
+  uint64_t *addresses = queue->accesses[(queue->tail - 1) % MAX_QUEUED].addresses;
   for (uint32_t lane = 0; lane < collector->config->lanes; lane++)
-    addresses[issue->first_thread + lane] = step_address(issue, instruction, lane);
+    addresses[issue->first_thread + lane] =
+        step_address(issue, instruction, collector->pointer_high, lane);
 }
 
 void accesses_loaded(struct collector *collector, struct followed_warp *warp,
@@ -75,7 +76,7 @@ static void add_pass(struct collector *collector, struct followed_unit *unit,
   EACH_BIT(thread, pass->threads) {
     request->passes[thread] = (uint8_t)unit->passes;
     request->addresses[thread] = access->addresses[thread];
-    if (is_shared) request->addresses[thread] %= ISA_WINDOW_BYTES; // it may be generic
+    if (pass->space != ISA_SPACE_GLOBAL) request->addresses[thread] %= ISA_WINDOW_BYTES;
   }
   unit->passes++;
 }

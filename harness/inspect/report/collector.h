@@ -31,7 +31,7 @@ struct followed_warp {
 // A memory instruction between its issue and its last pass.
 struct queued_access {
   uint64_t issued;
-  uint32_t addresses[ISA_WARP_SIZE];
+  uint64_t addresses[ISA_WARP_SIZE];
 };
 
 struct access_queue {
@@ -49,6 +49,7 @@ struct followed_unit {
 
 struct collector {
   const struct isa_config *config;
+  uint32_t pointer_high;
   const struct isa_instruction *code;
   struct profile *profile;
   uint64_t history_from; // the first cycle to record in detail

@@ -19,7 +19,7 @@ struct access_sample {
   enum isa_space space;
   uint32_t cost;                     // passes in shared memory, and sectors elsewhere
   uint32_t threads;                  // that it serves
-  uint32_t addresses[ISA_WARP_SIZE]; // by thread
+  uint64_t addresses[ISA_WARP_SIZE]; // by thread
   uint8_t passes[ISA_WARP_SIZE];     // by thread: the pass that serves it
 };
 

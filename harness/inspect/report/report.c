@@ -20,6 +20,7 @@ enum { SECONDS_BETWEEN_WRITES = 20 };
 struct report {
   struct observer observer;
   const struct isa_config *config;
+  uint32_t pointer_high;
   char *path; // absolute, since the program may change its folder
   char *name; // as it was given
   bool has_failed, has_older;
@@ -111,6 +112,7 @@ static bool launch_begins(struct observer *observer, const struct observed_launc
   if (!self->kernel) return false;
   struct profile *profile = open_profile(self, launch);
   self->collector = (struct collector){.config = self->config,
+                                       .pointer_high = self->pointer_high,
                                        .code = self->kernel->quoted.listing.code,
                                        .profile = profile,
                                        .history_from = self->selection->cycles.first};
@@ -187,6 +189,7 @@ struct observer *report_open(const struct observed_gpu *gpu, const char *path,
                                      .launch_ends = launch_ends,
                                      .close = close_report};
   self->config = gpu->config;
+  self->pointer_high = gpu->pointer_high;
   self->selection = gpu->selection;
   self->written = time(NULL);
   self->has_older = has_contents(path);

@@ -66,12 +66,12 @@ static bool find_parameter(const struct observed_gpu *gpu, const struct observed
     uint64_t pointer;
     if (parameter->size != sizeof pointer) continue;
     memcpy(&pointer, launch->parameters + parameter->offset, sizeof pointer);
-    if (pointer - (uintptr_t)gpu->dram >= isa_dram_bytes(gpu->config)) continue;
+    if (!launch_reaches(gpu, launch, pointer)) continue;
     struct phrase declaration = declaration_at(code_text_parameter_list(code_text), i);
     bool has_name =
         !strcmp(parameter->name, name) || !strcmp(declared_name(declaration.text).text, name);
     if (by_position ? i != wanted : !has_name) continue;
-    *buffer = (struct named_buffer){(uint32_t)pointer, mangled_type(code->name, i)};
+    *buffer = (struct named_buffer){pointer, mangled_type(code->name, i)};
     if (!buffer->element) buffer->element = declared_type(declaration.text);
     for (size_t type = 0; parameter->is_pointer && type < COUNT_OF(element_types); type++)
       if (element_types[type].type == parameter->type) buffer->element = &element_types[type];
@@ -104,8 +104,7 @@ bool find_buffer(const struct observed_gpu *gpu, const struct observed_launch *l
     const struct variable *variable = &launch->module->variables[i];
     if (variable->segment != SEGMENT_GLOBAL || strcmp(bare_name(variable->name).text, name) != 0)
       continue;
-    *buffer = (struct named_buffer){ISA_GLOBAL_WINDOW + launch->segment_base[SEGMENT_GLOBAL] +
-                                        variable->offset,
+    *buffer = (struct named_buffer){launch->segment_base[SEGMENT_GLOBAL] + variable->offset,
                                     variable_type(code_text, name)};
     return true;
   }

@@ -13,7 +13,7 @@ struct element_type {
 const struct element_type *element_type_named(const char *name);
 
 struct named_buffer {
-  uint32_t address;                   // generic
+  uint64_t address;                   // generic
   const struct element_type *element; // NULL if that is not known
 };
 

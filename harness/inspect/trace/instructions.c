@@ -8,6 +8,7 @@
 #include "harness/common/text.h"
 #include "harness/inspect/code_text.h"
 #include "harness/inspect/recording.h"
+#include "harness/inspect/records.h"
 #include "harness/inspect/selection.h"
 #include "harness/inspect/trace/trace.h"
 #include "harness/inspect/trace/values.h"
@@ -36,7 +37,7 @@ struct traced {
   uint32_t owed[MAX_OPERAND_WORDS], owed_truth, truth;
   bool is_issued;
   struct operand a, b, c, d;
-  uint32_t addresses[ISA_WARP_SIZE];
+  uint32_t addresses[2 * ISA_WARP_SIZE]; // a pair of rows
 };
 
 struct instructions {
@@ -124,7 +125,7 @@ static void add_values(struct bytes *text, const struct traced *traced,
     add_operand(text, sources[i], type_of(instruction, false), threads, NULL);
   if (!access_kind_of(instruction->op)) return;
   bytes_add_text(text, " at");
-  add_lanes(text, PARAMETER_BYTES, threads, traced->addresses, NULL);
+  add_lanes(text, PARAMETER_BYTES, threads, traced->addresses, traced->addresses + row(1));
 }
 
 static void write_line(struct instructions *self, const struct traced *traced) {
@@ -220,7 +221,9 @@ static void take_step(struct instructions *self, struct traced *traced,
     if (is_upper) continue;
     take_pair(&traced->a, 0, t, step->a[lane], step->a_high[lane]);
     take_pair(&traced->b, 0, t, step->b[lane], step->b_high[lane]);
-    if (is_access) traced->addresses[t] = address_in(step, instruction, lane);
+    if (is_access)
+      set_pair(traced->addresses, t,
+               step_address(step, instruction, self->gpu->pointer_high, lane));
   }
   traced->is_issued = step->last;
 }

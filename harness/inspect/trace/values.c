@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/inspect/records.h"
-#include "harness/model/access_kind.h"
 #include "harness/model/ieee.h"
 
 // With the fewest of the usual digits that give the same number back, and a point in any locale.
@@ -46,9 +44,4 @@ void add_value(struct bytes *text, enum parameter_type type, uint64_t bits) {
     break;
   default: bytes_add_number(text, bits);
   }
-}
-
-uint32_t address_in(const struct isa_issue_record *step, const struct isa_instruction *instruction,
-                    uint32_t lane) {
-  return as_generic(isa_operations[instruction->op].space, step_address(step, instruction, lane));
 }

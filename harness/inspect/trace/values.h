@@ -5,6 +5,3 @@
 
 // As its type has it. Of PARAMETER_BYTES, a small number is decimal and any other hexadecimal.
 void add_value(struct bytes *, enum parameter_type, uint64_t bits);
-
-// The generic address that a lane of a memory instruction's step names.
-uint32_t address_in(const struct isa_issue_record *, const struct isa_instruction *, uint32_t lane);

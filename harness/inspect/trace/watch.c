@@ -9,11 +9,11 @@
 #include "asm/array.h"
 #include "harness/common/text.h"
 #include "harness/inspect/mentions.h"
+#include "harness/inspect/records.h"
 #include "harness/inspect/selection.h"
 #include "harness/inspect/trace/buffers.h"
 #include "harness/inspect/trace/trace.h"
 #include "harness/inspect/trace/values.h"
-#include "harness/model/access_kind.h"
 
 // As the user wrote it: NAME[INDEX]:TYPE.
 struct wish {
@@ -26,7 +26,7 @@ struct wish {
 
 struct watched {
   struct wish *wish;
-  uint32_t address; // generic
+  uint64_t address; // generic
   const struct element_type *element;
 };
 
@@ -55,8 +55,8 @@ struct watch {
 struct store {
   const struct watched_warp *warp;
   const struct listed *listed;
-  uint32_t pc, thread, address, size;
-  uint64_t data, swap, cycle;
+  uint32_t pc, thread, size;
+  uint64_t address, data, swap, cycle;
 };
 
 static uint64_t low_bytes(uint64_t bits, uint32_t count) {
@@ -66,7 +66,8 @@ static uint64_t low_bytes(uint64_t bits, uint32_t count) {
 static void add_deed(struct bytes *text, const struct store *store, const struct watched *watched) {
   const struct isa_instruction *instruction = &store->listed->instruction;
   uint32_t size = watched->element->size;
-  uint32_t skipped = watched->address > store->address ? watched->address - store->address : 0;
+  uint32_t skipped =
+      watched->address > store->address ? (uint32_t)(watched->address - store->address) : 0;
   bool covers = store->address <= watched->address && skipped + size <= store->size;
   enum parameter_type type = covers ? watched->element->type : PARAMETER_BYTES;
   bool is_atomic = access_kind_of(instruction->op) == ACCESS_ATOMIC;
@@ -130,7 +131,7 @@ static void follow_issue(struct watch *self, struct watched_warp *warp,
                           .listed = listed,
                           .pc = step->pc,
                           .thread = thread,
-                          .address = address_in(step, instruction, lane),
+                          .address = step_address(step, instruction, self->gpu->pointer_high, lane),
                           .size = size < 8 ? size : 8,
                           .data = pair,
                           .swap = step->c_high[lane],
@@ -181,8 +182,7 @@ static void look_for(struct watch *self, struct wish *wish) {
   uint64_t address = buffer.address + wish->index * element->size;
   for (size_t i = 0; i < self->element_count; i++)
     if (self->elements[i].wish == wish && self->elements[i].address == address) return;
-  if (address <= UINT32_MAX && !ARRAY_APPEND(self->elements, self->element_count,
-                                             (struct watched){wish, (uint32_t)address, element}))
+  if (!ARRAY_APPEND(self->elements, self->element_count, (struct watched){wish, address, element}))
     (void)fprintf(stderr, "heddle: the host has no memory to watch %s\n", wish->label);
 }
 
@@ -198,7 +198,7 @@ static bool launch_begins(struct observer *observer, const struct observed_launc
 static void freed(struct observer *observer, const struct allocation *allocation) {
   struct watch *self = (struct watch *)observer;
   for (size_t i = self->element_count; i-- > 0;)
-    if (self->elements[i].address - ISA_GLOBAL_WINDOW - allocation->start < allocation->size)
+    if (span_holds(allocation->span, self->elements[i].address))
       self->elements[i] = self->elements[--self->element_count];
 }
 
@@ -241,7 +241,8 @@ static bool read_wish(char *text, struct wish *wish) {
     char *last = bracket + strlen(bracket) - 1;
     if (*last != ']') return false;
     *bracket = *last = '\0';
-    if (!parse_count(bracket + 1, &wish->index) || wish->index > UINT32_MAX) return false;
+    if (!parse_count(bracket + 1, &wish->index) || wish->index >> ISA_HOST_ADDRESS_BITS)
+      return false;
   }
   return *text && snprintf(wish->name, sizeof wish->name, "%s", text) < (int)sizeof wish->name;
 }

@@ -26,6 +26,7 @@ struct sm_view {
 struct views {
   struct signals *signals;
   const struct isa_config *config;
+  uint32_t pointer_high;
   uint32_t first_sm, last_sm;
   scope launch, caches, channels[MOST_CHANNELS];
   struct sm_view sms[MOST_SMS];
@@ -59,12 +60,14 @@ static scope add_scope(struct views *self, enum view view, uint32_t sm, uint32_t
   return base;
 }
 
-struct views *views_create(struct signals *signals, const struct isa_config *config,
+struct views *views_create(struct signals *signals, const struct observed_gpu *gpu,
                            struct range sms) {
+  const struct isa_config *config = gpu->config;
   struct views *self = calloc(1, sizeof *self);
   if (!self) return NULL;
   self->signals = signals;
   self->config = config;
+  self->pointer_high = gpu->pointer_high;
   self->first_sm = (uint32_t)sms.first;
   self->last_sm = (uint32_t)sms.last;
   self->first_signal = (signal_id)signals->count;
@@ -267,7 +270,9 @@ static void show_pass(struct views *self, const struct isa_pass_record *pass, ui
   }
   if (leaves) {
     show_access(self, view->memory + MEMORY_access, pass);
-    show_number(self, view->memory + MEMORY_address, ISA_GLOBAL_WINDOW + *pass->address);
+    uint64_t start = pass->to_host ? 0 : space_start(ISA_SPACE_GLOBAL, self->pointer_high);
+    show_number(self, view->memory + MEMORY_address,
+                start + ((uint64_t)pass->address_high << 32 | *pass->address));
     show_number(self, view->memory + MEMORY_threads, pass->threads);
   }
   show_number(self, view->banks + BANKS_pass, is_shared ? count_pass(self, view, pass) : 0);

@@ -38,7 +38,7 @@ struct scope_name {
 };
 struct scope_name view_scope(enum view, uint32_t sm, uint32_t number);
 
-struct views *views_create(struct signals *, const struct isa_config *, struct range sms);
+struct views *views_create(struct signals *, const struct observed_gpu *, struct range sms);
 void views_destroy(struct views *);
 
 void views_begin_launch(struct views *, const struct observed_launch *);

@@ -197,7 +197,7 @@ struct observer *waves_open(const struct observed_gpu *gpu,
                                        .has_all_signals = gpu->tap->wants_every_signal};
     self->rtl = (struct rtl_signals){.signals = &self->signals, .sms = selection->sms};
     self->tracker = warp_tracker_create(gpu->config);
-    self->views = views_create(&self->signals, gpu->config, selection->sms);
+    self->views = views_create(&self->signals, gpu, selection->sms);
     if (recording_init(&self->file, selection, options->waves, "the waveform") && self->tracker &&
         self->views && !self->signals.ran_out)
       return &self->observer;

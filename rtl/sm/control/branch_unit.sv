@@ -139,7 +139,7 @@ module branch_unit
       fault_o.warp <= slot_of(partition_i, warp_q);
       fault_o.lane <= lowest_thread(kind_q == KindInstruction ? executing_q : active_q);
       fault_o.pc <= pc_q;
-      fault_o.detail <= kind_q == KindInstruction ? value_q : '0;
+      fault_o.detail <= kind_q == KindInstruction ? 64'(value_q) : '0;
     end
   end
 endmodule

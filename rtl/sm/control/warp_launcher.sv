@@ -20,6 +20,7 @@ module warp_launcher
     input  logic        announce_ready_i,
     input  logic        block_done_i,
     input  block_slot_t block_done_slot_i,
+    input  logic        host_may_refuse_i,
 
     output logic        start_valid_o,
     input  logic        start_ready_i,
@@ -28,11 +29,14 @@ module warp_launcher
     output logic empty_o,  // no block is resident
     output logic idle_o
 );
-  logic [Blocks-1:0] taken_q, free;
+  logic [Blocks-1:0] taken_q, used_q, held, free;
   sm_warp_t next_slot_q;
   logic [10:0] threads_left_q;
 
-  assign free = ~taken_q & ~({Blocks{1'b1}} << shape_i.resident);
+  // A block may end before the host has refused its last store. The fault must still find that
+  // block in its slot, to name it.
+  assign held = host_may_refuse_i ? used_q : taken_q;
+  assign free = ~held & ~({Blocks{1'b1}} << shape_i.resident);
   assign idle_o = !announce_valid_o && !start_valid_o;
   assign block_ready_o = idle_o && free != '0;
   assign empty_o = taken_q == '0;
@@ -43,6 +47,7 @@ module warp_launcher
     if (block_valid_i && block_ready_o) begin
       automatic block_slot_t slot = block_slot_t'(mask_pkg::lowest(64'(free)));
       taken_q[slot] <= 1'b1;
+      used_q[slot] <= 1'b1;
       start_o.block <= block_i;
       start_o.residence.block_slot <= slot;
       start_o.residence.index <= '1;  // so that the first warp's is 0
@@ -68,6 +73,7 @@ module warp_launcher
 
     if (rst_i) begin
       taken_q <= '0;
+      used_q <= '0;
       announce_valid_o <= 1'b0;
       start_valid_o <= 1'b0;
     end

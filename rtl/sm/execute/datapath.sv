@@ -34,6 +34,7 @@ module datapath
     output logic         b_varies_o,
     output lanes_t       a_o,
     output lanes_t       b_o,
+    output lanes_t       b_high_o,
     output lanes_t       c_o,
     output lanes_t       c_high_o,
 
@@ -60,7 +61,7 @@ module datapath
   thread_mask_t guard, ps, pa;
   predicate_t predicate;
   work_t work;
-  lanes_t a_high, b_high;
+  lanes_t a_high;
 
   operand_stage operands (
       .clk_i,
@@ -98,7 +99,7 @@ module datapath
       .a_o,
       .a_high_o(a_high),
       .b_o,
-      .b_high_o(b_high),
+      .b_high_o,
       .c_o,
       .c_high_o
   );
@@ -122,7 +123,7 @@ module datapath
       .a_i(a_o),
       .a_high_i(a_high),
       .b_i(b_o),
-      .b_high_i(b_high),
+      .b_high_i(b_high_o),
       .c_i(c_o),
       .c_high_i(c_high_o),
       .picked_b_o,
@@ -210,7 +211,7 @@ module datapath
       issue_record_o.a[Lanes-1:0] <= a_o;
       issue_record_o.a_high[Lanes-1:0] <= a_high;
       issue_record_o.b[Lanes-1:0] <= b_o;
-      issue_record_o.b_high[Lanes-1:0] <= b_high;
+      issue_record_o.b_high[Lanes-1:0] <= b_high_o;
       issue_record_o.c[Lanes-1:0] <= c_o;
       issue_record_o.c_high[Lanes-1:0] <= c_high_o;
     end

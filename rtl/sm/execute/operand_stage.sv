@@ -97,7 +97,7 @@ module operand_stage
   // The value that is the same in every lane, unless it comes from the constant bank.
   function automatic word_t known_value();
     if (!reads_special)
-      case (field_form(instruction_i))
+      case (form_of(instruction_i))
         FormShort: return 32'(signed'(field_b(instruction_i)));
         FormWide: return field_immediate(instruction_i);
         default: return '0;
@@ -206,7 +206,7 @@ module operand_stage
     work_o.valid <= valid_q && !rst_i && step_q.plan.tracked && step_q.plan.unit != UnitMemory &&
         step_q.plan.kind == KindInstruction;
     if (valid_q) begin
-      pick(field_op(fields_q), field_form(fields_q));
+      pick(field_op(fields_q), form_of(fields_q));
       step_o <= step_q;
       fields_o <= fields_q;
       masks_o <= '{active: active_q, executing: active_q & guard_i, ps: ps_i, pa: pa_i};

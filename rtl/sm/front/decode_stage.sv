@@ -54,7 +54,7 @@ module decode_stage
   endfunction
 
   function automatic operands_t operands_of(instruction_t fields, operation_t operation);
-    form_e form = field_form(fields);
+    form_e form = form_of(fields);
     logic [7:0] b = form == FormConstantC ? field_c(fields) : 8'(field_b(fields));
     logic [7:0] c = operation.has_data ? field_d(fields) : field_c(fields);
     operands_t operands;
@@ -62,6 +62,7 @@ module decode_stage
     operands.a = register_of(field_a(fields), operation.a, fields);
     operands.b = register_of(b, operation.b, fields);
     operands.c = register_of(c, operation.c, fields);
+    if (operation.unit == UnitMemory) operands.b.span[0] = field_addressing(fields) != AddressingA32;
     if (form != FormRegister && form != FormConstantC) operands.b.used = 1'b0;
     if (form == FormConstantC) operands.c.used = 1'b0;
     // A conversion has no c, so a's upper half travels in its place, which saves a bus.
@@ -79,7 +80,7 @@ module decode_stage
       return 1'b0;
     if (operation.unit == UnitDouble && Fp64 != Fp64Hardware) return 1'b0;
     if (operation.unit == UnitTensor && Tensor != TensorHardware) return 1'b0;
-    return operation.known && field_form(fields) <= FormConstantC;
+    return operation.known && form_of(fields) <= FormConstantC;
   endfunction
 
   function automatic stride_e stride_of(op_e op, unit_e unit, operands_t operands);

@@ -7,7 +7,7 @@ module instruction_cache
 (
     input logic  clk_i,
     input logic  rst_i,
-    input word_t code_base_i,
+    input address_t code_base_i,
 
     output logic ready_o,
     input  logic read_i,

@@ -13,6 +13,7 @@ module access_queue
     input  logic cancel_i,  // a booked step turned out to be illegal
     output logic has_room_o,
     output logic idle_o,
+    output logic holds_host_o,  // a step for the host waits here
 
     // A step as it gets its operands, and then as it has its addresses.
     input logic         data_valid_i,
@@ -23,12 +24,14 @@ module access_queue
     input logic    valid_i,
     input access_t access_i,
     input lanes_t  addresses_i,
-    input spaces_t spaces_i,     // a cycle after the others
+    input lanes_t  addresses_high_i,
+    input spaces_t spaces_i,  // a cycle after the others
 
     output logic    valid_o,
     input  logic    pop_i,
     output access_t access_o,
     output lanes_t  addresses_o,
+    output lanes_t  addresses_high_o,
     output spaces_t spaces_o,
 
     // Each word of the pair holds what a store would write at any place in it.
@@ -42,21 +45,25 @@ module access_queue
 
   typedef logic [$clog2(QueueDepth):0] count_t;
 
-  count_t booked_q;
+  count_t booked_q, for_host_q;
   logic checked_q, popped_q, empty;
 
   assign valid_o = !empty;
-  assign idle_o  = booked_q == '0;
+  assign idle_o = booked_q == '0;
+  assign holds_host_o = for_host_q != '0;
 
   always_ff @(posedge clk_i) begin
     booked_q <= booked_q + count_t'(book_i) - count_t'(popped_q) - count_t'(cancel_i);
     has_room_o <= 32'(booked_q) + Margin <= QueueDepth;
+    for_host_q <= for_host_q + count_t'(checked_q && spaces_i.in_host != '0) -
+        count_t'(pop_i && spaces_o.in_host != '0);
     checked_q <= valid_i;
     popped_q <= pop_i;
     if (rst_i) begin
-      booked_q  <= '0;
+      booked_q <= '0;
+      for_host_q <= '0;
       checked_q <= 1'b0;
-      popped_q  <= 1'b0;
+      popped_q <= 1'b0;
     end
   end
 
@@ -84,6 +91,19 @@ module access_queue
       .full_o(),
       .pop_i,
       .data_o(addresses_o),
+      .empty_o()
+  );
+  fifo #(
+      .payload_t(lanes_t),
+      .Depth(QueueDepth)
+  ) addresses_high (
+      .clk_i,
+      .rst_i,
+      .push_i(valid_i),
+      .data_i(addresses_high_i),
+      .full_o(),
+      .pop_i,
+      .data_o(addresses_high_o),
       .empty_o()
   );
   fifo #(

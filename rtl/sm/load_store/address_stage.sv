@@ -1,6 +1,12 @@
 // Forms each lane's address, b + a * 2^scale + offset, in one cycle. In the next it finds the
 // lane's space, and checks the address's alignment and that space's limit. It takes a step a cycle.
 // A step with a bad address faults and touches nothing.
+//
+// With a pointer_high of 0x7f00, a generic address lies:
+//
+//   from 0x7f00_70000000   in the windows of constant, shared and local memory
+//   from 0x7f00_80000000   in DRAM, for as many bytes as the launch says
+//   anywhere else          in the host, which may yet refuse it
 module address_stage
   import isa_pkg::*;
   import heddle_pkg::*;
@@ -19,22 +25,27 @@ module address_stage
     input shared_row_t  shared_base_i,
     input lanes_t       a_i,
     input lanes_t       b_i,
+    input lanes_t       b_high_i,
 
     output logic    valid_o,
     output access_t access_o,
     output lanes_t  addresses_o,
-    output spaces_t spaces_o,     // a cycle after the others, like the fault
+    output lanes_t  addresses_high_o,
+    output spaces_t spaces_o,          // a cycle after the others, like the fault
     output fault_t  fault_o
 );
   lane_mask_t lanes_q;
   space_e space_q;
 
-  task automatic add(logic [2:0] scale, word_t offset);
+  typedef logic [37:0] distance_t;  // from the base: a scaled index and an offset, with a sign
+
+  task automatic add(addressing_e addressing, logic [2:0] scale, distance_t offset);
     for (int lane = 0; lane < Lanes; lane++) begin
-      word_t index = scale[2] ? a_i[lane] << 4 : a_i[lane] << scale[1:0];
-      // The spare low bit keeps these two carry chains, which are smaller than a three-input adder.
-      logic [32:0] base = {b_i[lane], 1'b0} + {offset, 1'b0};
-      addresses_o[lane] <= base[32:1] + index;
+      distance_t index = {{6{addressing == AddressingA64s && a_i[lane][31]}}, a_i[lane]};
+      distance_t distance = (scale[2] ? index << 4 : index << scale[1:0]) + offset;
+      address_t sum = {b_high_i[lane], b_i[lane]} + {{26{distance[37]}}, distance};
+      addresses_o[lane] <= sum[31:0];
+      addresses_high_o[lane] <= addressing == AddressingA32 ? launch_i.pointer_high : sum[63:32];
     end
   endtask
 
@@ -42,11 +53,11 @@ module address_stage
     valid_o <= valid_i && !rst_i;
     if (valid_i) begin
       automatic operation_t operation = operation_of(field_op(fields_i));
-      automatic word_t offset = operation.has_address ? 32'(signed'(field_offset(fields_i))) : '0;
+      automatic distance_t offset = distance_t'(signed'(field_offset(fields_i)));
       automatic access_e access = access_of(operation);
       // The first step of a quad only brings data.
       automatic logic brings_lanes = access != AccessFence && step_i.plan.quad == step_i.upper;
-      add(field_scale(fields_i), offset);
+      add(field_addressing(fields_i), field_scale(fields_i), operation.has_address ? offset : '0);
       lanes_q <= brings_lanes ? lanes_of(executing_i, step_i.thread) : '0;
       space_q <= operation.space;
       access_o <= '{
@@ -89,37 +100,78 @@ module address_stage
     return lanes;
   endfunction
 
+  // The lanes whose address, with these bits of each word, equals this one.
+  function automatic lane_mask_t lanes_at(word_t high, word_t high_bits, word_t low,
+      word_t low_bits);
+    lane_mask_t lanes = '0;
+    for (int lane = 0; lane < Lanes; lane++) begin
+      word_t differences =
+          ((addresses_high_o[lane] ^ high) & high_bits) | ((addresses_o[lane] ^ low) & low_bits);
+      lanes |= lane_mask_t'(differences == '0) << lane;
+    end
+    return lanes;
+  endfunction
+
+  // A small DRAM lies under one upper word, so a comparison does in place of a subtraction.
+  function automatic lane_mask_t lanes_in_dram();
+    word_t steps = 32'(launch_i.global_bytes[DramAddressBits:$clog2(GlobalStep)]);
+    lane_mask_t lanes = '0;
+    for (int lane = 0; lane < Lanes; lane++) begin
+      word_t high = addresses_high_o[lane];
+      logic borrows = !addresses_o[lane][31];
+      word_t offset_high = DramAddressBits > 31 ? high - launch_i.pointer_high - 32'(borrows) :
+          32'(high != launch_i.pointer_high || borrows);
+      address_t offset = {offset_high, addresses_o[lane] ^ GlobalWindow};
+      word_t step = 32'(offset[DramAddressBits-1:$clog2(GlobalStep)]);
+      logic is_within = (offset[63:DramAddressBits] == '0) & (step < steps);
+      lanes |= lane_mask_t'(is_within) << lane;
+    end
+    return lanes;
+  endfunction
+
+  function automatic lane_mask_t lanes_for_host();
+    word_t all_windows = GlobalWindow - ConstantWindow;
+    lane_mask_t narrow_enough = lanes_at('0, '1 << (HostAddressBits - 32), '0, '0);
+    return narrow_enough & ~lanes_at(launch_i.pointer_high, '1, ConstantWindow, -all_windows);
+  endfunction
+
   task automatic check(space_e space, access_e access, word_t alignment);
     logic generic = space == SpaceGeneric;
-    lane_mask_t in_global = '0, in_shared = '0, in_local = '0, in_constant = '0;
-    lane_mask_t misaligned = '0, bad;
-    if (generic || space == SpaceGlobal)
-      in_global = lanes_within(GlobalWindow, GlobalWindow, GlobalStep, launch_i.global_bytes);
+    lane_mask_t in_global = '0, in_host = '0, in_shared = '0, in_local = '0, in_constant = '0;
+    lane_mask_t near = '1, misaligned = '0, bad;
+    if (generic || space == SpaceGlobal) begin
+      in_global = lanes_in_dram();
+      if (launch_i.host_port) in_host = lanes_for_host() & ~in_global;
+    end
+    if (generic) near = lanes_at(launch_i.pointer_high, '1, '0, '0);
     if (generic || space == SpaceShared)
-      in_shared = lanes_within(generic ? SharedWindow : '0, SharedKib * 1024, SharedGranule,
-                               launch_i.shared_bytes);
+      in_shared = near & lanes_within(generic ? SharedWindow : '0, SharedKib * 1024, SharedGranule,
+                                      launch_i.shared_bytes);
     if ((generic || space == SpaceLocal) && access != AccessAtomic)
-      in_local = lanes_within(generic ? LocalWindow : '0, MaxLocalBytes, LocalGranule,
-                              launch_i.local_bytes);
+      in_local = near & lanes_within(generic ? LocalWindow : '0, MaxLocalBytes, LocalGranule,
+                                     launch_i.local_bytes);
     if ((generic || space == SpaceConstant) && access == AccessLoad)
-      in_constant = lanes_within(generic ? ConstantWindow : '0, 2 * MaxConstantBytes, SharedGranule,
-                                 launch_i.constant_bytes);
+      in_constant = near & lanes_within(generic ? ConstantWindow : '0, 2 * MaxConstantBytes,
+                                        SharedGranule, launch_i.constant_bytes);
     for (int lane = 0; lane < Lanes; lane++)
       misaligned |= lane_mask_t'((addresses_o[lane] & alignment) != '0) << lane;
-    bad = lanes_q & (misaligned | ~(in_global | in_shared | in_local | in_constant));
+    bad = lanes_q & (misaligned | ~(in_global | in_host | in_shared | in_local | in_constant));
 
     spaces_o <= '{
         in_shared: bad == '0 ? lanes_q & in_shared : '0,
-        in_dram: bad == '0 ? lanes_q & ~in_shared : '0,
+        outside: bad == '0 ? lanes_q & ~in_shared : '0,
         in_local: in_local,
-        in_constant: in_constant
+        in_constant: in_constant,
+        in_host: bad == '0 ? lanes_q & in_host : '0
     };
     if (bad != '0) begin
       fault_o.cause <= misaligned[lowest_lane(bad)] ? FaultMisalignedAddress : FaultIllegalAddress;
       fault_o.warp <= slot_of(partition_i, access_o.destination.warp);
       fault_o.lane <= access_o.destination.thread | thread_t'(lowest_lane(bad));
       fault_o.pc <= access_o.pc;
-      fault_o.detail <= addresses_o[lowest_lane(bad)] + window_of(space);
+      fault_o.detail <= {
+        addresses_high_o[lowest_lane(bad)], addresses_o[lowest_lane(bad)] + window_of(space)
+      };
     end
   endtask
 

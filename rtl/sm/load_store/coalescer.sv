@@ -19,6 +19,7 @@ module coalescer
     output logic    ready_o,
     input  access_t access_i,
     input  lanes_t  addresses_i,
+    input  lanes_t  addresses_high_i,
     input  spaces_t spaces_i,
 
     // The pass that the outputs will hold after this cycle is its access's first.
@@ -31,16 +32,17 @@ module coalescer
     output pass_t   pass_o,
     output lanes_t  offsets_o,  // each lane's place in the line
     output lanes_t  rows_o,     // in shared memory: for a bank in which lanes start, its row
-    output word_t   address_o,  // elsewhere: the lowest lane's address
+    output host_address_t address_o,  // elsewhere: the lowest lane's address
 
     output logic shared_request_o,
     output logic global_request_o,
+    output logic holds_host_o,  // lanes for the host are in this stage
     output logic idle_o
 );
   logic valid_q, first_q;
   logic left_q;  // an earlier pass of this instruction has left the SM
   access_t access_q;
-  lanes_t addresses_q;
+  lanes_t addresses_q, addresses_high_q;
   spaces_t waiting_q;
   logic [1:0] word_q;
 
@@ -65,10 +67,16 @@ module coalescer
     return lanes;
   endfunction
 
-  function automatic lane_mask_t lanes_matching(word_t address, word_t compared);
+  // The lanes whose address is this lane's, in the upper word and in these bits of the lower.
+  function automatic lane_mask_t lanes_matching(lane_t other, word_t low_bits);
+    word_t high_bits = ~('1 << (HostAddressBits - 32));  // no wider address comes this far
+    word_t high = addresses_high_q[other], low = addresses_q[other];
     lane_mask_t lanes = '0;
-    for (int lane = 0; lane < Lanes; lane++)
-      lanes |= lane_mask_t'(((addresses_q[lane] ^ address) & compared) == '0) << lane;
+    for (int lane = 0; lane < Lanes; lane++) begin
+      word_t differences =
+          ((addresses_high_q[lane] ^ high) & high_bits) | ((addresses_q[lane] ^ low) & low_bits);
+      lanes |= lane_mask_t'(differences == '0) << lane;
+    end
     return lanes;
   endfunction
 
@@ -93,12 +101,12 @@ module coalescer
 
   // Shared memory goes first, so that its lanes are never the last of a mixed access.
   assign is_shared = waiting_q.in_shared != '0;
-  assign candidates = is_shared ? waiting_q.in_shared : waiting_q.in_dram;
-  assign leader = lowest_lane(waiting_q.in_dram);
+  assign candidates = is_shared ? waiting_q.in_shared : waiting_q.outside;
+  assign leader = lowest_lane(waiting_q.outside);
 
   always_comb begin
     if (is_shared) space = SpaceShared;
-    else if (waiting_q.in_dram == '0) space = SpaceGlobal;
+    else if (waiting_q.outside == '0) space = SpaceGlobal;
     else if (waiting_q.in_local[leader]) space = SpaceLocal;
     else space = waiting_q.in_constant[leader] ? SpaceConstant : SpaceGlobal;
   end
@@ -113,7 +121,7 @@ module coalescer
       in_rows = lanes_in_rows(rows);
     end else if (candidates != '0) begin
       // Local memory has a line for each of a thread's words.
-      in_line = lanes_matching(addresses_q[leader], waiting_q.in_local[leader] ? -4 : -LineBytes);
+      in_line = lanes_matching(leader, waiting_q.in_local[leader] ? -4 : -LineBytes);
     end
     if (access_q.kind.access == AccessAtomic && candidates != '0) begin
       if (access_q.kind.atomic != AtomicCas) allowed = first_in_each_bank(candidates);
@@ -127,14 +135,16 @@ module coalescer
   // gets a last pass with no lanes, which takes that way.
   assign repeats = space == SpaceLocal && word_q != span_of(access_q.kind.size);
   assign done = served == candidates && !repeats &&
-      !(is_shared && (waiting_q.in_dram != '0 || (left_q && access_q.kind.last)));
+      !(is_shared && (waiting_q.outside != '0 || (left_q && access_q.kind.last)));
 
   assign moves = valid_q && (ready_i || !valid_o);
   assign ready_o = !valid_q || (!Narrow && moves && done);
   assign opens_o = moves && first_q;
   assign opening_o = access_q;
   assign shared_request_o = opens_o && is_shared;
-  assign global_request_o = opens_o && waiting_q.in_dram != '0;
+  assign global_request_o = opens_o && waiting_q.outside != '0;
+  assign holds_host_o = (valid_q && (waiting_q.in_host & waiting_q.outside) != '0) ||
+      (valid_o && pass_o.to_host);
   assign idle_o = !valid_q && !valid_o;
 
   always_ff @(posedge clk_i) begin
@@ -142,8 +152,14 @@ module coalescer
     if (moves) begin
       valid_o <= 1'b1;
       access_o <= access_q;
-      pass_o <= '{lanes: served, space: space, word: word_q, last: done && access_q.kind.last};
-      address_o <= addresses_q[leader];
+      pass_o <= '{
+          lanes: served,
+          space: space,
+          to_host: !is_shared && candidates != '0 && waiting_q.in_host[leader],
+          word: word_q,
+          last: done && access_q.kind.last
+      };
+      address_o <= host_address_t'({addresses_high_q[leader], addresses_q[leader]});
       if (is_shared) rows_o <= rows;
       if (space != SpaceLocal) offsets_o <= addresses_q;
       else
@@ -155,9 +171,9 @@ module coalescer
       word_q  <= repeats ? word_q + 1'b1 : '0;
       if (!repeats) begin
         waiting_q.in_shared <= waiting_q.in_shared & ~served;
-        waiting_q.in_dram   <= waiting_q.in_dram & ~served;
+        waiting_q.outside   <= waiting_q.outside & ~served;
       end
-      left_q <= !(done && access_q.kind.last) && (left_q || waiting_q.in_dram != '0);
+      left_q <= !(done && access_q.kind.last) && (left_q || waiting_q.outside != '0);
     end
 
     if (ready_o) begin
@@ -166,6 +182,7 @@ module coalescer
         first_q <= 1'b1;
         access_q <= access_i;
         addresses_q <= addresses_i;
+        addresses_high_q <= addresses_high_i;
         waiting_q <= spaces_i;
       end
     end

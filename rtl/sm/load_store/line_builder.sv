@@ -1,6 +1,6 @@
 // Turns a pass from lanes into banks, in one cycle: which bytes of the line it touches, the data
 // for each, and where the line is. That is a row in each bank of shared memory, or an address in
-// DRAM.
+// DRAM or in the host.
 module line_builder
   import isa_pkg::*;
   import heddle_pkg::*;
@@ -23,7 +23,7 @@ module line_builder
     input  pass_t   pass_i,
     input  lanes_t  offsets_i,
     input  lanes_t  rows_i,
-    input  word_t   address_i,
+    input  host_address_t address_i,
 
     output logic          valid_o,
     input  logic          ready_i,
@@ -32,6 +32,7 @@ module line_builder
     output lanes_t        offsets_o,
     output lanes_t        rows_o,
     output line_address_t address_o,
+    output host_address_t host_address_o,  // of the lowest lane
     output line_bytes_t   bytes_o,
     output line_t         data_o
 );
@@ -110,17 +111,23 @@ module line_builder
       rows_o[bank] <= (rows_i[bank&first_bank] + base) % SharedRows;
   endtask
 
+  function automatic line_address_t line_of(address_t address);
+    return line_address_t'(address >> LineOffsetBits);
+  endfunction
+
   // Local memory is laid out by warp slot, then by word, then by thread.
   function automatic line_address_t line_in_dram();
-    word_t offset = address_i & (WindowBytes - 1);
+    word_t offset = 32'(address_i) & (WindowBytes - 1);
     word_t slot = 32'({sm_i, slot_of(access_i.partition, access_i.destination.warp)});
     word_t local_word = slot * (launch_i.local_bytes / 4) + (offset / 4 | 32'(pass_i.word));
+    word_t beat = 32'(access_i.destination.thread) / Lanes;
+    address_t dram_start = {launch_i.pointer_high, GlobalWindow};
     if (is_local)
-      return line_address_t'((launch_i.local_base / LineBytes + local_word * Beats) |
-                             32'(access_i.destination.thread) / Lanes);
+      return (line_of(launch_i.local_base) + line_address_t'(local_word * Beats)) |
+          line_address_t'(beat);
     if (pass_i.space == SpaceConstant)
-      return line_address_t'(launch_i.constant_base / LineBytes + offset / LineBytes);
-    return line_address_t'(address_i / LineBytes);
+      return line_of(launch_i.constant_base) + line_of(64'(offset));
+    return line_of(64'(address_i) - dram_start);
   endfunction
 
   assign ready_o = !valid_o || (ready_i && !Narrow);
@@ -135,6 +142,7 @@ module line_builder
 
       if (pass_i.space == SpaceShared) place_rows(~32'(span), 32'(access_i.shared_base));
       else address_o <= line_in_dram();
+      if (pass_i.to_host) host_address_o <= address_i;
       if (has_data(access_i.kind.access))
         place_data(pass_i.lanes, access_i.kind.atomic == AtomicCas);
       else if (pass_i.space != SpaceShared) ask_for_sectors(pass_i.lanes);

@@ -20,6 +20,7 @@ module load_router
     input  route_t reply_route_i,
     input  lanes_t reply_offsets_i,
     input  line_t  reply_line_i,
+    input  line_t  host_line_i,  // in its place, if the route says so
 
     output logic         valid_o,
     input  logic         ready_i,
@@ -71,7 +72,7 @@ module load_router
     if (ready_i) valid_o <= 1'b0;
     if (moves) begin
       automatic logic [1:0] word = route.pass.word | word_q;
-      deal(from_shared ? shared_line_i : reply_line_i,
+      deal(from_shared ? shared_line_i : route.pass.to_host ? host_line_i : reply_line_i,
            from_shared ? shared_offsets_i : reply_offsets_i, route.size, word_q);
       valid_o <= 1'b1;
       partition_o <= route.partition;

@@ -2,7 +2,8 @@
 // That order is why the warps of a block need no fence between them, only a barrier.
 //
 //   queues -> coalescer -> line builder -> shared memory -----------> load router -> registers
-//                                       -> request ... reply (in order) ->
+//                                       -> L1 ......... (in order) ->
+//                                       -> host port .. (in order) ->
 module load_store_unit
   import isa_pkg::*;
   import heddle_pkg::*;
@@ -19,6 +20,7 @@ module load_store_unit
     output logic [Schedulers-1:0] pop_o,
     input  access_t               access_i   [Schedulers],
     input  lanes_t                addresses_i[Schedulers],
+    input  lanes_t                addresses_high_i[Schedulers],
     input  spaces_t               spaces_i   [Schedulers],
     output logic [Schedulers-1:0] pop_data_o,
     input  lanes_t                data_i     [Schedulers],
@@ -40,6 +42,17 @@ module load_store_unit
     input  logic          reply_valid_i,
     output logic          reply_ready_o,
     input  line_t         reply_data_i,
+
+    // To the host port, which shares the request's description, bytes and data with the L1.
+    output logic          host_valid_o,
+    input  logic          host_ready_i,
+    input  logic          host_refuses_i,
+    output host_address_t host_address_o,
+    input  logic          host_reply_valid_i,
+    output logic          host_reply_ready_o,
+    input  line_t         host_reply_data_i,
+    output logic          holds_host_o,        // a pass here may yet be refused
+    output fault_t        fault_o,
 
     input  logic            record_clk_i,
     output request_record_t request_record_o,
@@ -73,11 +86,11 @@ module load_store_unit
 
   // ---- From accesses to lines ----
 
-  logic opens, pops_data, cut_valid, cut_ready, coalescer_idle;
+  logic opens, pops_data, cut_valid, cut_ready, coalescer_holds_host, coalescer_idle;
   access_t opening, cut_access;
   pass_t cut_pass;
   lanes_t cut_offsets, cut_rows;
-  word_t cut_address;
+  host_address_t cut_address;
 
   coalescer coalescer (
       .clk_i,
@@ -86,6 +99,7 @@ module load_store_unit
       .ready_o(coalescer_ready),
       .access_i(access_i[turn]),
       .addresses_i(addresses_i[turn]),
+      .addresses_high_i(addresses_high_i[turn]),
       .spaces_i(spaces_i[turn]),
       .opens_o(opens),
       .opening_o(opening),
@@ -98,6 +112,7 @@ module load_store_unit
       .address_o(cut_address),
       .shared_request_o(traffic_o.shared_request),
       .global_request_o(traffic_o.global_request),
+      .holds_host_o(coalescer_holds_host),
       .idle_o(coalescer_idle)
   );
 
@@ -133,6 +148,7 @@ module load_store_unit
       .offsets_o(offsets),
       .rows_o(rows),
       .address_o(address),
+      .host_address_o,
       .bytes_o(request_bytes_o),
       .data_o(request_data_o)
   );
@@ -141,14 +157,17 @@ module load_store_unit
 
   // A pass with no lanes asks for nothing. If it is the last of a load, it still waits its turn
   // among the replies, to free the instruction's tag.
-  logic is_shared, asks, waits, shared_ready, pending_full;
+  logic is_shared, asks, waits, may_ask, is_taken, is_refused, shared_ready, pending_full;
   route_t route;
   logic [15:0] id_q;
 
   assign is_shared = pass.space == SpaceShared;
   assign asks = !is_shared && (pass.lanes != '0 || access.kind.access == AccessFence);
   assign waits = !is_shared && access.kind.access != AccessStore && (asks || pass.last);
-  assign ready = is_shared ? shared_ready : !(waits && pending_full) && (request_ready_i || !asks);
+  assign may_ask = !(waits && pending_full);
+  assign is_taken = pass.to_host ? host_ready_i : request_ready_i;
+  assign is_refused = host_ready_i && host_refuses_i;
+  assign ready = is_shared ? shared_ready : may_ask && (is_taken || !asks);
   assign route = '{
           pass: pass,
           size: access.kind.size,
@@ -157,7 +176,9 @@ module load_store_unit
           destination: access.destination
       };
 
-  assign request_valid_o = valid && asks && !(waits && pending_full);
+  assign request_valid_o = valid && asks && may_ask && !pass.to_host;
+  assign host_valid_o = valid && may_ask && pass.to_host;
+  assign holds_host_o = coalescer_holds_host || (valid && pass.to_host);
   assign request_o = '{
           address: address,
           access: access.kind.access,
@@ -170,6 +191,18 @@ module load_store_unit
       pc: access.pc,
       id: id_q
   };
+
+  always_ff @(posedge clk_i) begin
+    fault_o.cause <= FaultNone;
+    if (is_refused && !rst_i)
+      fault_o <= '{
+          cause: FaultIllegalAddress,
+          warp: requester_o.warp,
+          lane: access.destination.thread | thread_t'(lowest_lane(pass.lanes)),
+          pc: access.pc,
+          detail: 64'(host_address_o)
+      };
+  end
 
   logic read_valid, read_ready;
   route_t read_route;
@@ -203,8 +236,10 @@ module load_store_unit
 
   pending_t oldest;
   lanes_t oldest_offsets;
-  logic none_pending, oldest_done, load_valid;
+  logic begins_waiting, none_pending, from_host, has_reply, oldest_done, load_valid;
   partition_t load_partition;
+
+  assign begins_waiting = valid && ready && waits && !is_refused;
 
   fifo #(
       .payload_t(pending_t),
@@ -212,7 +247,7 @@ module load_store_unit
   ) pending (
       .clk_i,
       .rst_i,
-      .push_i(valid && ready && waits),
+      .push_i(begins_waiting),
       .data_i({asks, route}),
       .full_o(pending_full),
       .pop_i(oldest_done),
@@ -225,7 +260,7 @@ module load_store_unit
   ) pending_offsets (
       .clk_i,
       .rst_i,
-      .push_i(valid && ready && waits),
+      .push_i(begins_waiting),
       .data_i(offsets),
       .full_o(),
       .pop_i(oldest_done),
@@ -233,8 +268,11 @@ module load_store_unit
       .empty_o()
   );
 
-  assign reply_ready_o = oldest_done && oldest.asked;
-  assign load_valid_o  = Schedulers'(load_valid) << only_partition(load_partition);
+  assign from_host = oldest.route.pass.to_host;
+  assign has_reply = from_host ? host_reply_valid_i : reply_valid_i;
+  assign reply_ready_o = oldest_done && oldest.asked && !from_host;
+  assign host_reply_ready_o = oldest_done && from_host;
+  assign load_valid_o = Schedulers'(load_valid) << only_partition(load_partition);
 
   load_router router (
       .clk_i,
@@ -244,11 +282,12 @@ module load_store_unit
       .shared_route_i(read_route),
       .shared_offsets_i(read_offsets),
       .shared_line_i(read_line),
-      .reply_valid_i(!none_pending && (reply_valid_i || !oldest.asked)),
+      .reply_valid_i(!none_pending && (has_reply || !oldest.asked)),
       .reply_ready_o(oldest_done),
       .reply_route_i(oldest.route),
       .reply_offsets_i(oldest_offsets),
       .reply_line_i(reply_data_i),
+      .host_line_i(host_reply_data_i),
       .valid_o(load_valid),
       .ready_i(load_ready_i[only_partition(load_partition)]),
       .partition_o(load_partition),
@@ -268,7 +307,7 @@ module load_store_unit
 
   always_comb begin
     traffic_o.sectors = '0;
-    if (request_valid_o && request_ready_i)
+    if ((request_valid_o && request_ready_i) || host_ready_i)
       for (int sector = 0; sector < LineSectors; sector++)
         traffic_o.sectors += 3'(sectors[sector] != '0);
   end
@@ -289,17 +328,21 @@ module load_store_unit
 
     pass_record_o.valid <= '0;
     if (valid && ready && (pass.lanes != '0 || pass.last)) begin
+      automatic address_t line =
+          pass.to_host ? 64'(host_address_o) & -64'(LineBytes) : 64'(address) << LineOffsetBits;
       pass_record_o.valid <= 32'd1;
       pass_record_o.warp <= 32'(requester_o.warp);
       pass_record_o.pc <= 32'(access.pc);
       pass_record_o.last <= 32'(pass.last);
       pass_record_o.threads <= threads_of(pass.lanes, access.destination.thread);
       pass_record_o.space <= 32'(pass.space);
+      pass_record_o.to_host <= 32'(pass.to_host);
+      pass_record_o.address_high <= is_shared ? '0 : line[63:32];
       pass_record_o.word <= 32'(pass.word);
       pass_record_o.id <= 32'(id_q);
       for (int bank = 0; bank < Banks; bank++) begin
         automatic shared_row_t row = shared_row_t'(rows[bank]) - access.shared_base;
-        pass_record_o.address[bank] <= (is_shared ? 32'(row) : 32'(address)) * LineBytes + 4 * bank;
+        pass_record_o.address[bank] <= (is_shared ? 32'(row) * LineBytes : line[31:0]) + 4 * bank;
         pass_record_o.bytes[bank] <= 32'(request_bytes_o[bank]);
         pass_record_o.data[bank] <= request_data_o[bank];
       end
