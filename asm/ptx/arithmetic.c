@@ -31,25 +31,8 @@ uint32_t window_of(enum isa_space space) {
   }
 }
 
-struct wide mark_offset(struct builder *builder, struct wide value) {
-  value.high = COMPUTE(builder, IR_ORIGIN, WITH(.is_offset = true), value.high);
-  return value;
-}
-
-struct wide mark_product(struct builder *builder, struct wide product, struct wide a,
-                         struct wide b) {
-  product.high = COMPUTE(builder, IR_ORIGIN, WITH(.is_offset = true), product.high, a.high, b.high);
-  return product;
-}
-
-struct wide mark_pointer(struct builder *builder, struct wide value, enum isa_space space) {
-  value.high = COMPUTE(builder, IR_ORIGIN, WITH(.space = (uint8_t)space), value.high);
-  return value;
-}
-
 struct wide extend_to_wide(struct builder *builder, struct operand word, bool is_signed) {
-  return is_signed ? mark_offset(builder, (struct wide){word, sign_of(builder, word)})
-                   : wide_of(word);
+  return is_signed ? (struct wide){word, sign_of(builder, word)} : wide_of(word);
 }
 
 struct wide wide_bitwise(struct builder *builder, unsigned op, struct wide a, struct wide b) {
@@ -63,25 +46,22 @@ struct wide wide_choose(struct builder *builder, struct operand condition, struc
   return (struct wide){low, choose(builder, condition, if_true.high, if_false.high)};
 }
 
-// The low word comes from an instruction of its own, so that the carry dies with the upper half.
-// The narrow pass knows this shape.
-static struct wide add_halves(struct builder *builder, unsigned op, struct wide a, struct wide b) {
-  bool subtract = op == ISA_OP_ISUB;
-  struct wide addend = subtract ? wide_bitwise(builder, ISA_OP_XOR, b, wide_number(UINT64_MAX)) : b;
-  struct operand low = binary(builder, op, a.low, b.low);
-  struct operand carry =
-      EMIT(builder, ISA_OP_IADDC, PLAIN, a.low, addend.low, truth(subtract))->results[1];
-  return (struct wide){low, COMPUTE(builder, ISA_OP_IADDC, PLAIN, a.high, addend.high, carry)};
+static struct wide on_pairs(struct builder *builder, unsigned op, struct wide a, struct wide b) {
+  return wide_results(EMIT(builder, op, PLAIN, a.low, a.high, b.low, b.high));
 }
 
 struct wide wide_add(struct builder *builder, struct wide a, struct wide b, unsigned bits) {
   if (bits < 64) return wide_of(binary(builder, ISA_OP_IADD, a.low, b.low));
-  return add_halves(builder, ISA_OP_IADD, a, b);
+  return on_pairs(builder, IR_WIDE_ADD, a, b);
 }
 
 struct wide wide_subtract(struct builder *builder, struct wide a, struct wide b, unsigned bits) {
   if (bits < 64) return wide_of(binary(builder, ISA_OP_ISUB, a.low, b.low));
-  return add_halves(builder, ISA_OP_ISUB, a, b);
+  return on_pairs(builder, IR_WIDE_SUBTRACT, a, b);
+}
+
+struct wide wide_multiply(struct builder *builder, struct wide a, struct wide b) {
+  return on_pairs(builder, IR_WIDE_MULTIPLY, a, b);
 }
 
 struct operand saturate_sum(struct builder *builder, struct operand a, struct operand b,
@@ -105,6 +85,8 @@ struct wide wide_product(struct builder *builder, struct operand a, struct opera
 
 struct wide wide_shift_left(struct builder *builder, struct wide a, struct operand amount,
                             unsigned bits) {
+  if (bits == 64 && is_immediate(amount) && amount.number < 32) // it may scale an index
+    return wide_multiply(builder, a, wide_number(1U << amount.number));
   struct operand low = binary(builder, ISA_OP_SHL, a.low, amount);
   if (bits < 64) return wide_of(low);
   struct operand near = COMPUTE(builder, ISA_OP_SHF_L, PLAIN, a.low, a.high, amount);

@@ -21,6 +21,21 @@ static inline struct wide wide_results(const struct instruction *instruction) {
   return (struct wide){instruction->results[0],
                        instruction->result_count > 1 ? instruction->results[1] : immediate(0)};
 }
+static inline struct wide wide_at(const struct operand *words) {
+  return (struct wide){words[0], words[1]};
+}
+static inline struct wide bank_pair(uint32_t offset) {
+  return (struct wide){bank_word(offset), bank_word(offset + 4)};
+}
+static inline bool is_wide_immediate(struct wide a) {
+  return is_immediate(a.low) && is_immediate(a.high);
+}
+static inline uint64_t wide_bits(struct wide number) {
+  return (uint64_t)number.high.number << 32 | number.low.number;
+}
+static inline bool same_wide(struct wide a, struct wide b) {
+  return same_operand(a.low, b.low) && same_operand(a.high, b.high);
+}
 static inline uint8_t signedness_of(bool is_signed) {
   return is_signed ? ISA_SIGNEDNESS_S32 : ISA_SIGNEDNESS_U32;
 }
@@ -75,11 +90,6 @@ struct operand saturate_sum(struct builder *builder, struct operand a, struct op
                             struct operand sum); // of signed words
 
 uint32_t window_of(enum isa_space space); // what its offsets add to become generic addresses
-// These tell the narrow pass what a 64-bit value is.
-struct wide mark_offset(struct builder *builder, struct wide value);
-struct wide mark_product(struct builder *builder, struct wide product, struct wide a,
-                         struct wide b);
-struct wide mark_pointer(struct builder *builder, struct wide value, enum isa_space space);
 
 // Those with `bits` ignore the upper halves unless it is 64.
 struct wide wide_bitwise(struct builder *builder, unsigned op, struct wide a, struct wide b);
@@ -87,6 +97,7 @@ struct wide wide_choose(struct builder *builder, struct operand condition, struc
                         struct wide if_false);
 struct wide wide_add(struct builder *builder, struct wide a, struct wide b, unsigned bits);
 struct wide wide_subtract(struct builder *builder, struct wide a, struct wide b, unsigned bits);
+struct wide wide_multiply(struct builder *builder, struct wide a, struct wide b); // modulo 2^64
 struct wide wide_product(struct builder *builder, struct operand a, struct operand b,
                          bool is_signed);
 struct wide wide_shift_left(struct builder *builder, struct wide a, struct operand amount,

@@ -3,7 +3,7 @@
 #pragma once
 #include <stdint.h>
 
-// The print buffer, at ISA_BANK_PRINT_BUFFER and aligned to 8, is this header and then records.
+// The print buffer, at ISA_BANK_PRINT_POINTER and aligned to 8, is this header and then records.
 // Before a launch the host sets `capacity` and zeroes the rest of the header.
 struct print_header {
   uint32_t used;         // bytes of records that threads have reserved; may exceed capacity
@@ -28,8 +28,9 @@ struct print_record {
   uint32_t kind;
 };
 
-// The heap, at ISA_BANK_HEAP and aligned to 16, lasts from launch to launch. When it makes one, the
-// host zeroes the first HEAP_HEADER_BYTES, then writes the heap's whole size in the first word.
+// The heap, at ISA_BANK_HEAP_POINTER and aligned to 16, lasts from launch to launch. When it makes
+// one, the host zeroes the first HEAP_HEADER_BYTES, then writes the heap's whole size in the first
+// word.
 enum { HEAP_HEADER_BYTES = 256 };
 
 // A texture object is a device pointer to one of these, aligned to 16. Enums have CUDA's values.
@@ -45,6 +46,6 @@ struct texture_descriptor {
   uint32_t linear_filter;
   uint32_t normalized_coordinates;
   uint32_t address_mode[3]; // 0 wrap, 1 clamp, 2 mirror, 3 border
-  uint32_t unused;
-  uint8_t border[16]; // the texel that lies outside, in the texture's own format
+  uint32_t data_high;       // that pointer's upper word
+  uint8_t border[16];       // the texel that lies outside, in the texture's own format
 };

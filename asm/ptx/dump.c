@@ -29,8 +29,9 @@ static void dump_operands(FILE *file, const struct function *function,
 
 static void dump_operation(FILE *file, const struct instruction *instruction) {
   static const char *const pseudo_names[IR_OP_COUNT - ISA_OP_COUNT] = {
-      "copy",           "phi",    "entry", "call",   "origin", "narrow",
-      "dynamic_shared", "native", "jump",  "branch", "return"};
+      "copy",          "phi",           "entry",   "call",           "wide_add",
+      "wide_subtract", "wide_multiply", "generic", "dynamic_shared", "native",
+      "jump",          "branch",        "return"};
   if (instruction->op >= ISA_OP_COUNT) {
     (void)fputs(pseudo_names[instruction->op - ISA_OP_COUNT], file);
     return;

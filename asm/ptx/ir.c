@@ -25,7 +25,9 @@ uint32_t ir_groups(const struct instruction *instruction, struct group groups[MA
     struct group group = {rules->kind, is_result_kind(rules->kind), rules,
                           .count = operand_words(rules, &instruction->modifiers)};
     if (rules->kind == ISA_OPERAND_ADDRESS || rules->kind == ISA_OPERAND_INDEX) {
-      groups[count++] = (struct group){ISA_OPERAND_B, false, rules, next[0]++, 1};
+      uint32_t base_words = ir_has_wide_address(instruction) ? 2 : 1;
+      groups[count++] = (struct group){ISA_OPERAND_B, false, rules, next[0], base_words};
+      next[0] += base_words;
       group.kind = ISA_OPERAND_A;
     }
     group.words = next[group.is_result];
@@ -39,8 +41,10 @@ enum effect ir_effect(const struct instruction *instruction) {
   if (instruction->modifiers.native_op) return EFFECT_COLLECTIVE; // for all that we know of it
   switch (instruction->op) {
   case IR_PHI:
-  case IR_ORIGIN:
-  case IR_NARROW:
+  case IR_WIDE_ADD:
+  case IR_WIDE_SUBTRACT:
+  case IR_WIDE_MULTIPLY:
+  case IR_GENERIC:
   case IR_DYNAMIC_SHARED: return EFFECT_NONE;
   case ISA_OP_BALLOT: return EFFECT_COLLECTIVE;
   case ISA_OP_NOP: // a fence that only the translator need obey
@@ -162,7 +166,7 @@ struct operand ir_define(struct function *function, struct instruction *instruct
 
 struct instruction *ir_insert(struct builder *builder, unsigned op, struct modifiers modifiers,
                               const struct operand *sources, uint32_t source_count) {
-  uint32_t words = op >= IR_ORIGIN && op <= IR_DYNAMIC_SHARED;
+  uint32_t words = op >= IR_WIDE_ADD && op <= IR_GENERIC ? 2 : op == IR_DYNAMIC_SHARED;
   uint32_t predicates = 0;
   for (unsigned i = 0; op < ISA_OP_COUNT && i < isa_operations[op].operand_count; i++) {
     const struct isa_operand *rules = &isa_operations[op].operands[i];

@@ -30,9 +30,11 @@ enum ir_op {
   IR_PHI,                 // a source for each predecessor
   IR_ENTRY,               // result i is what the caller left in register i
   IR_CALL,                // source i goes in register i, and result i comes from it
-  IR_ORIGIN,              // the upper half of a 64-bit value, with what is known of the whole
-  IR_NARROW,              // the 32-bit address for the pointer in its two sources
-  IR_DYNAMIC_SHARED,      // where dynamic shared memory starts
+  IR_WIDE_ADD,            // these three take two pairs and give one, until the split pass
+  IR_WIDE_SUBTRACT,
+  IR_WIDE_MULTIPLY,
+  IR_GENERIC,        // the generic address, a pair, of its source's offset in a space
+  IR_DYNAMIC_SHARED, // where dynamic shared memory starts
   IR_NATIVE, // an instruction that inline assembly names, hidden from the passes until legalise
   IR_JUMP,   // these three, exit and trap end a block
   IR_BRANCH, // to the first successor if its source holds
@@ -55,7 +57,8 @@ enum {
 // clang-format off
 #define MACHINE_MODIFIERS(X)                                                                       \
   X(compare) X(combine) X(signedness) X(ftz) X(wrap) X(integral) X(round) X(sat) X(to) X(from)     \
-  X(shift) X(special) X(approx) X(shuffle) X(vote) X(bytes) X(coherent) X(scale) X(size) X(atomic)
+  X(shift) X(special) X(approx) X(shuffle) X(vote) X(bytes) X(coherent) X(scale) X(size)      \
+  X(atomic) X(addressing)
 // clang-format on
 
 struct modifiers {
@@ -68,8 +71,7 @@ struct modifiers {
   uint8_t read_only;   // nothing writes what it loads while the kernel runs
   uint8_t implied;     // a warpsync that belongs to the next shuffle, ballot or match
   uint8_t lock_free;   // part of an atomic update, which never waits for another thread
-  uint8_t is_offset;   // IR_ORIGIN: no pointer. Further sources are its factors' upper halves
-  uint8_t space;       // IR_ORIGIN: otherwise, a pointer into this enum isa_space
+  uint8_t space;       // of IR_GENERIC: an enum isa_space
 };
 #define WITH(...) ((struct modifiers){__VA_ARGS__})
 #define PLAIN WITH(0)
@@ -90,7 +92,7 @@ struct callee {
 };
 
 // Sources and results are in the order of isa/instructions.def, an entry for each word. An address
-// is two sources: the base, then the index.
+// is the base, which is a pair if it is generic or global, and then the index.
 struct instruction {
   struct instruction *previous, *next;
   struct block *block;
@@ -167,7 +169,6 @@ struct translation {
   LIST(struct callee *) helpers;     // the routines and meetings that it calls
   LIST(const char *) files;
   LIST(uint32_t) literals;
-  LIST(struct narrowed_pointer) narrowed;
   uint32_t register_limit;
   uint32_t deepest_stack; // of the functions allocated so far
   uint32_t stack_pointer; // a register; 0 if no function is called
@@ -264,6 +265,12 @@ enum effect {
 enum effect ir_effect(const struct instruction *instruction);
 static inline bool ir_is_access(const struct instruction *instruction) {
   return instruction->op >= ISA_OP_LD && instruction->op <= ISA_OP_ATOM_SHARED;
+}
+static inline bool ir_has_wide_address(const struct instruction *instruction) {
+  return instruction->modifiers.addressing != ISA_ADDRESSING_A32;
+}
+static inline bool ir_is_wide_arithmetic(const struct instruction *instruction) {
+  return instruction->op >= IR_WIDE_ADD && instruction->op <= IR_WIDE_MULTIPLY;
 }
 
 struct function *ir_new_function(struct translation *translation, const struct symbol *symbol);

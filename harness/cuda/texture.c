@@ -94,6 +94,7 @@ static struct texture_descriptor describe(const struct texels *texels,
                                           const struct cudaTextureDesc *sampling) {
   struct texture_descriptor descriptor = {
       .data = (uint32_t)(uintptr_t)texels->start,
+      .data_high = (uint32_t)((uintptr_t)texels->start >> 32),
       .size = {(uint32_t)texels->size.width, (uint32_t)texels->size.height,
                (uint32_t)texels->size.depth},
       .row_bytes = (uint32_t)texels->row_bytes,

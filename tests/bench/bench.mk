@@ -37,3 +37,8 @@ test-baselines: $(WORKLOADS)
 
 baselines: $(WORKLOADS)
 	@$(call BENCH_SCRIPT,baselines) --rewrite
+
+.PHONY: bench-heap
+BENCH_TARGETS += bench-heap
+bench-heap: $(BENCH)/heap
+	@$(call BENCH_SCRIPT,heap)

@@ -10,12 +10,13 @@ def report_product(
     size: int,
     products: tuple[float, float] | None = None,
     issues: tuple[float, float] | None = None,
+    lengths: tuple[float, float] | None = None,
 ) -> None:
     product = run(f"matmul {kernel} {size}")
     cycles = product.total("cycles")
     row(f"{kernel}, N={size}: multiply-adds a cycle", size**3 / cycles, products)
     row("  warp instructions a cycle", product.total("warp_instructions") / cycles, issues)
-    row("  instructions a multiply-add", product.total("thread_instructions") / size**3)
+    row("  instructions a multiply-add", product.total("thread_instructions") / size**3, lengths)
 
 
 def report_copy(width: int, targets: tuple[float, float] | None = None) -> None:
@@ -29,10 +30,12 @@ def report_copy(width: int, targets: tuple[float, float] | None = None) -> None:
 
 def main() -> None:
     heading(f"In cycles, on {CONFIG}")
-    report_product("naive", 128, products=(6, 8), issues=(0.85, 0.97))
+    report_product("naive", 128, products=(6, 8), issues=(0.85, 0.97), lengths=(4.5, 4))
     report_product("tiled", 128)
     report_product("blocked", 256, products=(22, 28))
-    row("vector_add: cycles for 10,000,000", run("add 10000000").total("cycles"), (5.5e6, 4.4e6))
+    add = run("add 10000000")
+    row("vector_add: cycles for 10,000,000", add.total("cycles"), (5.5e6, 4.4e6))
+    row("  instructions a warp", add.total("warp_instructions") / (10_000_000 / 32), (15, 10))
     report_copy(16, (85, 90))
     report_copy(4)
     for name in APPLICATIONS:

@@ -5,6 +5,8 @@ CHECK_FORMS := python3 -B $(FORMS)/instructions.py check $(FORMS)/h100.txt.xz $(
 $(addprefix $(PTX_TESTS)/test_,random_ptx running_ptx bad_neighbours live_values): \
   $(call objects,tests/ptx/running.c)
 
+$(PTX_TESTS)/test_random_loops: $(call objects,tests/ptx/running.c)
+
 $(PTX_TESTS)/forms: $(FORMS)/instructions.py $(FORMS)/forms.txt $(HEDDLE) | all
 	@mkdir -p $(@D)
 	python3 -B $(FORMS)/instructions.py source > $@.cu
@@ -41,8 +43,8 @@ test-syntax: all
 	  python3 -B tests/ptx/syntax.py check $(BUILD)/lib/libheddle.so
 
 VERIFY_TARGETS += verify-random-ptx
-verify-random-ptx: $(PTX_TESTS)/test_random_ptx
-	PTX_PROGRAMS=20000 $<
+verify-random-ptx: $(PTX_TESTS)/test_random_ptx $(PTX_TESTS)/test_random_loops
+	for suite in $^; do PTX_PROGRAMS=20000 $$suite || exit; done
 
 BENCH_TARGETS += bench-translation
 $(PTX_TESTS)/translation_speed: $(call objects,tests/ptx/translation_speed.c) $(ARCHIVE)

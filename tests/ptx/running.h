@@ -15,3 +15,9 @@
 // copies them back unless it fails. Several texts are linked. `config` may be NULL.
 heddle_status run_ptx(const char *config, const char *const *texts, size_t text_count,
                       uint32_t threads, uint32_t *words, size_t word_count);
+
+// A random number below the bound.
+static inline uint32_t draw(uint64_t *state, uint32_t bound) {
+  *state = *state * 6364136223846793005U + 1442695040888963407U;
+  return (uint32_t)(*state >> 32) % bound;
+}

@@ -53,11 +53,6 @@ static uint32_t mix(uint32_t n, uint32_t u, uint32_t v, uint32_t w, uint32_t x) 
   return n ? mix(n - 1, v, w, u, x) * 3 + w : x;
 }
 
-static uint32_t draw(uint64_t *state, uint32_t bound) {
-  *state = *state * 6364136223846793005U + 1442695040888963407U;
-  return (uint32_t)(*state >> 32) % bound;
-}
-
 static struct step draw_step(uint64_t *state, unsigned count, unsigned words) {
   struct step step = {.kind = draw(state, KIND_COUNT), .guard = -1};
   unsigned *registers[] = {&step.d, &step.a, &step.b, &step.c};

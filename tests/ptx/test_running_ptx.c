@@ -116,7 +116,7 @@ static void texts_link_and_keep_private_names_apart(void **state) {
   assert_int_equal(words[0], 321);
 }
 
-static void foreign_pointers_fault(void **state) {
+static void stray_pointers_fault(void **state) {
   (void)state;
   const char *stored =
       "add.u64 y, data, %s; st.volatile.u64 [data + 256], y; ld.volatile.u64 y, [data + 256];"
@@ -124,7 +124,7 @@ static void foreign_pointers_fault(void **state) {
   char body[256];
   snprintf(body, sizeof body, stored, "0");
   assert_int_equal(run("", body, NULL), HEDDLE_OK);
-  snprintf(body, sizeof body, stored, "0x100000000");
+  snprintf(body, sizeof body, stored, "0x10000000000");
   assert_int_equal(run("", body, NULL), HEDDLE_FAULT);
   assert_int_equal(run("", "ld.u64 y, [data]; f: .callprototype _ (); call y, f;", NULL),
                    HEDDLE_FAULT);
@@ -138,17 +138,57 @@ static void a_difference_of_pointers_is_an_offset(void **state) {
          t);
 }
 
-// The offset is loaded, so nothing but the product shows which side of the sum is the pointer.
-static void a_pointer_rounded_by_division_is_no_offset(void **state) {
-#define READ_THROUGH(rounding)                                                                     \
-  "st.volatile.u64 [data + 256], 264; st.volatile.u32 [data + 264], 7;"                            \
-  "ld.volatile.u64 x, [data + 256];" rounding "add.u64 y, y, x; ld.u32 d, [y];"
+// Gives y the value, by a way that the translator cannot follow. Word 66 then holds 7.
+#define UNSEEN(value)                                                                              \
+  "st.volatile.u64 [data + 256], " value "; st.volatile.u32 [data + 264], 7;"                      \
+  "ld.volatile.u64 y, [data + 256];"
+
+static void any_arithmetic_may_make_a_pointer(void **state) {
+#define READ_THROUGH(rounding) UNSEEN("264") rounding "add.u64 x, x, y; ld.u32 d, [x];"
   (void)state;
-  EXPECT("", READ_THROUGH("div.u64 y, data, 64; mul.lo.u64 y, y, 64;"), 7);
-  EXPECT("",
-         READ_THROUGH("div.s64 y, data, 64; add.u64 y, y, 1; sub.u64 y, y, 1; shl.b64 y, y, 6;"),
+  EXPECT("", READ_THROUGH("div.u64 x, data, 64; mul.lo.u64 x, x, 64;"), 7);
+  EXPECT("", READ_THROUGH("shr.u64 x, data, 6; shl.b64 x, x, 6;"), 7);
+  EXPECT("", "shr.u64 x, data, 3;" UNSEEN("x") "shl.b64 y, y, 3; ld.u32 d, [y + 264];", 7);
+  EXPECT(".shared .b8 s[512];",
+         "cvta.shared.u64 x, s; sub.u64 y, data, x;" UNSEEN("y") "add.u64 x, x, y;"
+                                                                 "ld.u32 d, [x + 264];",
          7);
-  EXPECT("", READ_THROUGH("shr.u64 y, data, 6; shl.b64 y, y, 6;"), 7);
+}
+
+// Each base lies gigabytes away, so only the right extension of the index finds the words.
+static void an_index_wraps_before_it_is_extended(void **state) {
+#define READ_AFTER(index, distance, type)                                                          \
+  UNSEEN(index)                                                                                    \
+  "cvt.u32.u64 a, y; add.u32 a, a, 67; add.u64 x, data, " distance ";"                             \
+  "mad.wide." type " x, a, 4, x; ld.u32 d, [x];"
+  (void)state;
+  EXPECT("", READ_AFTER("0x7fffffff", "0x200000000", "s32"), 7);
+  EXPECT("", READ_AFTER("0x7fffffff", "-0x200000000", "u32"), 7);
+  EXPECT("", READ_AFTER("0xffffffff", "0", "u32"), 7);
+}
+
+// The loop adds x[a], second[a + b] and third[a + 2b], 40 times, and a goes up by 1.
+static void indices_of_one_loop_may_wrap_apart(void **state) {
+#define SUM_THREE(a, b, distance)                                                                  \
+  UNSEEN("(" b " << 32) + " a)                                                                     \
+  "mov.b64 {a, b}, y; add.u64 x, data, " distance "; mov.u32 d, 0; { .reg .b32 i, v, left;"        \
+  "ld.volatile.u32 left, [data + 264]; add.u32 left, left, 33; st.u32 [data + 128], 1;"            \
+  "loop: mad.wide.s32 y, a, 4, x; ld.u32 v, [y]; add.u32 d, d, v;"                                 \
+  "add.u32 i, a, b; mad.wide.s32 y, i, 4, second; ld.u32 v, [y]; add.u32 d, d, v;"                 \
+  "add.u32 i, i, b; mad.wide.s32 y, i, 4, third; ld.u32 v, [y]; add.u32 d, d, v;"                  \
+  "add.u32 a, a, 1; sub.u32 left, left, 1; setp.ne.u32 p, left, 0; @p bra loop; }"
+#define BASES(second, third)                                                                       \
+  ".reg .b64 second, third; add.u64 second, data, " second "; add.u64 third, data, " third ";"
+  (void)state;
+  EXPECT("", BASES("0", "0") SUM_THREE("0", "5", "0"), 3);
+  EXPECT("",
+         BASES("0x200000000", "0x80000000") SUM_THREE("0x20000000", "0x60000000", "-0x80000000"),
+         3);
+  // Here the first index wraps in the last few iterations, and leaves the allocation.
+  assert_int_equal(
+      run("", BASES("-0x1ffffff80", "-0x1ffffff80") SUM_THREE("0x7fffffe0", "0", "-0x1ffffff80"),
+          NULL),
+      HEDDLE_FAULT);
 }
 
 // C++ takes an odd pointer to a member function for a virtual one.
@@ -267,9 +307,11 @@ int main(void) {
       cmocka_unit_test(warps_reconverge_after_loops_and_calls),
       cmocka_unit_test(initialisers_hold_addresses),
       cmocka_unit_test(texts_link_and_keep_private_names_apart),
-      cmocka_unit_test(foreign_pointers_fault),
+      cmocka_unit_test(stray_pointers_fault),
       cmocka_unit_test(a_difference_of_pointers_is_an_offset),
-      cmocka_unit_test(a_pointer_rounded_by_division_is_no_offset),
+      cmocka_unit_test(any_arithmetic_may_make_a_pointer),
+      cmocka_unit_test(an_index_wraps_before_it_is_extended),
+      cmocka_unit_test(indices_of_one_loop_may_wrap_apart),
       cmocka_unit_test(function_pointers_are_even),
       cmocka_unit_test(frames_align_their_variables),
       cmocka_unit_test(members_of_a_packed_parameter_cross_words),

@@ -97,16 +97,11 @@ static void an_unused_function_is_never_read(void **state) {
   assert_int_equal(kernel.code_length, 1);
 }
 
-static void addresses_narrow_and_fold(void **state) {
+static void addresses_fold_and_find_their_space(void **state) {
   (void)state;
   translate(PTX_HEADER GUARDED_SUM);
   assert_int_equal(kernel.code_length, 7); // s2r, isetp, exit, ld, fadd, st, exit
-  assert_int_equal(kernel.narrowed_count, 1);
   assert_int_equal(kernel_line_at(&kernel, 3)->line, 7);
-
-  // The runtime may not change a pointer whose value the kernel keeps.
-  translate(PTX_HEADER KERNEL("st.u64 [d0], d0;"));
-  assert_int_equal(kernel.narrowed_count, 0);
 
   translate(PTX_HEADER ".shared .u32 s[9];" KERNEL(
       "cvta.shared.u64 d1, s; mad.wide.u32 d1, r0, 4, d1; st.u32 [d1], r0;"));
@@ -114,14 +109,43 @@ static void addresses_narrow_and_fold(void **state) {
   assert_int_equal(kernel.code_length, 3);
 }
 
+// The instructions of the first loop.
+static size_t loop_length(void) {
+  for (size_t pc = 0; pc < kernel.code_length; pc++) {
+    struct isa_instruction branch;
+    assert_null(isa_decode(kernel.code[pc], &branch));
+    if (branch.op == ISA_OP_BRA && branch.immediate <= pc) return pc + 1 - branch.immediate;
+  }
+  return 0;
+}
+
+static void pointers_step_cheaply(void **state) {
+  (void)state;
+  translate(PTX_HEADER KERNEL( // st, st, iaddc, bra
+      "ld.param.u32 r1, [n]; ld.u64 d1, [d0]; loop: st.u32 [d0], r0; st.u64 [d1], 0;"
+      "add.u64 d0, d0, 4; add.u64 d1, d1, 8; sub.u32 r1, r1, 1; setp.ne.u32 p, r1, 0; @p bra "
+      "loop;"));
+  assert_int_equal(loop_length(), 4);
+  translate(PTX_HEADER KERNEL( // lea, st, imad.wide, isetp, isetp, bra
+      "ld.param.u32 r1, [n]; cvt.u64.u32 d1, r0; ld.u64 d2, [d0]; loop: shl.b64 d3, d1, 2;"
+      "add.u64 d3, d0, d3; st.u32 [d3], r0; mad.wide.u32 d1, r1, 1, d1; setp.lt.u64 p, d1, d2;"
+      "@p bra loop;"));
+  assert_int_equal(loop_length(), 6);
+  translate(PTX_HEADER KERNEL( // three of st, iadd, iaddc, bra
+      "ld.param.u32 r1, [n]; mov.u32 r2, r1; loop: mad.wide.s32 d1, r0, 4, d0; st.u32 [d1], 0;"
+      "add.u32 r3, r0, r1; mad.wide.s32 d1, r3, 4, d0; st.u32 [d1], 0; add.u32 r3, r3, r1;"
+      "mad.wide.s32 d1, r3, 4, d0; st.u32 [d1], 0; mad.lo.u32 r0, r1, 3, r0;"
+      "sub.u32 r2, r2, 1; setp.ne.u32 p, r2, 0; @p bra loop;"));
+  assert_int_equal(loop_length(), 6);
+}
+
 static void counters_of_one_stride_merge(void **state) {
   (void)state;
   translate(PTX_HEADER KERNEL(
-      "ld.param.u32 r1, [n]; mov.u32 r2, 0; loop: mad.wide.u32 d1, r2, 8, d0; st.u32 [d1], r0;"
+      "ld.param.u32 r1, [n]; mov.u32 r2, 0; loop: mad.wide.u32 d1, r2, 8, d0; st.shared.u32 [d1], "
+      "r0;"
       "add.u32 r2, r2, 1; sub.u32 r1, r1, 1; setp.ne.u32 p, r1, 0; @p bra loop;"));
-  struct isa_instruction branch;
-  assert_null(isa_decode(kernel.code[kernel.code_length - 2], &branch));
-  assert_int_equal(kernel.code_length - 1 - branch.immediate, 3); // st, iaddc, bra
+  assert_int_equal(loop_length(), 3); // st, iaddc, bra
   assert_int_equal(count_of(ISA_OP_YIELD), 0);
 }
 
@@ -239,7 +263,8 @@ int main(void) {
       cmocka_unit_test(a_native_instruction_is_never_optimised_away),
       cmocka_unit_test(a_text_cut_short_anywhere_is_refused),
       cmocka_unit_test(an_unused_function_is_never_read),
-      cmocka_unit_test(addresses_narrow_and_fold),
+      cmocka_unit_test(addresses_fold_and_find_their_space),
+      cmocka_unit_test(pointers_step_cheaply),
       cmocka_unit_test(counters_of_one_stride_merge),
       cmocka_unit_test(neighbouring_loads_join_only_where_aligned),
       cmocka_unit_test(a_trip_round_a_loop_takes_one_branch),

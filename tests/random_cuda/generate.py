@@ -1,8 +1,8 @@
 """Random CUDA programs with no race and no undefined behaviour, so that the host gives the answer.
 
 Each trial is one function for both sides. They lean on what a translator gets wrong: narrow and
-wide integers, pointers into any space, induction variables, calls, more values than registers, and
-accesses that a barrier must keep in order.
+wide integers, pointers into any space, pointers that pass for integers, indices that wrap,
+induction variables, calls, more values than registers, and accesses that a barrier keeps in order.
 """
 
 import random
@@ -46,6 +46,35 @@ class Function:
             return self.rng.choice([i, f"15 - {i}", f"2 * {i} + 1", f"{i} + {j}", f"{i} - {j} + 8"])
         return self.pick(lambda: str(self.rng.randrange(16)), lambda: f"{self.integer(depth)} & 15")
 
+    def address(self, array: str) -> str:
+        """The array's address as an integer, after a trip through other values."""
+        plain, other = f"u64({array})", self.rng.choice(ARRAYS)
+        start = plain if self.rng.random() < 0.7 else self.address(array)
+        return self.pick(
+            lambda: start,
+            lambda: f"tagged({start}, {self.leaf()})",
+            lambda: f"in_halves({start}, {self.leaf()})",
+            lambda: f"in_pages({start}, {self.rng.choice([8, 24, 4096, 1000000])})",
+            lambda: f"from_other({start}, u64({other}))",
+            lambda: f"from_other({start}, {self.leaf()})",
+            lambda: f"through_memory({start}, {other})",
+            lambda: f"by_value({start}, {self.leaf()})",
+        )
+
+    def far_index(self) -> tuple[str, str]:
+        """A type, and a number from which it can count 255 up without wrapping."""
+        kind = self.rng.choice(["s32", "u32", "s64", "u64"])
+        edge = self.rng.choice([0, 2**30, 2**31 - 256, 2**31, 2**32 - 256, 2**40 - 256])
+        return kind, self.pick(lambda: f"{edge}ull", lambda: f"(u64({self.leaf()}) & -256)")
+
+    # The index is a sum of unsigned words, which may wrap on the way.
+    def far_element(self) -> str:
+        (kind, first), detour = self.far_index(), self.constant()
+        unsigned = f"u{kind[1:]}"
+        index = f"{unsigned}(opaque({first} - {detour})) + {unsigned}({detour} + ({self.index(0)}))"
+        array = self.rng.choice(ARRAYS)
+        return f"word_at(far_base(u64({array}), {kind}({first})), {kind}({index}))"
+
     def element(self, depth: int) -> str:
         array = self.rng.choice(ARRAYS)
         return self.pick(
@@ -53,6 +82,7 @@ class Function:
             lambda: f"{array}[{self.index(depth)}]",
             lambda: f"((u8 *){array})[{self.integer(depth)} & 63]",
             lambda: f"({array} + 15)[-s32({self.index(depth)})]",
+            self.far_element,
             lambda: f"item.{self.rng.choice('abcd')}",
         )
 
@@ -150,6 +180,32 @@ class Function:
             f"{array} + 16; p++) {{ {total} += *p ^ u32(p - {array}); *p += {total}; }}"
         )
 
+    # Several indices of one stride, each far from the others.
+    def far_walk(self) -> str:
+        total, kind = self.variable(["u32"]), self.far_index()[0]
+        unsigned, lines, terms = f"u{kind[1:]}", [], []
+        for way in range(self.rng.randint(1, 4)):
+            first = self.rng.choice([f"{way}ull", self.far_index()[1]])
+            lines.append(f"{unsigned} first{way} = opaque({first});")
+            lines.append(f"u64 base{way} = far_base(u64(table), {kind}(first{way}));")
+            terms.append(f"word_at(base{way}, {kind}(first{way} + i * stride))")
+        stride = self.rng.choice(["1", "3", f"{self.integer(1)} & 7"])
+        return (
+            f"{{ {' '.join(lines)} {unsigned} stride = {stride}, trips = {self.integer(1)} & 31;\n"
+            f"#pragma unroll {self.rng.choice([1, 2, 4])}\n"
+            f"for ({unsigned} i = 0; i != trips; i++) "
+            f"{total} = {total} * 3 + {' + '.join(terms)}; }}"
+        )
+
+    def disguise(self) -> str:
+        array = self.rng.choice(ARRAYS)
+        return self.pick(
+            lambda: f"pointer = (u32 *){self.address(array)};",
+            lambda: f"hash = mix(hash, word_at({self.address(array)}, {self.index(1)}));",
+            lambda: f"hash += u64(&{array}[{self.index(1)}]) - {self.address(array)};",
+            self.far_walk,
+        )
+
     def switch(self, depth: int) -> str:
         cases = [
             f"case {value}: {self.statement(depth - 1)} {self.rng.choice(['break;', 'break;', ''])}"
@@ -199,7 +255,7 @@ class Function:
         )
 
     def statement(self, depth: int) -> str:
-        choice = self.rng.randrange(22) if depth > 0 else self.rng.randrange(8, 22)
+        choice = self.rng.randrange(25) if depth > 0 else self.rng.randrange(8, 25)
         if choice < 2:
             return f"if {self.condition(2)} {self.block(depth - 1)} else {self.block(depth - 1)}"
         if choice < 4:
@@ -218,6 +274,8 @@ class Function:
             return f"pointer = {self.condition(1)} ? {one} : {other};"
         if choice == 11:
             return self.pick(self.pointer_walk, self.irreducible)
+        if choice > 20:
+            return self.disguise()
         return self.atomic() if choice == 12 else self.assignment()
 
     def block(self, depth: int) -> str:
@@ -267,6 +325,7 @@ return mix(hash, item.a + item.b + u64(item.c) + item.d + bits(item.e));
 
 
 def program(seeds: range) -> str:
-    checks = "".join(f"  failed += !AGREES(seed{seed});\n" for seed in seeds)
+    starts = ["start_far", "start", "start"]
+    checks = "".join(f"  failed += !AGREES(seed{seed}, {starts[seed % 3]});\n" for seed in seeds)
     main = f"int main() {{\n  int failed = 0;\n{checks}  return failed != 0;\n}}\n"
     return '#include "prelude.h"\n' + "".join(map(trial, seeds)) + main

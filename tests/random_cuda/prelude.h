@@ -56,6 +56,61 @@ BOTH inline u64 bits(f64 a) {
   return a == a ? word : 1;
 }
 
+// ---- Pointers as integers. Each of these gives back the address that it takes. ----
+
+// Neither compiler knows what comes out, so the translator must work it out for itself.
+BOTH inline u64 opaque(u64 value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+l"(value));
+#endif
+  return value;
+}
+
+BOTH inline u64 tagged(u64 address, u64 tag) {
+  return opaque(address | tag << 48 | (tag & 3)) & 0xfffffffffffc;
+}
+
+BOTH inline u64 in_halves(u64 address, u32 key) {
+  union {
+    u64 whole;
+    u32 halves[2];
+  } parts = {address};
+  parts.halves[key & 1] ^= key;
+  parts.whole = opaque(parts.whole);
+  parts.halves[key & 1] ^= key;
+  return parts.whole;
+}
+
+BOTH inline u64 in_pages(u64 address, u32 page) {
+  return opaque(address / page) * page + opaque(address % page);
+}
+
+BOTH inline u64 from_other(u64 address, u64 other) { return other + opaque(address - other); }
+
+BOTH inline u64 through_memory(u64 address, u32 *array) {
+  volatile u32 *words = array;
+  u32 low = words[0], high = words[1];
+  words[0] = u32(address), words[1] = u32(address >> 32);
+  address = words[0] | u64(words[1]) << 32;
+  words[0] = low, words[1] = high;
+  return address;
+}
+
+union handle {
+  u32 *pointer;
+  u64 number;
+};
+CALLED inline handle moved(handle from, s64 bytes) { return {(u32 *)(from.number + bytes)}; }
+BOTH inline u64 by_value(u64 address, s64 distance) {
+  return moved(moved({(u32 *)address}, distance), -u64(distance)).number;
+}
+
+// A base from which the array is `first` words away, and a word at an index from such a base.
+template <class T> BOTH u64 far_base(u64 address, T first) {
+  return opaque(address - u64(first) * 4);
+}
+template <class T> BOTH u32 &word_at(u64 base, T index) { return *(u32 *)(base + u64(index) * 4); }
+
 // ---- How threads work together. On the host, each is a thread too. ----
 
 struct totals {
@@ -124,6 +179,23 @@ template <trial run> __global__ void launch(const u32 *table, u32 *global, u64 *
   run_thread<run>(threadIdx.x, table, global, shared, results);
 }
 
+// The same, with arguments that look like no pointers to what they reach.
+template <trial run> __global__ void launch_far(u64 base, s64 distance, handle tagged_results) {
+  __shared__ __align__(16) u32 shared[THREADS * WORDS];
+  memory *all = (memory *)(base + distance);
+  run_thread<run>(threadIdx.x, all->table, all->global, shared,
+                  (u64 *)(tagged_results.number >> 8));
+}
+
+template <trial run> void start(memory *all) {
+  launch<run><<<1, THREADS>>>(all->table, all->global, all->results);
+}
+
+template <trial run> void start_far(memory *all) {
+  u64 base = u64(&host_totals);
+  launch_far<run><<<1, THREADS>>>(base, u64(all) - base, {(u32 *)(u64(all->results) << 8 | 0x5a)});
+}
+
 static memory on_host, *on_device;
 
 template <trial run> void *host_thread(void *id) {
@@ -132,8 +204,7 @@ template <trial run> void *host_thread(void *id) {
   return nullptr;
 }
 
-static bool agrees(const char *name, void (*kernel)(const u32 *, u32 *, u64 *),
-                   void *(*thread)(void *)) {
+static bool agrees(const char *name, void (*start_kernel)(memory *), void *(*thread)(void *)) {
   if (!on_device) {
     cudaMallocManaged(&on_device, sizeof *on_device);
     pthread_barrier_init(&host_barrier, nullptr, THREADS);
@@ -144,7 +215,7 @@ static bool agrees(const char *name, void (*kernel)(const u32 *, u32 *, u64 *),
   *on_device = on_host;
   totals found = host_totals = {};
   cudaMemcpyToSymbol(device_totals, &found, sizeof found);
-  kernel<<<1, THREADS>>>(on_device->table, on_device->global, on_device->results);
+  start_kernel(on_device);
   cudaError_t error = cudaGetLastError();
   if (!error) error = cudaMemcpyFromSymbol(&found, device_totals, sizeof found);
   if (error) {
@@ -168,4 +239,4 @@ static bool agrees(const char *name, void (*kernel)(const u32 *, u32 *, u64 *),
   return same;
 }
 
-#define AGREES(trial) agrees(#trial, launch<trial>, host_thread<trial>)
+#define AGREES(trial, start) agrees(#trial, start<trial>, host_thread<trial>)

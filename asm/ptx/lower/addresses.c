@@ -65,7 +65,7 @@ static void copy_parameter_to_frame(struct lowering *lowering, const struct symb
   struct operand start = address_in_frame(&builder, symbol, distance);
   const struct operand *words = variables_of(lowering, symbol);
   for (uint32_t i = 0; i < words_of(symbol); i++)
-    emit_store(&builder, (struct address){ISA_SPACE_LOCAL, start, (int32_t)(4 * i)}, PLAIN,
+    emit_store(&builder, (struct address){ISA_SPACE_LOCAL, wide_of(start), (int32_t)(4 * i)}, PLAIN,
                &words[i]);
 }
 
@@ -90,12 +90,8 @@ struct wide address_of_symbol(struct lowering *lowering, const struct symbol *sy
         "the variable '%.*s' is not defined; if another file has it, build with -rdc=true",
         TEXT_ARGUMENT(symbol->name));
   switch (symbol->kind) {
-  case SYMBOL_GLOBAL: {
-    struct operand low =
-        with_number(builder, ISA_OP_IADD, bank_word(ISA_BANK_DATA), symbol->offset);
-    return mark_pointer(builder, (struct wide){low, bank_word(ISA_BANK_POINTER_HIGH)},
-                        ISA_SPACE_GLOBAL);
-  }
+  case SYMBOL_GLOBAL:
+    return wide_add(builder, bank_pair(ISA_BANK_DATA_POINTER), wide_number(symbol->offset), 64);
   case SYMBOL_CONSTANT: return wide_number(ISA_BANK_BYTES + symbol->offset);
   case SYMBOL_KERNEL_PARAMETER: return wide_number(ISA_BANK_PARAMETERS + symbol->offset);
   case SYMBOL_SHARED: return wide_of(shared_address(lowering, symbol));
@@ -111,11 +107,12 @@ struct address read_address(struct lowering *lowering, const struct argument *ar
   const struct symbol *symbol = argument->symbol;
   if (!argument->bracketed || argument->kind == ARGUMENT_SINK || argument->number.kind)
     refuse_statement(lowering, "expected an address in brackets");
-  struct address address = {space, immediate(0), (int32_t)argument->number.bits};
-  if (argument->kind == ARGUMENT_NUMBER) return address;
+  if (argument->kind == ARGUMENT_NUMBER)
+    return (struct address){space, wide_number(argument->number.bits), 0};
+  struct address address = {space, .offset = (int32_t)argument->number.bits};
   if (!symbol) refuse_statement(lowering, "'%.*s' is not declared", TEXT_ARGUMENT(argument->name));
   if (symbol->kind != SYMBOL_REGISTER) {
-    address.base = address_of_symbol(lowering, symbol).low;
+    address.base = address_of_symbol(lowering, symbol);
     address.space = space_of_symbol(symbol);
     if (symbol->kind == SYMBOL_FUNCTION || (space != ISA_SPACE_GENERIC && space != address.space))
       refuse_statement(lowering, "'%.*s' is in another space", TEXT_ARGUMENT(symbol->name));
@@ -123,26 +120,37 @@ struct address read_address(struct lowering *lowering, const struct argument *ar
   }
   if (symbol->size < 4) refuse_statement(lowering, "an address needs 32 or 64 bits");
   const struct operand *words = variables_of(lowering, symbol);
-  address.base = symbol->size == 8 && space <= ISA_SPACE_GLOBAL
-                     ? COMPUTE(&lowering->builder, IR_NARROW, PLAIN, words[0], words[1])
-                     : words[0];
+  address.base = symbol->size == 8 ? wide_at(words) : wide_of(words[0]);
   return address;
+}
+
+// The address is all in the base and the offset. Later passes find it an index.
+struct instruction *emit_access(struct builder *builder, unsigned generic_op,
+                                struct address address, struct modifiers modifiers,
+                                const struct operand *data, uint32_t count) {
+  enum { MAX_SOURCES = 7 };
+  struct operand sources[MAX_SOURCES] = {address.base.low};
+  uint32_t used = 1;
+  if (address.space <= ISA_SPACE_GLOBAL) {
+    modifiers.addressing = ISA_ADDRESSING_A64;
+    sources[used++] = address.base.high;
+  }
+  sources[used++] = immediate(0);
+  for (uint32_t i = 0; i < count; i++) sources[used++] = data[i];
+  struct instruction *access =
+      ir_insert(builder, generic_op + address.space, modifiers, sources, used);
+  access->offset = address.offset;
+  return access;
 }
 
 struct instruction *emit_load(struct builder *builder, struct address address,
                               struct modifiers modifiers) {
   modifiers.coherent &= address.space <= ISA_SPACE_GLOBAL;
-  struct instruction *load =
-      EMIT(builder, ISA_OP_LD + address.space, modifiers, address.base, immediate(0));
-  load->offset = address.offset;
-  return load;
+  return emit_access(builder, ISA_OP_LD, address, modifiers, NULL, 0);
 }
 
 void emit_store(struct builder *builder, struct address address, struct modifiers modifiers,
                 const struct operand *words) {
-  uint32_t count = (isa_size_bytes(modifiers.size) + 3) / 4;
-  struct operand sources[6] = {address.base, immediate(0)};
-  memcpy(sources + 2, words, count * sizeof *words);
-  ir_insert(builder, ISA_OP_ST + address.space, modifiers, sources, 2 + count)->offset =
-      address.offset;
+  emit_access(builder, ISA_OP_ST, address, modifiers, words,
+              (isa_size_bytes(modifiers.size) + 3) / 4);
 }

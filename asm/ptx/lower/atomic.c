@@ -10,8 +10,8 @@ struct update {
 static struct wide emit_atomic(struct builder *builder, struct address address,
                                const struct update *update, bool lock_free) {
   bool is_wide = update->type.bits == 64;
-  struct operand sources[6] = {address.base, immediate(0)};
-  uint32_t count = 2;
+  struct operand sources[4];
+  uint32_t count = 0;
   const struct wide values[] = {update->operand, update->replacement};
   for (int i = 0; i <= (update->atomic == ISA_ATOMIC_CAS); i++) {
     sources[count++] = values[i].low;
@@ -20,10 +20,7 @@ static struct wide emit_atomic(struct builder *builder, struct address address,
   struct modifiers modifiers = {.atomic = (uint8_t)update->atomic,
                                 .size = is_wide ? ISA_SIZE_B64 : ISA_SIZE_B32,
                                 .lock_free = lock_free};
-  struct instruction *atomic =
-      ir_insert(builder, ISA_OP_ATOM + address.space, modifiers, sources, count);
-  atomic->offset = address.offset;
-  return wide_results(atomic);
+  return wide_results(emit_access(builder, ISA_OP_ATOM, address, modifiers, sources, count));
 }
 
 static struct wide apply_update(struct builder *builder, const struct update *update,
@@ -56,9 +53,10 @@ static struct wide emit_swap_loop(struct lowering *lowering, struct address addr
   bool is_half = update->type.bits == 16;
   struct operand shift = immediate(0);
   if (is_half) {
-    struct operand byte = with_number(builder, ISA_OP_IADD, address.base, (uint32_t)address.offset);
-    shift = with_number(builder, ISA_OP_SHL, with_number(builder, ISA_OP_AND, byte, 2), 3);
-    address = (struct address){address.space, with_number(builder, ISA_OP_AND, byte, ~2U), 0};
+    struct wide byte = wide_add(builder, address.base, wide_number((uint64_t)address.offset), 64);
+    shift = with_number(builder, ISA_OP_SHL, with_number(builder, ISA_OP_AND, byte.low, 2), 3);
+    byte.low = with_number(builder, ISA_OP_AND, byte.low, ~2U);
+    address = (struct address){address.space, byte, 0};
   }
   struct update swap = {.atomic = ISA_ATOMIC_CAS, .type = update->type.bits == 64 ? U64 : U32};
   struct wide seen =

@@ -3,8 +3,6 @@
 
 #define ALL_ONES wide_number(UINT64_MAX)
 
-enum { LARGEST_ELEMENT_SHIFT = 16 }; // a shift below this scales an index, and makes no pointer
-
 static void lower_logic(struct lowering *lowering) {
   struct type type = take_type(lowering, BITS | PREDICATES, 1 | 16 | 32 | 64);
   bool is_predicate = type.kind == TYPE_PREDICATE;
@@ -64,10 +62,7 @@ static void lower_shift_left(struct lowering *lowering) {
   struct type type = take_type(lowering, BITS, 16 | 32 | 64);
   struct operand amount = word_at(lowering, 2);
   struct wide a = source_at(lowering, 1, type);
-  struct wide result = wide_shift_left(builder, a, amount, type.bits);
-  if (is_immediate(amount) && amount.number && amount.number < LARGEST_ELEMENT_SHIFT)
-    result = mark_product(builder, result, a, wide_number(1U << amount.number));
-  set_result(lowering, type, result);
+  set_result(lowering, type, wide_shift_left(builder, a, amount, type.bits));
 }
 
 static void lower_shift_right(struct lowering *lowering) {

@@ -19,7 +19,8 @@ uint32_t signature_words(const symbol_list *list) {
 }
 
 static struct address overflow_word(struct operand area, uint32_t word) {
-  return (struct address){ISA_SPACE_LOCAL, area, (int32_t)(4 * (word - ARGUMENT_REGISTERS))};
+  return (struct address){ISA_SPACE_LOCAL, wide_of(area),
+                          (int32_t)(4 * (word - ARGUMENT_REGISTERS))};
 }
 
 // These two move arguments, and results, between their words and where the convention has them.

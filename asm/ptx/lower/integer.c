@@ -48,15 +48,6 @@ static void lower_add(struct lowering *lowering) {
   set_result(lowering, type, finish_sum(lowering, a, b, type, subtract));
 }
 
-static struct wide low_product_64(struct builder *builder, struct wide a, struct wide b) {
-  struct wide product = wide_product(builder, a.low, b.low, false);
-  product.high =
-      binary(builder, ISA_OP_IADD, binary(builder, ISA_OP_IMUL, a.low, b.high), product.high);
-  product.high =
-      binary(builder, ISA_OP_IADD, binary(builder, ISA_OP_IMUL, a.high, b.low), product.high);
-  return mark_product(builder, product, a, b);
-}
-
 static struct wide high_product_64(struct builder *builder, struct wide a, struct wide b,
                                    bool is_signed) {
   struct wide lowest = wide_product(builder, a.low, b.low, false);
@@ -89,12 +80,15 @@ static struct wide take_product(struct lowering *lowering, struct type *type) {
   unsigned bits = type->bits;
   if (part == WHOLE) type->bits *= 2;
   if (bits == 64)
-    return part == LOW ? low_product_64(builder, a, b) : high_product_64(builder, a, b, is_signed);
+    return part == LOW ? wide_multiply(builder, a, b) : high_product_64(builder, a, b, is_signed);
+  if (type->bits == 64) {
+    a = extend_to_wide(builder, a.low, is_signed);
+    return wide_multiply(builder, a, extend_to_wide(builder, b.low, is_signed));
+  }
   struct wide product = wide_product(builder, a.low, b.low, is_signed);
-  if (part == HIGH)
-    return wide_of(bits == 32 ? product.high
-                              : shift_right(builder, product.low, immediate(16), false));
-  return mark_offset(builder, product);
+  if (part != HIGH) return wide_of(product.low);
+  return wide_of(bits == 32 ? product.high
+                            : shift_right(builder, product.low, immediate(16), false));
 }
 
 static struct wide take_product_24(struct lowering *lowering, struct type type) {

@@ -149,7 +149,7 @@ void set_result_pair(struct lowering *lowering, struct type type, struct operand
 // addresses.c
 struct address {
   enum isa_space space;
-  struct operand base;
+  struct wide base; // its upper half counts only if the space is generic or global
   int32_t offset;
 };
 enum isa_space take_space(struct lowering *lowering);
@@ -157,6 +157,9 @@ enum isa_space parameter_space(const struct lowering *lowering);
 struct wide address_of_symbol(struct lowering *lowering, const struct symbol *symbol);
 struct address read_address(struct lowering *lowering, const struct argument *argument,
                             enum isa_space space);
+struct instruction *emit_access(struct builder *builder, unsigned generic_op,
+                                struct address address, struct modifiers modifiers,
+                                const struct operand *data, uint32_t count);
 struct instruction *emit_load(struct builder *builder, struct address address,
                               struct modifiers modifiers);
 void emit_store(struct builder *builder, struct address address, struct modifiers modifiers,

@@ -215,15 +215,10 @@ static void lower_cvta(struct lowering *lowering) {
   enum isa_space space = require_space(lowering);
   struct type type = take_type(lowering, INTEGERS, 64);
   struct wide address = source_at(lowering, 1, type);
-  if (space == ISA_SPACE_GLOBAL) {
-    address = mark_pointer(builder, address, space);
-  } else if (from_generic) {
-    address = wide_of(with_number(builder, ISA_OP_ISUB, address.low, window_of(space)));
-  } else {
-    address.low = with_number(builder, ISA_OP_IADD, address.low, window_of(space));
-    address.high = bank_word(ISA_BANK_POINTER_HIGH);
-    address = mark_pointer(builder, address, space);
-  }
+  if (space != ISA_SPACE_GLOBAL)
+    address = from_generic
+                  ? wide_of(with_number(builder, ISA_OP_ISUB, address.low, window_of(space)))
+                  : wide_results(EMIT(builder, IR_GENERIC, WITH(.space = space), address.low));
   set_result(lowering, type, address);
 }
 

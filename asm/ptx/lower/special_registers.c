@@ -59,6 +59,22 @@ static bool reads_as_zero(struct text name) {
   return text_is(name, "%current_graph_exec");
 }
 
+static struct wide print_buffer(struct lowering *lowering) {
+  lowering->translation->kernel->needs_print_buffer = true;
+  return bank_pair(ISA_BANK_PRINT_POINTER);
+}
+
+static struct wide heap(struct lowering *lowering) {
+  lowering->translation->kernel->needs_heap = true;
+  return bank_pair(ISA_BANK_HEAP_POINTER);
+}
+
+// nvcc's grid.sync takes this pointer from two registers, and counts arrivals in its second word.
+static struct wide grid_workspace(struct lowering *lowering) {
+  size_t offset = offsetof(struct print_header, grid_barrier) - sizeof(uint32_t);
+  return wide_add(&lowering->builder, print_buffer(lowering), wide_number(offset), 64);
+}
+
 static struct operand read_scalar(struct lowering *lowering, struct text name) {
   static const struct {
     const char *name;
@@ -71,32 +87,17 @@ static struct operand read_scalar(struct lowering *lowering, struct text name) {
                   {"%globaltimer_lo", ISA_SPECIAL_CLOCK},
                   {"%globaltimer_hi", ISA_SPECIAL_CLOCK_HI}};
   struct builder *builder = &lowering->builder;
-  struct kernel *kernel = lowering->translation->kernel;
   for (size_t i = 0; i < COUNT_OF(hardware); i++)
     if (text_is(name, hardware[i].name)) return read_hardware(builder, hardware[i].special);
   if (text_is(name, "%nsmid")) return bank_word(ISA_BANK_SMS);
-  if (text_is(name, "%heddle_pointer_high")) return bank_word(ISA_BANK_POINTER_HIGH);
   if (text_is(name, "%nwarpid")) return immediate(MAX_WARPS_AN_SM);
   if (text_is(name, "%dynamic_smem_size")) return bank_word(ISA_BANK_DYNAMIC_BYTES);
   if (text_is(name, "%total_smem_size"))
     return binary(builder, ISA_OP_IADD,
                   ir_insert(builder, IR_DYNAMIC_SHARED, PLAIN, NULL, 0)->results[0],
                   bank_word(ISA_BANK_DYNAMIC_BYTES));
-  if (text_is(name, "%heddle_print_buffer")) {
-    kernel->needs_print_buffer = true;
-    return bank_word(ISA_BANK_PRINT_BUFFER);
-  }
-  // nvcc's grid.sync takes a pointer from these two, and counts arrivals in the second word there.
-  if (text_is(name, "%envreg1")) return bank_word(ISA_BANK_POINTER_HIGH);
-  if (text_is(name, "%envreg2")) {
-    kernel->needs_print_buffer = true;
-    return with_number(builder, ISA_OP_IADD, bank_word(ISA_BANK_PRINT_BUFFER),
-                       offsetof(struct print_header, grid_barrier) - sizeof(uint32_t));
-  }
-  if (text_is(name, "%heddle_heap")) {
-    kernel->needs_heap = true;
-    return bank_word(ISA_BANK_HEAP);
-  }
+  if (text_is(name, "%envreg1")) return grid_workspace(lowering).high;
+  if (text_is(name, "%envreg2")) return grid_workspace(lowering).low;
   return read_lane_mask(builder, name);
 }
 
@@ -108,6 +109,8 @@ struct wide read_special_register(struct lowering *lowering, const struct argume
     // The nominal clock is 1 GHz, so a cycle is a nanosecond.
     if (text_is(name, "%clock64") || text_is(name, "%globaltimer"))
       return read_clock(&lowering->builder);
+    if (text_is(name, "%heddle_print_buffer")) return print_buffer(lowering);
+    if (text_is(name, "%heddle_heap")) return heap(lowering);
     word = read_scalar(lowering, name);
     if (!word.kind && reads_as_zero(name)) word = immediate(0);
   } else if (lane_named(component) >= 0) {

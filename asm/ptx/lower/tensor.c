@@ -225,12 +225,19 @@ static void lower_wmma_product(struct lowering *lowering, struct shape shape) {
 // A fragment in memory. A lane's elements come in runs, side by side in a row of A or C or a column
 // of B, which are "lines" here.
 struct fragment {
-  struct address address;                   // of the lane's first element
-  struct operand line_bytes, element_bytes; // from one line, and one element of a line, to the next
+  struct address address;                 // of the lane's first element
+  struct operand line_step, element_step; // in elements: to the next line, and along a line
   bool contiguous;
   uint32_t bits, run, line_tiles, run_count;
   bool runs_inside; // consecutive runs go along a line, and not from tile to tile
 };
+
+// Moves the address on by the whole product of two words.
+static void advance(struct builder *builder, struct address *address, struct operand a,
+                    struct operand b) {
+  address->base =
+      wide_add(builder, address->base, wide_multiply(builder, wide_of(a), wide_of(b)), 64);
+}
 
 static struct fragment take_fragment(struct lowering *lowering, struct shape shape, char matrix,
                                      uint32_t address_index) {
@@ -254,17 +261,16 @@ static struct fragment take_fragment(struct lowering *lowering, struct shape sha
   struct operand stride = has_argument(lowering, 2)
                               ? word_at(lowering, 2)
                               : immediate(fragment.contiguous ? length : lines);
-  stride = with_number(builder, ISA_OP_IMUL, stride, type.bits / 8);
-  fragment.line_bytes = fragment.contiguous ? stride : immediate(type.bits / 8);
-  fragment.element_bytes = fragment.contiguous ? immediate(type.bits / 8) : stride;
+  fragment.line_step = fragment.contiguous ? stride : immediate(1);
+  fragment.element_step = fragment.contiguous ? immediate(1) : stride;
+  uint32_t bytes = type.bits / 8;
   struct operand lane = lane_number(builder);
-  struct operand first =
-      with_number(builder, ISA_OP_IMUL, with_number(builder, ISA_OP_AND, lane, 3), fragment.run);
-  struct operand offset = binary(
-      builder, ISA_OP_IMUL, shift_right(builder, lane, immediate(2), false), fragment.line_bytes);
-  offset = binary(builder, ISA_OP_IADD, offset,
-                  binary(builder, ISA_OP_IMUL, first, fragment.element_bytes));
-  fragment.address.base = binary(builder, ISA_OP_IADD, fragment.address.base, offset);
+  struct operand line = shift_right(builder, lane, immediate(2), false);
+  struct operand quarter = with_number(builder, ISA_OP_AND, lane, 3);
+  advance(builder, &fragment.address, fragment.line_step,
+          with_number(builder, ISA_OP_IMUL, line, bytes));
+  advance(builder, &fragment.address, fragment.element_step,
+          with_number(builder, ISA_OP_IMUL, quarter, fragment.run * bytes));
   return fragment;
 }
 
@@ -275,11 +281,10 @@ static struct address element_address(struct builder *builder, const struct frag
   uint32_t tile = fragment->runs_inside ? run / runs_a_line : run % fragment->line_tiles;
   uint32_t along = fragment->runs_inside ? run % runs_a_line : run / fragment->line_tiles;
   struct address address = fragment->address;
-  address.base = binary(builder, ISA_OP_IADD, address.base,
-                        with_number(builder, ISA_OP_IMUL, fragment->line_bytes, TILE * tile));
-  address.base = binary(builder, ISA_OP_IADD, address.base,
-                        with_number(builder, ISA_OP_IMUL, fragment->element_bytes,
-                                    4 * fragment->run * along + element % fragment->run));
+  uint32_t bytes = fragment->bits / 8;
+  advance(builder, &address, fragment->line_step, immediate(TILE * tile * bytes));
+  advance(builder, &address, fragment->element_step,
+          immediate((4 * fragment->run * along + element % fragment->run) * bytes));
   return address;
 }
 
@@ -354,7 +359,10 @@ static void lower_ldmatrix(struct lowering *lowering) {
       struct operand owner =
           with_number(builder, ISA_OP_IADD, transposes ? column : row, TILE * i + half);
       struct address address = rows;
-      address.base = binary(builder, ISA_OP_IADD, from_lane(builder, rows.base, owner), along);
+      address.base.low = from_lane(builder, rows.base.low, owner);
+      if (rows.space <= ISA_SPACE_GLOBAL)
+        address.base.high = from_lane(builder, rows.base.high, owner);
+      advance(builder, &address, along, immediate(1));
       struct operand part =
           emit_load(builder, address, WITH(.size = transposes ? ISA_SIZE_U16 : ISA_SIZE_B32))
               ->results[0];

@@ -16,12 +16,13 @@ static void lower_texture_fetch(struct lowering *lowering) {
     refuse_statement(lowering, "expected [texture, {coordinates}]");
   const struct argument *items = list->kind == ARGUMENT_LIST ? list->items.at : list;
 
-  // The descriptor, x, y, z or the layer, and the number of axes.
-  struct operand arguments[] = {read_address(lowering, texture, ISA_SPACE_GLOBAL).base,
-                                immediate(0), immediate(0), immediate(0), immediate(axes)};
-  if (layered) arguments[MAX_AXES] = read_argument(lowering, items++, U32).low;
+  enum { X = 2, Z = X + 2 }; // the descriptor's two words, x, y, z or the layer, and the axes
+  struct wide descriptor = read_address(lowering, texture, ISA_SPACE_GLOBAL).base;
+  struct operand arguments[] = {descriptor.low, descriptor.high, immediate(0),
+                                immediate(0),   immediate(0),    immediate(axes)};
+  if (layered) arguments[Z] = read_argument(lowering, items++, U32).low;
   for (uint32_t i = 0; i < axes; i++)
-    arguments[1 + i] = read_argument(lowering, &items[i], coordinate).low;
+    arguments[X + i] = read_argument(lowering, &items[i], coordinate).low;
   struct operand channels[CHANNELS];
   call_library(lowering, coordinate.kind == TYPE_FLOAT ? "sample_texture" : "fetch_texel",
                arguments, channels);

@@ -1,5 +1,5 @@
-// Folds the sums and shifts that compute an address into the access's own base + index * 2^scale +
-// offset.
+// Folds the sums and shifts that compute a shared, local or constant address into the access's own
+// base + index * 2^scale + offset. All of these wrap at 32 bits alike, so any regrouping is exact.
 #include "asm/ptx/passes/passes.h"
 
 enum { MAX_STEPS = 8 };
@@ -100,6 +100,7 @@ static void fold_address(struct function *function, struct instruction *access) 
 void fold_addresses(struct function *function) {
   FOR_BLOCKS (block, function)
     FOR_INSTRUCTIONS (instruction, block)
-      if (ir_is_access(instruction)) fold_address(function, instruction);
+      if (ir_is_access(instruction) && !ir_has_wide_address(instruction))
+        fold_address(function, instruction);
   ir_remove_dead_code(function);
 }

@@ -8,6 +8,8 @@ bool swap_operands(struct instruction *instruction) {
   uint32_t words = 1;
   uint8_t *relation = &instruction->modifiers.compare;
   switch (instruction->op) {
+  case IR_WIDE_ADD:
+  case IR_WIDE_MULTIPLY:
   case ISA_OP_DADD:
   case ISA_OP_DMUL:
   case ISA_OP_DFMA:
@@ -20,6 +22,7 @@ bool swap_operands(struct instruction *instruction) {
   case ISA_OP_IMUL:
   case ISA_OP_IMAD:
   case ISA_OP_IMAD_HI:
+  case ISA_OP_IMAD_WIDE:
   case ISA_OP_IMIN:
   case ISA_OP_IMAX:
   case ISA_OP_AND:
@@ -73,6 +76,14 @@ static uint32_t possible_bits(const struct function *function, struct operand op
   case ISA_OP_XOR:
   case ISA_OP_SEL:
     return possible_bits(function, sources[0], depth) | possible_bits(function, sources[1], depth);
+  case ISA_OP_IADD:
+  case ISA_OP_IMUL: {
+    uint64_t b = possible_bits(function, sources[1], depth);
+    if (b == UINT32_MAX) return UINT32_MAX;
+    uint64_t a = possible_bits(function, sources[0], depth);
+    uint64_t most = definition->op == ISA_OP_IADD ? a + b : a * b;
+    return (uint32_t)(UINT64_MAX >> __builtin_clzll(most | 1));
+  }
   case ISA_OP_SHL:
   case ISA_OP_SHR: {
     if (!is_immediate(sources[1]) || sources[1].number >= 32) return UINT32_MAX;
@@ -82,6 +93,10 @@ static uint32_t possible_bits(const struct function *function, struct operand op
   }
   default: return UINT32_MAX;
   }
+}
+
+uint32_t ir_possible_bits(const struct function *function, struct operand operand) {
+  return possible_bits(function, operand, KNOWN_BITS_DEPTH);
 }
 
 static struct operand become(struct function *function, struct instruction *instruction,
@@ -149,7 +164,7 @@ static struct operand simplify_logic(struct function *function, struct instructi
   struct operand b = instruction->sources[1];
   if (same_operand(a, b)) return instruction->op == ISA_OP_XOR ? immediate(0) : a;
   if (!is_immediate(b)) return UNDEFINED;
-  uint32_t bits = possible_bits(function, a, KNOWN_BITS_DEPTH);
+  uint32_t bits = ir_possible_bits(function, a);
   const struct instruction *inner = with_known_b(function, a, instruction->op);
   uint32_t inner_bits = inner ? inner->sources[1].number : 0;
   if (instruction->op == ISA_OP_AND) {
@@ -172,8 +187,7 @@ static struct operand simplify_shift(struct function *function, struct instructi
   uint32_t amount = smaller(instruction->sources[1].number, 32);
   if (!amount) return a;
   bool keeps_sign = instruction->op == ISA_OP_SHR && !is_unsigned(instruction);
-  if ((amount == 32 && !keeps_sign) ||
-      !possible_bits(function, instruction->results[0], KNOWN_BITS_DEPTH))
+  if ((amount == 32 && !keeps_sign) || !ir_possible_bits(function, instruction->results[0]))
     return immediate(0);
   const struct instruction *left = with_known_b(function, a, ISA_OP_SHL);
   if (!left) return UNDEFINED;
@@ -188,7 +202,7 @@ static struct operand simplify_shift(struct function *function, struct instructi
   unsigned size = ir_is_access(load) ? load->modifiers.size : ISA_SIZE_B32;
   if (keeps_sign && amount <= (size == ISA_SIZE_S8 ? 24 : size == ISA_SIZE_S16 ? 16 : 0))
     return field;
-  return possible_bits(function, field, KNOWN_BITS_DEPTH) >> (31 - amount) ? UNDEFINED : field;
+  return ir_possible_bits(function, field) >> (31 - amount) ? UNDEFINED : field;
 }
 
 static struct operand simplify_funnel(struct function *function, struct instruction *instruction) {
@@ -269,10 +283,6 @@ static struct operand find_equal(struct function *function, struct instruction *
   case ISA_OP_PLOP: return simplify_predicates(instruction);
   case ISA_OP_SEL: return simplify_selection(instruction);
   case IR_DYNAMIC_SHARED: return immediate(function->translation->kernel->shared_bytes);
-  case IR_NARROW:
-    return same_operand(instruction->sources[1], bank_word(ISA_BANK_POINTER_HIGH))
-               ? instruction->sources[0]
-               : UNDEFINED;
   case ISA_OP_LD_CONSTANT: simplify_constant_load(function, instruction); return UNDEFINED;
   default: return UNDEFINED;
   }
@@ -284,7 +294,40 @@ static uint64_t order_of(struct operand operand) {
   return (uint64_t)rank << 32 | operand.number;
 }
 
+static uint64_t apply_wide(unsigned op, uint64_t a, uint64_t b) {
+  return op == IR_WIDE_ADD ? a + b : a * b;
+}
+
+static void simplify_wide(struct function *function, struct instruction *instruction) {
+  struct operand *sources = instruction->sources;
+  if (is_wide_immediate(wide_at(sources)) ||
+      (order_of(sources[0]) > order_of(sources[2]) && !is_wide_immediate(wide_at(sources + 2))))
+    swap_operands(instruction);
+  if (!is_wide_immediate(wide_at(sources + 2))) return;
+  struct wide a = wide_at(sources);
+  uint64_t number = wide_bits(wide_at(sources + 2));
+  if (instruction->op == IR_WIDE_SUBTRACT) number = -number;
+  unsigned op = instruction->op == IR_WIDE_MULTIPLY ? IR_WIDE_MULTIPLY : IR_WIDE_ADD;
+  const struct instruction *inner = ir_wide_definition(function, a);
+  if (inner && inner->op == op && is_wide_immediate(wide_at(inner->sources + 2))) {
+    a = wide_at(inner->sources);
+    number = apply_wide(op, wide_bits(wide_at(inner->sources + 2)), number);
+  }
+  struct wide b = wide_number(number);
+  ir_rewrite(function, instruction, op, PLAIN, OPERANDS(a.low, a.high, b.low, b.high));
+  if (is_wide_immediate(a))
+    replace_results(function, instruction, wide_number(apply_wide(op, wide_bits(a), number)));
+  else if (number == (op == IR_WIDE_ADD ? 0 : 1))
+    replace_results(function, instruction, a);
+  else if (!number)
+    replace_results(function, instruction, b);
+}
+
 void apply_identities(struct function *function, struct instruction *instruction) {
+  if (ir_is_wide_arithmetic(instruction)) {
+    simplify_wide(function, instruction);
+    return;
+  }
   if (instruction->op < ISA_OP_FADD && instruction->source_count >= 2 &&
       order_of(instruction->sources[0]) > order_of(instruction->sources[1]))
     swap_operands(instruction);

@@ -20,6 +20,14 @@ static uint32_t low_zeros(uint32_t number) { return number ? (uint32_t)__builtin
 static bool prove(struct proof *proof, struct operand operand, uint32_t zero_bits,
                   const struct assumption *assumed);
 
+// An unrolled loop's count is often n - (n & 3).
+static bool has_low_bits_of(const struct proof *proof, struct operand masked, struct operand whole,
+                            uint32_t bits) {
+  const struct instruction *mask = ir_defined_by(proof->function, masked, ISA_OP_AND);
+  return mask && same_operand(mask->sources[0], whole) && is_immediate(mask->sources[1]) &&
+         low_zeros(~mask->sources[1].number) >= bits;
+}
+
 static bool prove_phi(struct proof *proof, const struct instruction *phi, uint32_t zero_bits,
                       const struct assumption *assumed) {
   for (const struct assumption *given = assumed; given; given = given->outer)
@@ -37,7 +45,18 @@ static bool prove(struct proof *proof, struct operand operand, uint32_t zero_bit
   if (!is_value(operand) || ++proof->visits > MAX_VISITS) return false;
   const struct instruction *definition = ir_value(proof->function, operand)->definition;
   const struct operand *sources = definition->sources;
-  switch (definition->op) {
+  struct operand low_words[2];
+  if (ir_is_wide_arithmetic(definition)) {
+    if (!same_operand(operand, definition->results[0])) return false;
+    low_words[0] = sources[0];
+    low_words[1] = sources[2];
+    sources = low_words;
+  }
+  unsigned op = ir_narrow_op(definition->op);
+  if (op == ISA_OP_ISUB && (has_low_bits_of(proof, sources[0], sources[1], zero_bits) ||
+                            has_low_bits_of(proof, sources[1], sources[0], zero_bits)))
+    return true;
+  switch (op) {
   case IR_PHI: return prove_phi(proof, definition, zero_bits, assumed);
   case ISA_OP_IADD:
   case ISA_OP_ISUB:
@@ -52,7 +71,7 @@ static bool prove(struct proof *proof, struct operand operand, uint32_t zero_bit
   case ISA_OP_SHL:
   case ISA_OP_IMUL: {
     uint32_t gained = is_immediate(sources[1]) ? sources[1].number : 0;
-    if (definition->op == ISA_OP_IMUL && is_immediate(sources[1])) gained = low_zeros(gained);
+    if (op == ISA_OP_IMUL && is_immediate(sources[1])) gained = low_zeros(gained);
     return prove(proof, sources[0], zero_bits - smaller(gained, zero_bits), assumed);
   }
   default: return false;

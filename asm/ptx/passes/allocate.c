@@ -7,6 +7,7 @@
 #include "asm/ptx/passes/passes.h"
 
 enum { FILE_SIZE = ISA_MAX_REGISTERS + 1, NOT_FOUND = -1 };
+enum { COPY_COST = 2, EVICTION_COST = 3 }; // to evict a word may part it from its own pair
 enum { WORD_FILE, PREDICATE_FILE, FILE_COUNT };
 
 enum slot_state {
@@ -21,6 +22,7 @@ struct slot {
   uint32_t value;
   bool pinned;   // in a pair or a vector of the instruction in hand
   bool promised; // a value yet to be defined wants it, so others take it last
+  bool carried;  // it stays promised, since the loop brings a value back in it
 };
 
 struct register_file {
@@ -114,7 +116,7 @@ static bool holds(const struct slot *slot, struct operand value) {
   return slot->state == SLOT_LIVE && slot->value == value.number;
 }
 
-// The moves that it takes to use these registers for the group, or NOT_FOUND.
+// The cost of the moves that it takes to use these registers for the group, or NOT_FOUND.
 static int cost_of_window(const struct register_file *file, uint32_t first,
                           const struct group *group) {
   int cost = 0;
@@ -122,7 +124,7 @@ static int cost_of_window(const struct register_file *file, uint32_t first,
     const struct slot *slot = &file->slots[first + i];
     if (group->is_result ? slot->state == SLOT_DYING : holds(slot, group->words[i])) continue;
     if (slot->pinned || slot->state == SLOT_RESERVED) return NOT_FOUND;
-    cost += !group->is_result + (slot->state == SLOT_LIVE);
+    cost += COPY_COST * !group->is_result + EVICTION_COST * (slot->state == SLOT_LIVE);
   }
   return cost;
 }
@@ -208,12 +210,16 @@ static void define(struct allocator *allocator, uint32_t value, uint32_t number)
   struct register_file *file = file_of(allocator, value);
   struct hint *hint = hint_for(allocator->hints, value);
   occupy(allocator, value, number);
+  file->slots[number].promised = file->slots[number].carried;
   if (hint->preferred == NO_PREFERENCE) hint->preferred = (int)number;
   if (!hint->tuple_size || number % hint->tuple_size != hint->position) return;
   for (uint32_t i = 0; i < hint->tuple_size; i++) {
     struct hint *neighbour = hint_for(allocator->hints, hint->tuple[i]);
-    if (neighbour->preferred != NO_PREFERENCE) continue;
-    neighbour->preferred = (int)(number - hint->position + i);
+    int beside = (int)(number - hint->position + i);
+    // A pair's upper word follows its low one, wherever it wanted to be before.
+    bool follows = hint->tuple_size == 2 && i && is_available(file, beside, 1, true);
+    if (neighbour->preferred != NO_PREFERENCE && !follows) continue;
+    neighbour->preferred = beside;
     file->slots[neighbour->preferred].promised = true;
   }
 }
@@ -301,8 +307,10 @@ static uint32_t count_phis(const struct block *block) {
   return count;
 }
 
-// Live values stay where they are. Phis that can take their source's register choose first.
+// Live values stay where they are. Phis that can take their source's register choose first;
+// then the low words of pairs, and their upper words, before any other phi can take those places.
 static void decide_entry(struct allocator *allocator, const struct block *block, uint32_t edge) {
+  enum { HEIRS, LOW_WORDS, UPPER_WORDS, OTHER_PHIS };
   uint32_t live_count = block->live_in.count;
   uint8_t *entry = allocator->at_entry[block->index] =
       NEW(allocator->function->scratch, uint8_t, live_count + count_phis(block));
@@ -310,7 +318,7 @@ static void decide_entry(struct allocator *allocator, const struct block *block,
   if (block->first->op != IR_PHI) return;
   empty_files(allocator);
   for (uint32_t i = 0; i < live_count; i++) occupy(allocator, block->live_in.at[i], entry[i]);
-  for (int round = 0; round < 2; round++) {
+  for (int round = 0; round <= OTHER_PHIS; round++) {
     uint8_t *place = entry + live_count - 1;
     FOR_PHIS (phi, block) {
       uint32_t value = phi->results[0].number;
@@ -318,8 +326,13 @@ static void decide_entry(struct allocator *allocator, const struct block *block,
       struct operand source = locate(allocator, phi->sources[edge]);
       bool inherits = is_value(phi->sources[edge]) && source.number >= hint->floor &&
                       is_available(file_of(allocator, value), (int)source.number, 1, true);
+      bool is_upper = hint->tuple_size == 2 && hint->position;
+      if (hint->tuple_size == 2)
+        inherits = inherits && !is_upper &&
+                   is_available(file_of(allocator, value), (int)source.number, 2, true);
       place++;
-      if (phi->marked || (!round && !inherits)) continue;
+      int turn = hint->tuple_size != 2 ? OTHER_PHIS : is_upper ? UPPER_WORDS : LOW_WORDS;
+      if (phi->marked || round < (inherits ? HEIRS : turn)) continue;
       *place = (uint8_t)(inherits ? source.number
                                   : must_find(allocator,
                                               choose_registers(allocator, phi, phi->results, 1)));
@@ -360,8 +373,10 @@ static void enter_block(struct allocator *allocator, const struct block *block) 
   if (!block->loop) return;
   const struct block *header = block->loop->header;
   entry = allocator->at_entry[header->index] + header->live_in.count;
-  FOR_PHIS (phi, header)
-    file_of(allocator, phi->results[0].number)->slots[*entry++].promised = true;
+  FOR_PHIS (phi, header) {
+    struct slot *slot = &file_of(allocator, phi->results[0].number)->slots[*entry++];
+    slot->promised = slot->carried = true;
+  }
 }
 
 static void allocate_block(struct allocator *allocator, struct block *block) {

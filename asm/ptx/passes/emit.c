@@ -222,8 +222,6 @@ void emit_kernel(struct translation *translation) {
   const struct function *entry = translation->functions.at[translation->functions.count - 1];
   EXTEND(workspace, kernel->literals, kernel->literal_count, translation->literals.at,
          translation->literals.count);
-  EXTEND(workspace, kernel->narrowed, kernel->narrowed_count, translation->narrowed.at,
-         translation->narrowed.count);
   kernel->local_bytes = entry->stack_bytes;
   kernel->registers = larger(kernel->registers, 1);
 

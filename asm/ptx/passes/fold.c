@@ -1,6 +1,6 @@
-// Joins pairs of instructions that the machine has as one: a product or a shift and its sum, a sum
-// and its carry, a counter's step and its test, a comparison and its logic, and any operand and its
-// negation, inversion or magnitude.
+// Joins pairs of instructions that the machine has as one: a product or a shift and its sum, a
+// counter's step and its test, a comparison and its logic, and any operand and its negation,
+// inversion or magnitude.
 #include "asm/ptx/passes/passes.h"
 
 // Whether the operand is what `op` makes of something and this number. It then becomes that thing.
@@ -60,27 +60,6 @@ static void fold_into_sum(struct function *function, struct instruction *sum) {
   }
 }
 
-// The low half of a 64-bit sum was kept apart from its carry, in case the carry died.
-static bool fold_into_carry(struct function *function, struct instruction *sum) {
-  struct instruction *carry = sum->next;
-  if (carry->op != ISA_OP_IADDC || carry->results[0].kind || carry->sources[2].kind != OPERAND_TRUE)
-    return false;
-  bool carries_in = !carry->sources[2].negate;
-  for (int side = 0; side < 2; side++) {
-    struct operand addend = carry->sources[!side];
-    if (sum->op == ISA_OP_ISUB && !(carries_in && strip(function, &addend, ISA_OP_XOR, UINT32_MAX)))
-      continue;
-    if (sum->op == ISA_OP_IADD && carries_in && !is_immediate(addend)) continue;
-    if (sum->op == ISA_OP_IADD) addend.number += carries_in;
-    if (!same_operand(carry->sources[side], sum->sources[0]) ||
-        !same_operand(addend, sum->sources[1]))
-      continue;
-    replace_value(function, sum->results[0], ir_define(function, carry, 0, false));
-    return true;
-  }
-  return false;
-}
-
 // A counter that climbs to zero in whole steps gets there just when its sum carries.
 static bool fold_into_step(struct function *function, struct instruction *test) {
   struct instruction *sum = ir_defined_by(function, test->sources[0], ISA_OP_IADD);
@@ -123,11 +102,8 @@ static void fold_into_logic(struct function *function, struct instruction *logic
 void fold_operands(struct function *function) {
   bool changed = false;
   FOR_BLOCKS (block, function)
-    FOR_INSTRUCTIONS (instruction, block) {
-      if (instruction->op == ISA_OP_IADD || instruction->op == ISA_OP_ISUB)
-        changed |= fold_into_carry(function, instruction);
+    FOR_INSTRUCTIONS (instruction, block)
       if (instruction->op == ISA_OP_ISETP) changed |= fold_into_step(function, instruction);
-    }
   if (changed) ir_remove_dead_code(function);
   FOR_BLOCKS (block, function)
     FOR_INSTRUCTIONS (instruction, block) {

@@ -107,6 +107,10 @@ static void legalise(struct legaliser *legaliser, struct instruction *instructio
   if (!b) return;
 
   bool takes_constants = isa_operations[instruction->op].unit != ISA_UNIT_TENSOR;
+  // Only one of b and c can be a constant, and a word is cheaper to move than a pair.
+  if (c && !ir_is_access(instruction) && c->count > b->count && !is_in_registers(c) &&
+      is_in_bank(c))
+    move_to_registers(legaliser, instruction, b);
   if (c && !is_in_registers(c) &&
       !(takes_constants && !ir_is_access(instruction) && is_in_registers(b) &&
         make_constant(translation, c)))

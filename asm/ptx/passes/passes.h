@@ -1,21 +1,23 @@
 // The passes, in the order that translate.c runs them. Each file's head says what its pass does.
 #pragma once
-#include "asm/ptx/ir.h"
+#include "asm/ptx/arithmetic.h"
 
 void order_functions(struct translation *translation);
 
 void normalise_flow(struct function *function);
 void build_ssa(struct function *function);
-void narrow_pointers(struct function *function);
+void infer_spaces(struct function *function);
 void compact(struct function *function);
 void simplify(struct function *function);
 void contract_products(struct function *function);
 void soften_doubles(struct function *function);
 void hoist_invariants(struct function *function);
-void guard_pointers(struct function *function);
 void arrange_meetings(struct function *function);
 void insert_yields(struct function *function);
 void reduce_strength(struct function *function);
+void fold_pointers(struct function *function);
+void version_loops(struct function *function);
+void split_wide_arithmetic(struct function *function);
 void fold_addresses(struct function *function);
 void widen_loads(struct function *function);
 void fold_operands(struct function *function);
@@ -30,12 +32,20 @@ void emit_kernel(struct translation *translation);
 
 // What several passes share.
 
-// dead_code.c. It also resolves replacements, and counts each value's uses.
+// dead_code.c. It also resolves replacements, counts each value's uses, and narrows arithmetic.
 void ir_remove_dead_code(struct function *function);
 
 // algebra.c: rewrites the instruction more simply, or gives its results replacements.
 void apply_identities(struct function *function, struct instruction *instruction);
 bool swap_operands(struct instruction *instruction); // a and b, if the meaning can be kept
+
+uint32_t ir_possible_bits(const struct function *function, struct operand operand); // that may be 1
+
+// wide.c: what a pair of words is known to be.
+const struct instruction *ir_wide_definition(const struct function *function, struct wide pair);
+bool ir_is_extended(const struct function *function, struct wide pair, bool is_signed); // from low
+bool ir_is_extended_word(const struct function *function, struct wide pair); // in either way
+unsigned ir_narrow_op(unsigned op); // what gives the low word of a wide operation; else op itself
 
 // alignment.c: false where it cannot tell. Only before the fold pass changes the operations.
 bool ir_is_aligned(const struct function *function, struct operand operand, uint32_t alignment);
@@ -78,4 +88,9 @@ static inline bool is_register(struct operand operand) {
 static inline void replace_value(struct function *function, struct operand value,
                                  struct operand with) {
   if (is_value(value)) ir_value(function, value)->replacement = with;
+}
+static inline void replace_results(struct function *function, const struct instruction *instruction,
+                                   struct wide with) {
+  replace_value(function, instruction->results[0], with.low);
+  replace_value(function, instruction->results[1], with.high);
 }

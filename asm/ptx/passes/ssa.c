@@ -120,7 +120,8 @@ static void place_phis(struct ssa *ssa) {
 static struct address home_of(struct builder *builder, const struct variable_facts *facts) {
   return (struct address){
       ISA_SPACE_LOCAL,
-      with_number(builder, ISA_OP_IADD, ir_frame_base(builder->function), -facts->frame_distance),
+      wide_of(with_number(builder, ISA_OP_IADD, ir_frame_base(builder->function),
+                          -facts->frame_distance)),
       0};
 }
 
