@@ -61,12 +61,15 @@ enum {
   X(atomic) X(addressing)
 // clang-format on
 
+enum sign_change { SIGN_KEEP, SIGN_NEGATE, SIGN_MAGNITUDE };
+
 struct modifiers {
 #define MEMBER(name) uint8_t name;
   MACHINE_MODIFIERS(MEMBER)
 #undef MEMBER
   uint8_t native_op;   // of IR_NATIVE, and still there once it has become that operation
   uint8_t may_fuse;    // PTX gave no rounding, so a product and a sum may become one fma
+  uint8_t sign_change; // it is neg or abs, and the signs pass gives operand a that modifier
   uint8_t is_volatile; // the access keeps its order, and stays even if nothing reads it
   uint8_t read_only;   // nothing writes what it loads while the kernel runs
   uint8_t implied;     // a warpsync that belongs to the next shuffle, ballot or match

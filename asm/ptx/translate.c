@@ -23,6 +23,7 @@ static const struct pass early_passes[] = {
     {"compact", compact, false},
     {"simplify", simplify, false},
     {"contract", contract_products, true},
+    {"order", order_doubles, true},
     {"soften", soften_doubles, false},
     {"hoist", hoist_invariants, true},
     {"meet", arrange_meetings, false},
@@ -35,6 +36,7 @@ static const struct pass early_passes[] = {
     {"addresses", fold_addresses, false},
     {"widen", widen_loads, true},
     {"fold", fold_operands, false},
+    {"signs", fold_sign_changes, false},
     {"legalise", legalise_operands, false},
     {"hoist-moves", hoist_invariants, true},
 };

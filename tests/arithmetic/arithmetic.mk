@@ -15,9 +15,7 @@ verify-arithmetic: $(BUILD)/tests/arithmetic/test_hard_operands all
 NAN_FORMS := tests/conformance/instructions/nan_forms.txt
 NANS := $(BUILD)/tests/arithmetic/nans
 WITH_NAN_FORMS := python3 -B $(dir $(NAN_FORMS))instructions.py --forms $(NAN_FORMS)
-CHECK_NANS := $(WITH_NAN_FORMS) --special \
-  --only '^(add|mul|fma|div|sqrt|rcp|rsqrt|min|max|cvt)\S* d,a(,b(,c)?)?$$' \
-  check $(dir $(NAN_FORMS))h100_nans.txt.xz $(NANS)
+CHECK_NANS := $(WITH_NAN_FORMS) check $(dir $(NAN_FORMS))h100_nans.txt.xz $(NANS)
 
 $(NANS): $(dir $(NAN_FORMS))instructions.py $(NAN_FORMS) $(HEDDLE) | all
 	@mkdir -p $(@D)

@@ -5,6 +5,7 @@ struct update {
   enum isa_atomic atomic;
   struct type type;
   struct wide operand, replacement; // the second is for cas
+  bool in_shared;
 };
 
 static struct wide emit_atomic(struct builder *builder, struct address address,
@@ -32,8 +33,15 @@ static struct wide apply_update(struct builder *builder, const struct update *up
     return wide_of(choose(builder, equal, update->replacement.low, old.low));
   }
   if (update->type.bits < 64) return wide_of(binary(builder, ISA_OP_HADD2, old.low, operand.low));
-  return wide_results(
-      EMIT(builder, ISA_OP_DADD, PLAIN, old.low, old.high, operand.low, operand.high));
+  struct wide sum =
+      wide_results(EMIT(builder, ISA_OP_DADD, PLAIN, old.low, old.high, operand.low, operand.high));
+  if (update->in_shared) return sum;
+  // In global memory an H100 keeps the operand's NaN, or else the old one, and makes neither quiet.
+  struct wide nan = wide_choose(
+      builder, wide_compare(builder, ISA_COMPARE_NAN, operand, operand, update->type, false),
+      operand, old);
+  return wide_choose(builder, wide_compare(builder, ISA_COMPARE_NAN, nan, nan, update->type, false),
+                     nan, sum);
 }
 
 // The word in memory, with its half at bit `shift` updated.
@@ -107,6 +115,7 @@ static void lower_atomic(struct lowering *lowering) {
   enum isa_space space = take_space(lowering);
   struct ordering ordering = take_ordering(lowering, space);
   struct update update = take_update(lowering, results + 1);
+  update.in_shared = space == ISA_SPACE_SHARED;
   take_suffix(lowering, "noftz");
   take_cache_hints(lowering);
   struct address address = read_address(lowering, take_argument(lowering, results), space);

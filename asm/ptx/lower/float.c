@@ -50,6 +50,21 @@ static struct operand magnitude_is(struct builder *builder, enum isa_compare rel
                       wide_number(bound), F32, false);
 }
 
+// PTX's neg and abs, which differ from that on a NaN: see passes/signs.c.
+static struct wide with_sign(struct builder *builder, enum sign_change change, struct wide a,
+                             struct type type) {
+  if (is_half(type) && change == SIGN_MAGNITUDE) { // halves have no modifier for it
+    a = change_sign(builder, ISA_OP_AND, a, type);
+    change = SIGN_KEEP;
+  }
+  struct modifiers modifiers = {.sign_change = (uint8_t)change};
+  if (type.bits == 64)
+    return wide_results(
+        EMIT(builder, ISA_OP_DADD, modifiers, a.low, a.high, immediate(0), immediate(SIGN_BIT)));
+  return wide_of(COMPUTE(builder, is_half(type) ? ISA_OP_HADD2 : ISA_OP_FADD, modifiers, a.low,
+                         immediate(is_half(type) ? HALF_SIGN_BITS : SIGN_BIT)));
+}
+
 // Puts the operands' words in order, and gives their number.
 static uint32_t take_words(struct lowering *lowering, struct type type, uint32_t operand_count,
                            struct operand *words) {
@@ -57,7 +72,7 @@ static uint32_t take_words(struct lowering *lowering, struct type type, uint32_t
   for (uint32_t i = 1; i <= operand_count; i++) {
     struct wide value = source_at(lowering, i, type);
     if (i == 2 && opcode_is(lowering, "sub"))
-      value = change_sign(&lowering->builder, ISA_OP_XOR, value, type);
+      value = with_sign(&lowering->builder, SIGN_NEGATE, value, type);
     words[count++] = value.low;
     if (type.bits == 64) words[count++] = value.high;
   }
@@ -109,8 +124,8 @@ static void lower_arithmetic(struct lowering *lowering) {
 static void lower_sign(struct lowering *lowering) {
   struct builder *builder = &lowering->builder;
   struct type type = take_float_type(lowering);
-  struct wide result = change_sign(builder, opcode_is(lowering, "neg") ? ISA_OP_XOR : ISA_OP_AND,
-                                   source_at(lowering, 1, type), type);
+  struct wide result = with_sign(builder, opcode_is(lowering, "neg") ? SIGN_NEGATE : SIGN_MAGNITUDE,
+                                 source_at(lowering, 1, type), type);
   if (take_ftz(lowering, type)) // adding -0 changes nothing else
     result.low = COMPUTE(builder, ISA_OP_FADD, WITH(.ftz = true), result.low, immediate(SIGN_BIT));
   if (is_half(type) && take_suffix(lowering, "ftz")) result.low = flush_halves(builder, result.low);

@@ -331,6 +331,7 @@ void apply_identities(struct function *function, struct instruction *instruction
   if (instruction->op < ISA_OP_FADD && instruction->source_count >= 2 &&
       order_of(instruction->sources[0]) > order_of(instruction->sources[1]))
     swap_operands(instruction);
+  fold_constant_sign(function, instruction);
   struct operand equal = evaluate_instruction(instruction);
   if (!equal.kind || instruction->op == ISA_OP_IADDC) equal = find_equal(function, instruction);
   if (equal.kind) replace_value(function, instruction->results[0], equal);

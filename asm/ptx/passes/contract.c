@@ -4,13 +4,13 @@
 
 static bool contract_operand(struct function *function, struct instruction *sum, uint32_t side) {
   uint32_t words = sum->source_count / 2;
-  uint32_t signs = sum->op == ISA_OP_HADD2 ? HALF_SIGN_BITS : SIGN_BIT;
   const struct operand *term = sum->sources + (size_t)side * words;
-  struct operand top = term[words - 1];
-  const struct instruction *negation = ir_defined_by(function, top, ISA_OP_XOR);
-  if (negation && (!is_number(negation->sources[1], signs) || !used_once(function, top)))
+  const struct instruction *negation = ir_sign_change_of(function, term, words);
+  if (negation && (negation->op != sum->op || negation->modifiers.sign_change != SIGN_NEGATE ||
+                   !used_once(function, term[words - 1])))
     return false;
-  if (negation) top = negation->sources[0];
+  if (negation) term = negation->sources;
+  struct operand top = term[words - 1];
   const struct instruction *product = ir_defined_by(function, top, sum->op + 1U);
   if (!product || !used_once(function, top) || product->block != sum->block ||
       !product->modifiers.may_fuse || product->modifiers.sat ||
@@ -24,8 +24,14 @@ static bool contract_operand(struct function *function, struct instruction *sum,
   memcpy(sources + product->source_count, sum->sources + (side ? 0 : words),
          words * sizeof *sources);
   struct builder builder = ir_before(function, sum);
-  if (negation)
-    sources[words - 1] = COMPUTE(&builder, ISA_OP_XOR, PLAIN, sources[words - 1], immediate(signs));
+  if (negation) { // it moves to the first factor
+    struct operand factor[4];
+    memcpy(factor, negation->sources, 2 * words * sizeof *factor);
+    memcpy(factor, sources, words * sizeof *factor);
+    struct instruction *moved =
+        ir_insert(&builder, sum->op, negation->modifiers, factor, 2 * words);
+    memcpy(sources, moved->results, words * sizeof *sources);
+  }
   ir_rewrite(function, sum, sum->op + 2U, sum->modifiers, sources, 3 * words);
   return true;
 }

@@ -14,11 +14,13 @@ static bool strip(const struct function *function, struct operand *operand, unsi
   return true;
 }
 
+// A modifier leaves a NaN's sign alone, so it is the same as a change of the bit only where that
+// NaN cannot be the result.
 static uint32_t sign_bits_of(const struct instruction *instruction) {
-  if (instruction->op >= ISA_OP_HADD2 && instruction->op <= ISA_OP_HFMA2) return HALF_SIGN_BITS;
-  if (instruction->op != ISA_OP_CVT) return instruction->op == ISA_OP_IADD ? 0 : SIGN_BIT;
-  unsigned from = instruction->modifiers.from;
-  return from == ISA_NUMBER_TYPE_F32 || from == ISA_NUMBER_TYPE_F64 ? SIGN_BIT : 0;
+  unsigned op = instruction->op;
+  if (op >= ISA_OP_HADD2 && op <= ISA_OP_HFMA2) return HALF_SIGN_BITS;
+  if (op == ISA_OP_IADD || op == ISA_OP_CVT || (op >= ISA_OP_DADD && op <= ISA_OP_DFMA)) return 0;
+  return instruction->modifiers.sign_change ? 0 : SIGN_BIT;
 }
 
 static void fold_signs(const struct function *function, struct instruction *instruction) {

@@ -10,6 +10,7 @@ void infer_spaces(struct function *function);
 void compact(struct function *function);
 void simplify(struct function *function);
 void contract_products(struct function *function);
+void order_doubles(struct function *function);
 void soften_doubles(struct function *function);
 void hoist_invariants(struct function *function);
 void arrange_meetings(struct function *function);
@@ -21,6 +22,7 @@ void split_wide_arithmetic(struct function *function);
 void fold_addresses(struct function *function);
 void widen_loads(struct function *function);
 void fold_operands(struct function *function);
+void fold_sign_changes(struct function *function);
 void legalise_operands(struct function *function);
 
 void schedule_blocks(struct function *function);
@@ -52,6 +54,11 @@ bool ir_is_aligned(const struct function *function, struct operand operand, uint
 
 // evaluate.c: the result of an integer instruction whose sources are all known, or undefined.
 struct operand evaluate_instruction(const struct instruction *instruction);
+
+// signs.c: the neg or abs whose result these words are, or NULL.
+const struct instruction *ir_sign_change_of(const struct function *function,
+                                            const struct operand *words, uint32_t count);
+void fold_constant_sign(struct function *function, struct instruction *change);
 
 // liveness.c. A block lists only somewhat more values than registers can hold. The result is NULL
 // if that was room enough, and otherwise flags each value that some block left out.

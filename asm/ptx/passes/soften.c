@@ -39,6 +39,12 @@ void soften_doubles(struct function *function) {
                       compare_as_integers(&builder, instruction));
         continue;
       }
+      if (instruction->modifiers.sign_change) { // a conversion takes the same modifiers
+        instruction->op = ISA_OP_CVT;
+        instruction->modifiers.to = instruction->modifiers.from = ISA_NUMBER_TYPE_F64;
+        instruction->source_count = 2;
+        continue;
+      }
       const struct instruction *call = ir_call_routine(
           &builder, ROUTINE_ADD_F64 + instruction->op - ISA_OP_DADD, instruction->modifiers, 2,
           instruction->sources, instruction->source_count);

@@ -107,6 +107,20 @@ static bool run_passes(LLVMModuleRef module, LLVMTargetMachineRef machine, const
   return !error || complain("%s", LLVMGetErrorMessage(error));
 }
 
+// The optimiser would turn an integer's xor or and with a float's sign into neg or abs, which in
+// PTX change a NaN's other bits. This attribute stops that, but would also stop wide loads later.
+static bool optimise(LLVMModuleRef module, LLVMTargetMachineRef machine) {
+  static const char name[] = "noimplicitfloat";
+  unsigned kind = LLVMGetEnumAttributeKindForName(name, sizeof name - 1);
+  LLVMAttributeRef attribute = LLVMCreateEnumAttribute(LLVMGetModuleContext(module), kind, 0);
+  const LLVMAttributeIndex whole = (LLVMAttributeIndex)LLVMAttributeFunctionIndex;
+  EACH_FUNCTION (function, module)
+    if (!LLVMIsDeclaration(function)) LLVMAddAttributeAtIndex(function, whole, attribute);
+  bool succeeded = run_passes(module, machine, "default<O3>");
+  EACH_FUNCTION (function, module) LLVMRemoveEnumAttributeAtIndex(function, whole, kind);
+  return succeeded;
+}
+
 static const char *emit_ptx(LLVMModuleRef module, LLVMTargetMachineRef machine,
                             const struct settings *settings) {
   LLVMMemoryBufferRef text;
@@ -132,7 +146,8 @@ const char *finish_device(LLVMModuleRef module, const struct settings *settings,
   keep_padding_on_device(module);
   localise_tables_of_shared_addresses(module);
   if (!link_libraries(module, settings) ||
-      !run_passes(module, machine, settings->optimise ? "default<O3>" : "default<O0>,globaldce"))
+      !(settings->optimise ? optimise(module, machine)
+                           : run_passes(module, machine, "default<O0>,globaldce")))
     return NULL;
 
   localise_tables_of_shared_addresses(module); // the optimiser makes some, out of switches

@@ -6,7 +6,7 @@
     instructions.py check FILE ./ops [--only REGEX]    on any device: compare with FILE (text, .xz)
 
 --forms FILE takes another list than forms.txt. With --special, record draws nothing: it tries every
-combination of NaNs, infinities, zeros and a few numbers. And check compares NaNs bit for bit.
+combination of NaNs, infinities, zeros and a few numbers.
 A record is a line '= FORM', then one line a case: the operands and the result, in hexadecimal.
 """
 
@@ -293,14 +293,14 @@ def record(forms: dict[int, Form], command: list[str], seed: int, special: bool)
     return 0
 
 
-def agrees(form: Form, got: int, want: int, exact_nans: bool = False) -> bool:
+def agrees(form: Form, got: int, want: int) -> bool:
     if got == want or form.result[0] != "f":
         return got == want
     width = int(form.result[1:3])
     for shift in range(0, TYPES[form.result][0], width):
         x, y = (bits >> shift & ((1 << width) - 1) for bits in (got, want))
         fx, fy = to_float(x, width), to_float(y, width)
-        if x == y or (math.isnan(fx) and math.isnan(fy) and not exact_nans):
+        if x == y:
             continue
         if not form.tolerance or not (math.isfinite(fx) and math.isfinite(fy)):
             return False
@@ -315,7 +315,7 @@ def agrees(form: Form, got: int, want: int, exact_nans: bool = False) -> bool:
     return True
 
 
-def check(forms: dict[int, Form], command: list[str], path: Path, special: bool) -> int:
+def check(forms: dict[int, Form], command: list[str], path: Path) -> int:
     text = lzma.decompress(path.read_bytes()).decode() if path.suffix == ".xz" else path.read_text()
     blocks = (block.splitlines() for block in text.split("= ")[1:])
     recorded = {
@@ -331,7 +331,7 @@ def check(forms: dict[int, Form], command: list[str], path: Path, special: bool)
         wrong = [
             (row, value)
             for row, value in zip(rows, got, strict=False)
-            if not agrees(form, value, row[-1], special)
+            if not agrees(form, value, row[-1])
         ]
         if len(got) != len(rows):
             print(f"FAIL {form.ptx}: did not run")
@@ -364,7 +364,7 @@ def main() -> int:
         return 0
     if args.verb == "record":
         return record(forms, args.words, args.seed, args.special)
-    return check(forms, args.words[1:], Path(args.words[0]), args.special)
+    return check(forms, args.words[1:], Path(args.words[0]))
 
 
 if __name__ == "__main__":

@@ -79,9 +79,15 @@ __HEDDLE_FROM_BUILTIN1(nearbyint)
 __HEDDLE_FROM_BUILTIN1(rint)
 __HEDDLE_FROM_BUILTIN1(sqrt)
 __HEDDLE_FROM_BUILTIN1(trunc)
-__HEDDLE_FROM_BUILTIN2(copysign)
 __HEDDLE_FROM_BUILTIN2(fmax)
 __HEDDLE_FROM_BUILTIN2(fmin)
+
+// The built-in becomes abs and neg, which in PTX do not give a NaN its sign.
+#define __HEDDLE_COPYSIGN(Float, Bits, sign)                                                       \
+  __builtin_bit_cast(Float,                                                                        \
+                     (__builtin_bit_cast(Bits, x) & ~sign) | (__builtin_bit_cast(Bits, y) & sign))
+__HEDDLE_MATH2(copysign, __HEDDLE_COPYSIGN(float, unsigned, (1U << 31)),
+               __HEDDLE_COPYSIGN(double, unsigned long long, (1ULL << 63)))
 
 // Adding a half toward zero cannot carry a number that is just short of a tie over it.
 __HEDDLE_MATH1(round, truncf(__fadd_rz(x, copysignf(0.5f, x))),
