@@ -65,6 +65,10 @@ static void wake_finisher(int number) {
   errno = error;
 }
 
+void finish_before_ending(int number) {
+  if (watched_process == getpid()) wake_finisher(number);
+}
+
 static bool start_finisher(void) {
   sigset_t all;
   sigset_t before;

@@ -12,6 +12,9 @@ void fail_at_exit(int status);
 // the program handles or ignores is left alone.
 void finish_before_signals(void (*finish)(void));
 
+// For another handler of Heddle's, whose signal is about to end the program.
+void finish_before_ending(int number);
+
 // Whether a signal with this action ends the program, after `finish` or at once.
 bool signal_ends_program(const struct sigaction *);
 

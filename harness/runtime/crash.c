@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "asm/array.h"
+#include "harness/common/ending.h"
 
 // A signal handler can take no lock. GPUs beyond these crash without a word.
 static struct {
@@ -21,6 +22,7 @@ static void explain(int signal, siginfo_t *about, void *context) {
   for (size_t i = 0; !was_sent && i < COUNT_OF(drams); i++)
     if (span_holds((struct span){drams[i].start, drams[i].size}, (uintptr_t)about->si_addr))
       (void)!write(STDERR_FILENO, why, sizeof why - 1);
+  finish_before_ending(signal);
   // The handler is gone by now, so the access crashes again where it stands.
   if (was_sent) (void)raise(signal);
 }

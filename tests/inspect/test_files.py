@@ -117,9 +117,9 @@ class Files(LookingTest):
             self.assertEqual(self.contents(), dict.fromkeys(RECORDINGS.values(), "old"))
 
     def test_a_signal_between_launches_leaves_whole_files(self) -> None:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGABRT):
+        for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGABRT", "SIGSEGV"):
             self.write(*RECORDINGS.values())
-            self.end_after_its_launches("pause", number)
+            self.end_after_its_launches("pause", signal.Signals[name])
             self.assert_three_launches_are_recorded()
 
     def test_a_link_leads_to_the_new_file(self) -> None:
