@@ -78,11 +78,15 @@ static int by_falling_worth(const void *a, const void *b, void *context) {
 }
 
 // Where more values are live than a block can list, the worthiest are listed and the rest spilled.
-static void spill_unlisted(struct spiller *spiller) {
+static void spill_unlisted(struct spiller *spiller, const bool *left_out) {
+  bool is_crowded = false;
+  for (uint32_t i = 0; left_out && i < spiller->value_count; i++)
+    is_crowded |= left_out[i] && candidate_at(spiller, value_operand(i));
+  if (!is_crowded) return;
   uint32_t *order = NEW(spiller->function->scratch, uint32_t, spiller->value_count);
   for (uint32_t i = 0; i < spiller->value_count; i++) order[i] = i;
   qsort_r(order, spiller->value_count, sizeof *order, by_falling_worth, spiller->values);
-  const bool *left_out = ir_find_liveness_in_order(spiller->function, order);
+  left_out = ir_find_liveness_in_order(spiller->function, order);
   for (uint32_t i = 0; left_out && i < spiller->value_count; i++)
     if (left_out[i] && candidate_at(spiller, value_operand(i)))
       spiller->values[i].spilled = spiller->any_spilled = true;
@@ -285,8 +289,9 @@ static void assign_homes(struct spiller *spiller) {
       }
 }
 
-// It is told, and it tells, whether the blocks' lists of live values are whole.
-static bool spill_kind(struct function *function, bool predicates, uint32_t capacity, bool whole) {
+// It takes, and gives, the latest result of ir_find_liveness.
+static const bool *spill_kind(struct function *function, bool predicates, uint32_t capacity,
+                              const bool *left_out) {
   uint32_t count = function->values.count;
   struct spiller spiller = {function,
                             predicates,
@@ -295,22 +300,22 @@ static bool spill_kind(struct function *function, bool predicates, uint32_t capa
                             NEW(function->scratch, struct candidate, count),
                             .last_use = NEW(function->scratch, const struct instruction *, count)};
   weigh_values(&spiller);
-  if (!whole) spill_unlisted(&spiller);
+  spill_unlisted(&spiller, left_out);
   FOR_BLOCKS (block, function) choose_in_block(&spiller, block);
-  if (!spiller.any_spilled) return whole;
+  if (!spiller.any_spilled) return left_out;
   assign_homes(&spiller);
   FOR_BLOCKS (block, function)
     FOR_INSTRUCTIONS (instruction, block)
       if (instruction->op != IR_PHI) rewrite_instruction(&spiller, instruction);
   FOR_BLOCKS (block, function) rewrite_phis(&spiller, block);
   ir_remove_dead_code(function);
-  return !ir_find_liveness(function);
+  return ir_find_liveness(function);
 }
 
 void spill_values(struct function *function) {
   const struct translation *translation = function->translation;
-  bool whole = spill_kind(function, true, PREDICATE_COUNT, !ir_find_liveness(function));
+  const bool *left_out = spill_kind(function, true, PREDICATE_COUNT, ir_find_liveness(function));
   spill_kind(function, false,
              translation->register_limit - SPILL_CODE_REGISTERS - (translation->stack_pointer != 0),
-             whole);
+             left_out);
 }
