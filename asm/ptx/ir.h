@@ -50,6 +50,10 @@ enum {
   OVERFLOW_REGISTER, // the local address of those words
   TARGET_REGISTER,   // the function pointer of an indirect call
   CALL_REGISTERS,
+  // In a function that allocates stack, two of those have second uses.
+  FRAME_BOTTOM_REGISTER = TARGET_REGISTER, // IR_ENTRY puts the frame's lowest address there
+  CALLEE_STACK_REGISTER =
+      LINK_REGISTER, // the callee's stack pointer, at which the caller's is saved
   PREDICATE_COUNT = ISA_PT,
 };
 
@@ -73,6 +77,7 @@ struct modifiers {
   uint8_t is_volatile; // the access keeps its order, and stays even if nothing reads it
   uint8_t read_only;   // nothing writes what it loads while the kernel runs
   uint8_t implied;     // a warpsync that belongs to the next shuffle, ballot or match
+  uint8_t gives_stack; // a call with a source for CALLEE_STACK_REGISTER
   uint8_t lock_free;   // part of an atomic update, which never waits for another thread
   uint8_t space;       // of IR_GENERIC: an enum isa_space
 };

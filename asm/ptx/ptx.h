@@ -26,7 +26,8 @@ enum { PTX_MIN_REGISTERS = 16 };
 struct ptx_program;
 
 // Reads the declarations of one text, or links several. It copies the texts, and skips function
-// bodies, so an error in a body appears only when a kernel that uses it is translated.
+// bodies. An error in a body or a declaration appears only when a kernel that needs it is
+// translated.
 struct ptx_program *ptx_parse(const struct ptx_source *sources, size_t count,
                               struct diagnostic *diagnostic);
 void ptx_free(struct ptx_program *program);

@@ -2,7 +2,7 @@ PTX_TESTS := $(BUILD)/tests/ptx
 FORMS := tests/conformance/instructions
 CHECK_FORMS := python3 -B $(FORMS)/instructions.py check $(FORMS)/h100.txt.xz $(PTX_TESTS)/forms
 
-$(addprefix $(PTX_TESTS)/test_,random_ptx running_ptx bad_neighbours live_values): \
+$(addprefix $(PTX_TESTS)/test_,random_ptx running_ptx bad_neighbours live_values storage): \
   $(call objects,tests/ptx/running.c)
 
 $(PTX_TESTS)/test_random_loops: $(call objects,tests/ptx/running.c)

@@ -47,7 +47,7 @@ static void mistakes_are_refused_by_name_and_line(void **state) {
       {PTX_HEADER ".entry k() {", "x.ptx:4: this '{' is never closed"},
       {PTX_HEADER ".global .u32 g[1] = {1, 2};" KERNEL("mov.u64 d1, g;"), "more than 1 initial"},
       {PTX_HEADER ".const .b8 c[65537];" KERNEL("mov.u64 d1, c;"), "constant variables exceed"},
-      {PTX_HEADER ".entry k(.param .b8 big[4097]) {}", "4096 bytes at most"},
+      {PTX_HEADER ".entry k(.param .b8 big[32765]) {}", "32764 bytes at most"},
       {PTX_HEADER ".entry k() {}\n.entry k() {}", "x.ptx:5: 'k' is already defined at x.ptx:4"},
       {PTX_HEADER ".weak .entry k() {}\n.func k(.param .b8 p[9999]) {}", "both as a kernel and"},
       {PTX_HEADER KERNEL("redux.sync.add.s32 r1, r0, -1;"),

@@ -8,7 +8,9 @@ enum isa_space take_space(struct lowering *lowering) {
 
 // Where a parameter is once its address has been taken.
 enum isa_space parameter_space(const struct lowering *lowering) {
-  return lowering->instance->symbol->definition->is_kernel ? ISA_SPACE_CONSTANT : ISA_SPACE_LOCAL;
+  bool of_kernel =
+      lowering->instance->symbol->definition->is_kernel || has_suffix(lowering, "param::entry");
+  return of_kernel ? ISA_SPACE_CONSTANT : ISA_SPACE_LOCAL;
 }
 
 static enum isa_space space_of_symbol(const struct symbol *symbol) {
@@ -82,6 +84,11 @@ static struct operand frame_address(struct lowering *lowering, const struct symb
   return address_in_frame(&lowering->builder, symbol, binding->frame_distance);
 }
 
+static uint32_t parameters_start(const struct lowering *lowering) {
+  bool fit_bank = kernel_parameter_bytes(lowering->translation->kernel) <= BANK_PARAMETER_BYTES;
+  return fit_bank ? ISA_BANK_PARAMETERS : ISA_LARGE_PARAMETERS;
+}
+
 struct wide address_of_symbol(struct lowering *lowering, const struct symbol *symbol) {
   struct builder *builder = &lowering->builder;
   if (!symbol->defined && (symbol->kind == SYMBOL_GLOBAL || symbol->kind == SYMBOL_CONSTANT))
@@ -93,7 +100,7 @@ struct wide address_of_symbol(struct lowering *lowering, const struct symbol *sy
   case SYMBOL_GLOBAL:
     return wide_add(builder, bank_pair(ISA_BANK_DATA_POINTER), wide_number(symbol->offset), 64);
   case SYMBOL_CONSTANT: return wide_number(ISA_BANK_BYTES + symbol->offset);
-  case SYMBOL_KERNEL_PARAMETER: return wide_number(ISA_BANK_PARAMETERS + symbol->offset);
+  case SYMBOL_KERNEL_PARAMETER: return wide_number(parameters_start(lowering) + symbol->offset);
   case SYMBOL_SHARED: return wide_of(shared_address(lowering, symbol));
   case SYMBOL_PARAMETER:
   case SYMBOL_LOCAL: return wide_of(frame_address(lowering, symbol));
@@ -102,8 +109,9 @@ struct wide address_of_symbol(struct lowering *lowering, const struct symbol *sy
   }
 }
 
-struct address read_address(struct lowering *lowering, const struct argument *argument,
-                            enum isa_space space) {
+// The address, with only the low word of its offset.
+static struct address read_base(struct lowering *lowering, const struct argument *argument,
+                                enum isa_space space) {
   const struct symbol *symbol = argument->symbol;
   if (!argument->bracketed || argument->kind == ARGUMENT_SINK || argument->number.kind)
     refuse_statement(lowering, "expected an address in brackets");
@@ -113,14 +121,30 @@ struct address read_address(struct lowering *lowering, const struct argument *ar
   if (!symbol) refuse_statement(lowering, "'%.*s' is not declared", TEXT_ARGUMENT(argument->name));
   if (symbol->kind != SYMBOL_REGISTER) {
     address.base = address_of_symbol(lowering, symbol);
+    if (argument->subscript)
+      address.base =
+          wide_add(&lowering->builder, address.base, read_subscript(lowering, argument), 64);
     address.space = space_of_symbol(symbol);
     if (symbol->kind == SYMBOL_FUNCTION || (space != ISA_SPACE_GENERIC && space != address.space))
       refuse_statement(lowering, "'%.*s' is in another space", TEXT_ARGUMENT(symbol->name));
     return address;
   }
-  if (symbol->size < 4) refuse_statement(lowering, "an address needs 32 or 64 bits");
+  if (symbol->type.bits < 16 || symbol->type.bits > 64)
+    refuse_statement(lowering, "an address needs 16, 32 or 64 bits");
   const struct operand *words = variables_of(lowering, symbol);
-  address.base = symbol->size == 8 ? wide_at(words) : wide_of(words[0]);
+  address.base =
+      symbol->size == 8
+          ? wide_at(words)
+          : wide_of(extract_field(&lowering->builder, words[0], 0, symbol->type.bits, false));
+  return address;
+}
+
+struct address read_address(struct lowering *lowering, const struct argument *argument,
+                            enum isa_space space) {
+  struct address address = read_base(lowering, argument, space);
+  uint64_t beyond_offset = argument->number.bits - (uint64_t)(int64_t)address.offset;
+  if (argument->kind == ARGUMENT_NAME && beyond_offset)
+    address.base = wide_add(&lowering->builder, address.base, wide_number(beyond_offset), 64);
   return address;
 }
 

@@ -55,7 +55,7 @@ void lower_function(struct lowering *lowering, struct function *function) {
   uint32_t result_count = signature_words(&function->symbol->definition->results);
   struct operand *arguments = NEW(function->scratch, struct operand, argument_count);
   struct operand *results = NEW(function->scratch, struct operand, result_count);
-  struct instruction *entry = ir_insert_blank(builder, IR_ENTRY, OVERFLOW_REGISTER + 1, 0);
+  struct instruction *entry = ir_insert_blank(builder, IR_ENTRY, CALL_REGISTERS, 0);
   struct operand area = ir_define(function, entry, OVERFLOW_REGISTER, false);
   struct operand registers[LINK_REGISTER + 1] = {
       [LINK_REGISTER] = ir_define(function, entry, LINK_REGISTER, false)};
@@ -68,7 +68,8 @@ void lower_function(struct lowering *lowering, struct function *function) {
 static void emit_call(struct lowering *lowering, struct callee *callee, struct operand target,
                       word_list arguments, word_list results) {
   struct builder *builder = &lowering->builder;
-  struct operand registers[CALL_REGISTERS] = {[TARGET_REGISTER] = target};
+  struct operand registers[CALL_REGISTERS] = {
+      [CALLEE_STACK_REGISTER] = stack_for_callee(lowering), [TARGET_REGISTER] = target};
   uint32_t most = larger(arguments.count, results.count);
   if (most > ARGUMENT_REGISTERS)
     registers[OVERFLOW_REGISTER] =
@@ -77,6 +78,7 @@ static void emit_call(struct lowering *lowering, struct callee *callee, struct o
   send_words(builder, arguments.at, arguments.count, registers, registers[OVERFLOW_REGISTER]);
   struct instruction *call = ir_insert_blank(builder, IR_CALL, ARGUMENT_REGISTERS, CALL_REGISTERS);
   call->callee = callee;
+  call->modifiers.gives_stack = registers[CALLEE_STACK_REGISTER].kind != OPERAND_UNDEFINED;
   memcpy(call->sources, registers, sizeof registers);
   receive_words(builder, results.at, results.count, call, registers[OVERFLOW_REGISTER]);
 }

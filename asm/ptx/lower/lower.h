@@ -16,7 +16,8 @@ struct instance {
   const struct symbol *symbol;
   LIST(struct binding) bindings; // by the symbol's index
   struct block *entry, *exit;
-  struct operand carry; // the variable that holds PTX's carry flag
+  struct operand carry;     // the variable that holds PTX's carry flag
+  struct operand stack_top; // the one that alloca lowers; undefined if no open body has that
   struct instance *caller;
   unsigned depth;
   struct location call_site;
@@ -47,7 +48,7 @@ struct rule {
 };
 extern const struct rule integer_rules[], bit_rules[], float_rules[], compare_rules[],
     convert_rules[], memory_rules[], atomic_rules[], warp_rules[], control_rules[], tensor_rules[],
-    texture_rules[], video_rules[], native_rules[];
+    texture_rules[], video_rules[], stack_rules[], native_rules[];
 
 // lower.c
 void lower_kernel(struct translation *translation, const struct symbol *kernel); // and its callees
@@ -58,6 +59,17 @@ void lower_instance(struct lowering *lowering, const struct symbol *function,
 struct function *require_function(struct lowering *lowering, const struct symbol *symbol);
 void start_block(struct lowering *lowering, struct block *block);
 void continue_unreachable(struct lowering *lowering); // after a terminator
+
+// stack.c
+void open_stack(struct lowering *lowering, const struct body *body); // as an instance starts
+struct operand stack_for_callee(struct lowering *lowering);          // undefined for the usual one
+
+// tensor.c and quad_product.c. A fragment is an operand that is a list of words.
+void read_fragment(struct lowering *lowering, uint32_t index, uint32_t count,
+                   struct operand *words);
+void write_fragment(struct lowering *lowering, uint32_t count, const struct operand *words);
+struct operand from_lane(struct builder *builder, struct operand value, struct operand lane);
+void lower_quad_product(struct lowering *lowering);
 
 // move.c
 void lower_move(struct lowering *lowering);
@@ -147,6 +159,7 @@ void set_result_pair(struct lowering *lowering, struct type type, struct operand
                      struct operand predicate); // d|p
 
 // addresses.c
+enum { BANK_PARAMETER_BYTES = ISA_BANK_LITERALS - ISA_BANK_PARAMETERS };
 struct address {
   enum isa_space space;
   struct wide base; // its upper half counts only if the space is generic or global

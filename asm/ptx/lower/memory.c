@@ -29,12 +29,13 @@ void emit_fence(struct builder *builder, bool crosses_sms) {
 }
 
 static void lower_fence(struct lowering *lowering) {
+  if (take_suffix(lowering, "proxy")) require_choice(lowering, "alias"); // any fence orders aliases
   emit_fence(&lowering->builder, take_ordering(lowering, ISA_SPACE_GENERIC).crosses_sms);
 }
 
 static struct transfer take_transfer(struct lowering *lowering, bool is_parameter) {
-  uint32_t count = 1U << (take_choice(lowering, "v2 v4") + 1);
-  struct type type = take_type(lowering, DATA, 8 | 16 | 32 | 64);
+  uint32_t count = take_lanes(lowering);
+  struct type type = take_type(lowering, DATA, 8 | 16 | 32 | 64 | (count == 1 ? 128 : 0));
   struct transfer transfer = {type, count, count * type.bits / 8, 0};
   if (transfer.bytes > MAX_ACCESS_BYTES && !is_parameter) refuse_form(lowering);
   return transfer;
@@ -56,10 +57,9 @@ static void write_elements(struct lowering *lowering, struct transfer transfer,
   struct type type = transfer.type;
   for (uint32_t i = 0; i < transfer.count; i++) {
     unsigned bit = transfer.first_bit + i * type.bits;
-    struct wide element = wide_of(extract_field(&lowering->builder, words[bit / 32], bit % 32,
-                                                type.bits, type.kind == TYPE_SIGNED));
-    if (type.bits == 64) element.high = words[bit / 32 + 1];
-    write_argument(lowering, &items[i], type, element);
+    struct operand field = extract_field(&lowering->builder, words[bit / 32], bit % 32, type.bits,
+                                         type.kind == TYPE_SIGNED);
+    write_words(lowering, &items[i], type, type.bits < 32 ? &field : &words[bit / 32]);
   }
 }
 
@@ -69,12 +69,12 @@ static void read_elements(struct lowering *lowering, struct transfer transfer,
   const struct argument *items = take_list(lowering, 1, transfer.count);
   for (uint32_t i = 0; i < transfer.count; i++) {
     unsigned bit = transfer.first_bit + i * transfer.type.bits;
-    struct wide element = read_argument(lowering, &items[i], transfer.type);
-    words[bit / 32] = bit % 32 || keeps_rest
-                          ? insert_field(&lowering->builder, words[bit / 32], bit % 32,
-                                         transfer.type.bits, element.low)
-                          : element.low;
-    if (transfer.type.bits == 64) words[bit / 32 + 1] = element.high;
+    struct operand *word = &words[bit / 32];
+    if (bit % 32 || keeps_rest)
+      *word = insert_field(&lowering->builder, *word, bit % 32, transfer.type.bits,
+                           read_argument(lowering, &items[i], transfer.type).low);
+    else
+      read_words(lowering, &items[i], transfer.type, word);
   }
 }
 
@@ -83,7 +83,7 @@ static const struct symbol *named_parameter(struct lowering *lowering, uint32_t 
   const struct symbol *symbol = argument->symbol;
   bool is_parameter =
       symbol && (symbol->kind == SYMBOL_PARAMETER || symbol->kind == SYMBOL_KERNEL_PARAMETER);
-  return argument->bracketed && is_parameter ? symbol : NULL;
+  return argument->bracketed && !argument->subscript && is_parameter ? symbol : NULL;
 }
 
 // Gives the first word that the access touches, counted from the parameter's or the bank's start.
@@ -92,7 +92,11 @@ static uint32_t locate_in_parameter(struct lowering *lowering, uint32_t index,
   const struct argument *argument = take_argument(lowering, index);
   const struct symbol *symbol = argument->symbol;
   uint64_t offset = argument->number.bits;
-  if (offset > symbol->size || offset + transfer->bytes > 4ULL * words_of(symbol))
+  // A kernel's parameters lie side by side, so a read may run on from one into the next.
+  uint32_t room = symbol->kind == SYMBOL_PARAMETER
+                      ? symbol->size
+                      : kernel_parameter_bytes(lowering->translation->kernel) - symbol->offset;
+  if (offset > room || offset + transfer->bytes > align_up(room, 4))
     refuse_statement(lowering, "the access is outside '%.*s'", TEXT_ARGUMENT(symbol->name));
   offset += symbol->offset;
   transfer->first_bit = (unsigned)(offset % 4 * 8);
@@ -117,13 +121,20 @@ static void copy_bytes(struct builder *builder, struct operand *to, unsigned to_
   }
 }
 
+static struct operand kernel_parameter_word(struct builder *builder, uint32_t offset) {
+  if (offset < BANK_PARAMETER_BYTES) return bank_word(ISA_BANK_PARAMETERS + offset);
+  struct address address = {ISA_SPACE_CONSTANT, wide_number(ISA_LARGE_PARAMETERS + offset), 0};
+  return emit_load(builder, address, PLAIN)->results[0];
+}
+
 static void load_parameter(struct lowering *lowering, const struct symbol *symbol) {
   struct transfer transfer = take_transfer(lowering, true);
   uint32_t first = locate_in_parameter(lowering, 1, &transfer);
   struct operand words[MAX_PARAMETER_WORDS] = {0};
   for (uint32_t i = 0; i < words_touched(transfer); i++)
-    words[i] = symbol->kind == SYMBOL_PARAMETER ? variables_of(lowering, symbol)[first + i]
-                                                : bank_word(ISA_BANK_PARAMETERS + 4 * (first + i));
+    words[i] = symbol->kind == SYMBOL_PARAMETER
+                   ? variables_of(lowering, symbol)[first + i]
+                   : kernel_parameter_word(&lowering->builder, 4 * (first + i));
   if (is_misaligned(transfer)) {
     copy_bytes(&lowering->builder, words, 0, words, transfer.first_bit, transfer.bytes);
     transfer.first_bit = 0;
@@ -176,7 +187,7 @@ static void lower_load(struct lowering *lowering) {
   const struct instruction *load = emit_load(&lowering->builder, address, modifiers);
   if (ordering.acquires) emit_fence(&lowering->builder, ordering.crosses_sms);
   if (is_scalar)
-    write_argument(lowering, take_list(lowering, 0, 1), transfer.type, wide_results(load));
+    write_words(lowering, take_list(lowering, 0, 1), transfer.type, load->results);
   else
     write_elements(lowering, transfer, load->results);
 }
@@ -202,9 +213,9 @@ static void lower_store(struct lowering *lowering) {
              WITH(.size = size_of(transfer, false), .is_volatile = ordering.is_strong), words);
 }
 
+// Here .param means the kernel's parameters, even in a function.
 static enum isa_space require_space(struct lowering *lowering) {
-  enum isa_space space =
-      take_parameter_space(lowering) ? parameter_space(lowering) : take_space(lowering);
+  enum isa_space space = take_parameter_space(lowering) ? ISA_SPACE_CONSTANT : take_space(lowering);
   if (space == ISA_SPACE_GENERIC) refuse_form(lowering);
   return space;
 }
@@ -216,9 +227,10 @@ static void lower_cvta(struct lowering *lowering) {
   struct type type = take_type(lowering, INTEGERS, 64);
   struct wide address = source_at(lowering, 1, type);
   if (space != ISA_SPACE_GLOBAL)
-    address = from_generic
-                  ? wide_of(with_number(builder, ISA_OP_ISUB, address.low, window_of(space)))
-                  : wide_results(EMIT(builder, IR_GENERIC, WITH(.space = space), address.low));
+    address =
+        from_generic
+            ? wide_of(with_number(builder, ISA_OP_ISUB, address.low, window_of(space)))
+            : wide_results(EMIT(builder, IR_GENERIC, WITH(.space = (uint8_t)space), address.low));
   set_result(lowering, type, address);
 }
 
@@ -232,17 +244,36 @@ static struct operand is_in_window(struct builder *builder, struct wide address,
   return join_predicates(builder, ISA_COMBINE_AND, inside, ours);
 }
 
-// As on NVIDIA's hardware, whatever is in no window counts as global.
+// The constant window holds the kernel's parameters too, on either side of the module's variables.
+static struct operand is_constant_variable(struct builder *builder, struct wide address) {
+  struct operand offset =
+      with_number(builder, ISA_OP_ISUB, address.low, ISA_CONSTANT_WINDOW + ISA_BANK_BYTES);
+  return compare_words(builder, ISA_COMPARE_LT, offset, immediate(ISA_MAX_CONSTANT_BYTES), false);
+}
+
+static struct operand is_in_space(struct builder *builder, struct wide address,
+                                  enum isa_space space) {
+  struct operand inside = is_in_window(builder, address, space);
+  if (space != ISA_SPACE_CONSTANT) return inside;
+  return join_predicates(builder, ISA_COMBINE_AND, inside, is_constant_variable(builder, address));
+}
+
+// As on NVIDIA's hardware, whatever is in no other space counts as global, and so do parameters.
 static void lower_isspacep(struct lowering *lowering) {
   struct builder *builder = &lowering->builder;
-  enum isa_space space = require_space(lowering);
+  bool asks_parameter = take_parameter_space(lowering);
+  enum isa_space space = asks_parameter ? ISA_SPACE_CONSTANT : require_space(lowering);
   struct wide address = source_at(lowering, 1, U64);
   struct operand holds = truth(true);
-  if (space != ISA_SPACE_GLOBAL) holds = is_in_window(builder, address, space);
+  if (asks_parameter)
+    holds = join_predicates(builder, ISA_COMBINE_AND, is_in_window(builder, address, space),
+                            negated(is_constant_variable(builder, address)));
+  else if (space != ISA_SPACE_GLOBAL)
+    holds = is_in_space(builder, address, space);
   for (unsigned other = ISA_SPACE_SHARED; space == ISA_SPACE_GLOBAL && other < ISA_SPACE_COUNT;
        other++)
     holds = join_predicates(builder, ISA_COMBINE_AND, holds,
-                            negated(is_in_window(builder, address, other)));
+                            negated(is_in_space(builder, address, other)));
   set_result(lowering, PREDICATE, wide_of(holds));
 }
 

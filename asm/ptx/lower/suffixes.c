@@ -28,7 +28,7 @@ static bool is_missing_from_heddle(const struct lowering *lowering) {
                                         "sust", "sured", "suq", "istypep"};
   for (size_t i = 0; i < COUNT_OF(opcodes); i++)
     if (opcode_is(lowering, opcodes[i])) return true;
-  return has_suffix(lowering, "m8n8k4") && !has_suffix(lowering, "f64");
+  return false;
 }
 
 const char *advice_for(const struct lowering *lowering) {

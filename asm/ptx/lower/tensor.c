@@ -33,13 +33,13 @@ static void take_warp_suffixes(struct lowering *lowering) {
   EMIT(&lowering->builder, ISA_OP_WARPSYNC, WITH(.implied = true), immediate(UINT32_MAX));
 }
 
-static void read_fragment(struct lowering *lowering, uint32_t index, uint32_t count,
-                          struct operand *words) {
+void read_fragment(struct lowering *lowering, uint32_t index, uint32_t count,
+                   struct operand *words) {
   const struct argument *items = take_list(lowering, index, count);
   for (uint32_t i = 0; i < count; i++) words[i] = read_argument(lowering, &items[i], U32).low;
 }
 
-static void write_fragment(struct lowering *lowering, uint32_t count, const struct operand *words) {
+void write_fragment(struct lowering *lowering, uint32_t count, const struct operand *words) {
   const struct argument *items = take_list(lowering, 0, count);
   for (uint32_t i = 0; i < count; i++) write_argument(lowering, &items[i], U32, wide_of(words[i]));
 }
@@ -160,8 +160,12 @@ static void lower_packed_product(struct lowering *lowering, bool of_bits) {
 
 static void lower_mma(struct lowering *lowering) {
   static const struct shape shapes[] = {{16, 8, 8}, {16, 8, 16}, {8, 8, 16}};
-  require_tensor_core(lowering);
   take_warp_suffixes(lowering);
+  if (take_suffix(lowering, "m8n8k4")) {
+    lower_quad_product(lowering);
+    return;
+  }
+  require_tensor_core(lowering);
   int packed = take_choice(lowering, "m8n8k32 m8n8k128");
   if (packed >= 0) {
     lower_packed_product(lowering, packed);
@@ -310,23 +314,51 @@ static uint32_t move_fragment(struct builder *builder, const struct fragment *fr
   return total / 32;
 }
 
+// A factor of 4 bits or 1 has lines of 16 bytes, of which each lane takes a word.
+static void load_packed_factor(struct lowering *lowering, char matrix, bool of_bits) {
+  struct builder *builder = &lowering->builder;
+  require_choice(lowering, matrix == 'a' ? "row" : "col");
+  require_choice(lowering, of_bits ? "b1" : "u4 s4");
+  struct address address = read_address(lowering, take_argument(lowering, 1), take_space(lowering));
+  struct operand line_bytes =
+      has_argument(lowering, 2)
+          ? shift_right(builder, word_at(lowering, 2), immediate(of_bits ? 3 : 1), false)
+          : immediate(16);
+  struct operand lane = lane_number(builder);
+  advance(builder, &address, line_bytes, shift_right(builder, lane, immediate(2), false));
+  advance(builder, &address, with_number(builder, ISA_OP_AND, lane, 3), immediate(4));
+  write_fragment(lowering, 1, emit_load(builder, address, PLAIN)->results);
+}
+
 static void lower_wmma(struct lowering *lowering) {
   enum { LOAD, STORE, PRODUCT };
-  static const struct shape shapes[] = {{16, 16, 16}, {32, 8, 16}, {8, 32, 16}};
+  static const struct shape shapes[] = {
+      {16, 16, 16}, {32, 8, 16}, {8, 32, 16}, {8, 8, 32}, {8, 8, 128}};
   require_tensor_core(lowering);
   unsigned action = require_choice(lowering, "load store mma");
   take_warp_suffixes(lowering);
-  struct shape shape = shapes[require_choice(lowering, "m16n16k16 m32n8k16 m8n32k16")];
+  struct shape shape =
+      shapes[require_choice(lowering, "m16n16k16 m32n8k16 m8n32k16 m8n8k32 m8n8k128")];
+  bool is_packed = shape.depth > TILE_DEPTH;
+  bool of_bits = shape.depth == 128;
   if (action == PRODUCT) {
-    lower_wmma_product(lowering, shape);
+    if (is_packed)
+      lower_packed_product(lowering, of_bits);
+    else
+      lower_wmma_product(lowering, shape);
     return;
   }
   char matrix = (char)(action == LOAD ? 'a' + require_choice(lowering, "a b c")
                                       : 'd' + require_choice(lowering, "d"));
+  if (is_packed && matrix < 'c') {
+    load_packed_factor(lowering, matrix, of_bits);
+    return;
+  }
   struct fragment fragment = take_fragment(lowering, shape, matrix, action == LOAD);
   if (fragment.address.space > ISA_SPACE_SHARED) refuse_form(lowering);
   struct operand words[MAX_FRAGMENT] = {0};
-  if (action == STORE) read_fragment(lowering, 1, fragment.bits / 4, words);
+  if (action == STORE)
+    read_fragment(lowering, 1, fragment.run_count * fragment.run * fragment.bits / 32, words);
   uint32_t filled = move_fragment(&lowering->builder, &fragment, words, action == STORE);
   if (action == STORE) return;
   uint32_t count = matrix == 'c' ? filled : factor_registers(filled, fragment.bits == 8);
@@ -334,8 +366,7 @@ static void lower_wmma(struct lowering *lowering) {
   write_fragment(lowering, count, words);
 }
 
-static struct operand from_lane(struct builder *builder, struct operand value,
-                                struct operand lane) {
+struct operand from_lane(struct builder *builder, struct operand value, struct operand lane) {
   return COMPUTE(builder, ISA_OP_SHFL, WITH(.shuffle = ISA_SHUFFLE_IDX), value, lane, immediate(0));
 }
 

@@ -235,8 +235,6 @@ static void resolve_subscript(struct body *body, struct place place, struct argu
   if (!argument->symbol || !argument->symbol->extents.count || subscript->number.kind)
     refuse(body->workspace, place, "'%.*s' must be an array, and its subscript an integer",
            TEXT_ARGUMENT(argument->name));
-  if (subscript->kind != ARGUMENT_NUMBER && argument->bracketed)
-    refuse(body->workspace, place, "take the element's address with mov first");
   if (subscript->kind != ARGUMENT_NUMBER) return;
   argument->number.bits = (uint32_t)(subscript->number.bits * argument->symbol->type.bits / 8);
   argument->subscript = NULL;

@@ -85,7 +85,7 @@ static void place_variable(void *context) {
   enum segment_id id = segment_of(variable);
   struct segment *segment = &program->module.segments[id];
   uint32_t limit = id == SEGMENT_GLOBAL ? INT32_MAX : ISA_MAX_CONSTANT_BYTES;
-  variable->offset = align_up(segment->size, variable->alignment);
+  variable->offset = align_up(larger(segment->size, variable->offset), variable->alignment);
   if ((uint64_t)variable->offset + variable->size > limit)
     refuse(&program->workspace, variable->place, "with it, %s variables exceed their %u bytes",
            id == SEGMENT_GLOBAL ? "global" : "constant", limit);
@@ -94,6 +94,15 @@ static void place_variable(void *context) {
            "with it, variables that have initial values exceed %d MiB", MAX_INITIAL_BYTES >> 20);
   segment->size = variable->offset + variable->size;
   if (initializer) segment->initial_size = variable->offset + initializer->bytes.count;
+}
+
+// A relocation cannot point before its segment, so the `table` of `table - 1` starts far enough in.
+static void set_least_offsets(const struct initializer *initializer) {
+  for (uint32_t i = 0; i < initializer->references.count; i++) {
+    const struct reference *reference = &initializer->references.at[i];
+    if (!is_fixed(reference) && -reference->addend <= INT32_MAX)
+      reference->target->offset = larger(reference->target->offset, (uint32_t)-reference->addend);
+  }
 }
 
 static void place_variables(struct ptx_program *program, bool initialised) {
@@ -166,6 +175,9 @@ void lay_out_module(struct ptx_program *program) {
   struct module *module = &program->module;
   const symbol_list *variables = &program->variables;
 
+  for (uint32_t i = 0; i < variables->count; i++)
+    if (is_in_segment(variables->at[i]) && variables->at[i]->initializer)
+      set_least_offsets(variables->at[i]->initializer);
   // Initialised variables go first, so that no file stores a large array of zeros.
   place_variables(program, true);
   place_variables(program, false);

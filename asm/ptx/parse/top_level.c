@@ -7,8 +7,7 @@
 #include "asm/ptx/parse/syntax.h"
 #include "isa/isa.h"
 
-enum { SHARED_SCOPE = 0, MAX_PARAMETER_BYTES = ISA_BANK_LITERALS - ISA_BANK_PARAMETERS };
-enum { OWN_ARCHITECTURE = 75 };
+enum { SHARED_SCOPE = 0, OWN_ARCHITECTURE = 75 };
 
 enum linkage { LINKAGE_PRIVATE, LINKAGE_VISIBLE, LINKAGE_WEAK, LINKAGE_EXTERNAL };
 
@@ -132,10 +131,10 @@ static void number_parameters(struct workspace *workspace, struct definition *de
     parameter->kind = SYMBOL_KERNEL_PARAMETER;
     parameter->offset = align_up(end, parameter->alignment);
     end = parameter->offset + parameter->size;
-    if (end > MAX_PARAMETER_BYTES)
+    if (end > ISA_MAX_PARAMETER_BYTES)
       refuse(workspace, parameter->place,
              "a kernel's parameters may take %d bytes at most; pass a pointer instead",
-             MAX_PARAMETER_BYTES);
+             ISA_MAX_PARAMETER_BYTES);
   }
 }
 

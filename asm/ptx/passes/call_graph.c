@@ -33,6 +33,6 @@ void order_functions(struct translation *translation) {
   uint32_t count = translation->functions.count;
   translation->functions.at = NULL;
   translation->functions.count = translation->functions.capacity = 0;
-  translation->kernel->needs_stack = translation->address_taken != NULL;
+  translation->kernel->needs_stack |= translation->address_taken != NULL;
   while (count--) visit(&search, lowered[count]);
 }

@@ -88,31 +88,50 @@ static void put_edges(struct emitter *emitter, const struct block *block) {
   if (rest->index != block->index + 1) put_jump(emitter, rest, UNDEFINED);
 }
 
-static void move_stack_pointer(struct emitter *emitter, uint32_t bytes) {
-  if (!bytes) return;
+static void put_sum(struct emitter *emitter, uint32_t to, uint32_t from, uint32_t number) {
+  if (to == from && !number) return;
   struct isa_instruction add = isa_blank(ISA_OP_IADD);
-  add.d = add.a = emitter->translation->stack_pointer;
-  isa_set_immediate(&add, bytes);
+  add.d = to;
+  add.a = from;
+  isa_set_immediate(&add, number);
   put(emitter, add, NULL);
 }
 
 // The stack pointer is the top of the running function's frame. A kernel sets it only to call.
-static void put_call(struct emitter *emitter, const struct function *caller,
-                     const struct callee *callee) {
-  bool has_frame = callee->kind == CALLEE_FUNCTION || callee->kind == CALLEE_POINTER;
-  if (has_frame && caller->is_kernel) {
+static void put_frame_bottom(struct emitter *emitter, const struct function *function,
+                             uint32_t to) {
+  if (function->is_kernel) {
     struct isa_instruction move = isa_blank(ISA_OP_MOV);
-    move.d = emitter->translation->stack_pointer;
+    move.d = to;
     move.form = ISA_FORM_CONSTANT;
     move.b = ISA_BANK_LOCAL_BYTES / 4;
     put(emitter, move, NULL);
   }
-  if (has_frame) move_stack_pointer(emitter, -caller->frame_bytes);
+  put_sum(emitter, to, function->is_kernel ? to : emitter->translation->stack_pointer,
+          -function->frame_bytes);
+}
+
+static void put_call(struct emitter *emitter, const struct function *caller,
+                     const struct instruction *instruction) {
+  const struct callee *callee = instruction->callee;
+  uint32_t stack_pointer = emitter->translation->stack_pointer;
+  bool has_frame = callee->kind == CALLEE_FUNCTION || callee->kind == CALLEE_POINTER;
+  if (instruction->modifiers.gives_stack)
+    put_sum(emitter, stack_pointer, CALLEE_STACK_REGISTER, 0);
+  else if (has_frame)
+    put_frame_bottom(emitter, caller, stack_pointer);
   struct isa_instruction call = isa_blank(ISA_OP_CALL);
   call.d = LINK_REGISTER;
   if (callee->kind == CALLEE_POINTER) call.b = TARGET_REGISTER;
   put(emitter, call, callee->kind == CALLEE_POINTER ? NULL : &callee->pc);
-  if (has_frame && !caller->is_kernel) move_stack_pointer(emitter, caller->frame_bytes);
+  if (!has_frame || caller->is_kernel) return;
+  if (instruction->modifiers.gives_stack) {
+    struct isa_instruction restore = isa_blank(ISA_OP_LD_LOCAL);
+    restore.d = restore.b = stack_pointer;
+    put(emitter, restore, NULL);
+  } else {
+    put_sum(emitter, stack_pointer, stack_pointer, caller->frame_bytes);
+  }
 }
 
 static void put_instruction(struct emitter *emitter, const struct function *function,
@@ -121,10 +140,13 @@ static void put_instruction(struct emitter *emitter, const struct function *func
   if (instruction->location.file) emitter->location = instruction->location;
   switch (instruction->op) {
   case IR_ENTRY:
+    if (instruction->results[FRAME_BOTTOM_REGISTER].kind)
+      put_frame_bottom(emitter, function, FRAME_BOTTOM_REGISTER);
+    break;
   case ISA_OP_NOP: break;
   case IR_JUMP:
   case IR_BRANCH: put_edges(emitter, instruction->block); break;
-  case IR_CALL: put_call(emitter, function, instruction->callee); break;
+  case IR_CALL: put_call(emitter, function, instruction); break;
   case IR_RETURN:
     machine.b = LINK_REGISTER;
     put(emitter, machine, NULL);

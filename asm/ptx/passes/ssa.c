@@ -118,11 +118,9 @@ static void place_phis(struct ssa *ssa) {
 }
 
 static struct address home_of(struct builder *builder, const struct variable_facts *facts) {
+  struct operand base = ir_frame_base(builder->function);
   return (struct address){
-      ISA_SPACE_LOCAL,
-      wide_of(with_number(builder, ISA_OP_IADD, ir_frame_base(builder->function),
-                          -facts->frame_distance)),
-      0};
+      ISA_SPACE_LOCAL, wide_of(with_number(builder, ISA_OP_IADD, base, -facts->frame_distance)), 0};
 }
 
 static struct operand load_variable(struct ssa *ssa, struct instruction *user,
