@@ -29,7 +29,7 @@ __global__ void give_back(void **blocks, int stride) {
 }
 
 __global__ void fill_up() {
-  for (size_t size = 1 << 24; size; size /= 2)
+  for (size_t size = 1 << 23; size; size /= 2)
     while (void *block = malloc(size)) *(volatile char *)block = 0;
 }
 

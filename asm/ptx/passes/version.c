@@ -8,11 +8,12 @@
 #include "asm/ptx/passes/recurrence.h"
 
 enum {
-  MAX_FOLLOWERS = 7,          // each may take a pair of registers
+  MAX_FOLLOWERS = 32,
+  MAX_FAR_FOLLOWERS = 7,      // each takes a pair of registers
   INSTRUCTIONS_A_SAVING = 12, // a longer loop gains too little
-  MAX_INSTRUCTIONS = MAX_FOLLOWERS * INSTRUCTIONS_A_SAVING,
-  TEST_INSTRUCTIONS = 24, // about what the test costs
-  SMALL = 1 << 30,        // the sum of two words below this has no sign
+  MAX_INSTRUCTIONS = 160,
+  TEST_INSTRUCTIONS = 4, // about what each index adds to the test
+  SMALL = 1 << 29,       // the sum of three words below this has no sign
 };
 
 // Accesses whose indices keep a fixed distance from a leading one.
@@ -20,7 +21,8 @@ struct convoy {
   struct operand leader;
   const struct instruction *followers[MAX_FOLLOWERS];
   uint32_t count;
-  uint32_t savings; // the different indices among the followers
+  uint32_t far_count; // of those that are not near it
+  uint32_t savings;   // the different indices among the followers
 };
 
 struct versioning {
@@ -37,48 +39,68 @@ static const struct recurrence *moving_index(const struct loop_survey *survey,
   return index && linear_leading_factor(&index->step) > 0 ? index : NULL;
 }
 
-// The leader is a phi, so it is there for every access, and stays in any case.
+static struct linear distance_of(const struct loop_survey *survey, const struct convoy *convoy,
+                                 const struct instruction *follower) {
+  return linear_add(moving_index(survey, follower)->start,
+                    recurrence_of_word(survey, convoy->leader)->start, MINUS_ONE);
+}
+
+// A follower that is a small number ahead needs no base of its own, and no test.
+static bool is_near(const struct instruction *follower, const struct linear *distance) {
+  return !distance->count && distance->constant <= UINT16_MAX &&
+         access_takes_offset(follower, (uint32_t)follower->offset + ((uint32_t)distance->constant
+                                                                     << follower->modifiers.scale));
+}
+
+// Only a phi can lead accesses that come before its own.
 static struct convoy find_convoy(const struct loop_survey *survey,
                                  const struct instruction *first) {
   struct convoy convoy = {.leader = first->sources[2]};
   const struct recurrence *leader = moving_index(survey, first);
-  if (!leader || !ir_defined_by(survey->function, convoy.leader, IR_PHI)) return convoy;
-  FOR_INSTRUCTIONS (access, survey->tail) {
+  if (!leader) return convoy;
+  if (ir_defined_by(survey->function, convoy.leader, IR_PHI)) first = survey->tail->first;
+  for (const struct instruction *access = first; access && convoy.count < MAX_FOLLOWERS;
+       access = access->next) {
     const struct recurrence *index = moving_index(survey, access);
-    if (!index || convoy.count == MAX_FOLLOWERS ||
-        same_operand(access->sources[2], convoy.leader) ||
+    if (!index || same_operand(access->sources[2], convoy.leader) ||
         !linear_is_multiple(index->step, leader->step, 1))
       continue;
-    struct linear distance = linear_add(index->start, leader->start, MINUS_ONE);
-    if (!linear_is_valid(&distance)) continue;
+    struct linear distance = distance_of(survey, &convoy, access);
+    bool is_far = !is_near(access, &distance);
+    if (!linear_is_valid(&distance) || convoy.far_count + is_far > MAX_FAR_FOLLOWERS) continue;
     bool is_new = true;
     for (uint32_t i = 0; i < convoy.count; i++)
       is_new &= !same_operand(convoy.followers[i]->sources[2], access->sources[2]);
     convoy.savings += is_new;
+    convoy.far_count += is_far;
     convoy.followers[convoy.count++] = access;
   }
   return convoy;
 }
 
-static bool is_worth_copying(const struct loop_survey *survey, uint32_t length, uint32_t savings) {
+static bool is_worth_copying(const struct loop_survey *survey, const struct convoy *convoy,
+                             uint32_t length) {
   const struct exit_test *test = &survey->test;
   uint64_t iterations =
       test->before.count ? UINT32_MAX : (uint32_t)-test->before.constant / test->unit;
-  return savings > 1 && length <= savings * INSTRUCTIONS_A_SAVING &&
-         iterations * savings > TEST_INSTRUCTIONS;
+  return convoy->savings > 1 && length <= convoy->savings * INSTRUCTIONS_A_SAVING &&
+         iterations * convoy->savings > (2ULL + convoy->far_count) * TEST_INSTRUCTIONS;
 }
 
-// Whether every index starts small, and grows by a small amount in all. The loop takes no more
-// steps than its climbing counter lacks of 2^32 - 1.
+// Whether every index starts small, and grows by a small amount in all. The steps are as many as
+// a counter can climb from `before` and stay below 2^32.
 static struct operand test_for_no_wrap(struct loop_survey *survey, const struct convoy *convoy) {
   struct builder *builder = &survey->preheader;
   const struct recurrence *leader = recurrence_of_word(survey, convoy->leader);
-  struct linear steps =
-      linear_add(linear_of(immediate(UINT32_MAX)), survey->test.before, MINUS_ONE);
-  struct operand step = linear_compute(builder, leader->step);
-  struct wide bits = wide_multiply(builder, wide_of(linear_compute(builder, steps)), wide_of(step));
+  struct linear room = linear_add(linear_of(immediate(UINT32_MAX)), survey->test.before, MINUS_ONE);
+  struct operand steps = shift_right(builder, linear_compute(builder, room),
+                                     immediate((uint32_t)__builtin_ctz(survey->test.unit)), false);
+  struct wide bits =
+      wide_multiply(builder, wide_of(steps), wide_of(linear_compute(builder, leader->step)));
   bits.low = binary(builder, ISA_OP_OR, bits.low, linear_compute(builder, leader->start));
   for (uint32_t i = 0; i < convoy->count; i++) {
+    struct linear distance = distance_of(survey, convoy, convoy->followers[i]);
+    if (is_near(convoy->followers[i], &distance)) continue;
     const struct recurrence *index = moving_index(survey, convoy->followers[i]);
     bits.low = binary(builder, ISA_OP_OR, bits.low, linear_compute(builder, index->start));
   }
@@ -89,15 +111,17 @@ static struct operand test_for_no_wrap(struct loop_survey *survey, const struct 
 static void follow_leader(const struct versioning *versioning, const struct convoy *convoy,
                           const struct instruction *access, struct instruction *copy,
                           struct builder *entry) {
-  const struct loop_survey *survey = versioning->survey;
-  struct linear distance = linear_add(moving_index(survey, access)->start,
-                                      recurrence_of_word(survey, convoy->leader)->start, MINUS_ONE);
+  struct linear distance = distance_of(versioning->survey, convoy, access);
+  copy->sources[2] = versioning->copies[convoy->leader.number];
+  if (is_near(access, &distance)) {
+    copy->offset += (int32_t)(distance.constant << access->modifiers.scale);
+    return;
+  }
   struct wide elements = extend_to_wide(entry, linear_compute(entry, distance), true);
   struct wide bytes = wide_multiply(entry, elements, wide_number(1U << access->modifiers.scale));
   struct wide base = wide_add(entry, wide_at(access->sources), bytes, 64);
   copy->sources[0] = base.low;
   copy->sources[1] = base.high;
-  copy->sources[2] = versioning->copies[convoy->leader.number];
 }
 
 static struct operand in_copy(const struct versioning *versioning, struct operand operand) {
@@ -201,14 +225,14 @@ static bool version_loop(struct versioning *versioning) {
     length += instruction->op != IR_PHI;
   }
   if (length > MAX_INSTRUCTIONS || exit->first->op == IR_PHI) return false;
+  struct convoy best = {0};
   FOR_INSTRUCTIONS (access, survey->tail) {
-    if (!ir_has_wide_address(access)) continue;
-    struct convoy convoy = find_convoy(survey, access);
-    if (!is_worth_copying(survey, length, convoy.savings)) continue;
-    replace_loop(versioning, &convoy, exit);
-    return true;
+    struct convoy convoy = ir_has_wide_address(access) ? find_convoy(survey, access) : best;
+    if (convoy.savings > best.savings) best = convoy;
   }
-  return false;
+  if (!is_worth_copying(survey, &best, length)) return false;
+  replace_loop(versioning, &best, exit);
+  return true;
 }
 
 void version_loops(struct function *function) {
