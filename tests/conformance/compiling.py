@@ -195,6 +195,44 @@ class Language(Compiling):
         for options in ([], ["-G"]):
             self.assertEqual(self.printed(*options, str(HERE.resolve() / "builtins.cu")), wanted)
 
+    def test_more_that_only_nvcc_accepted(self) -> None:
+        text = """
+        #define TILE(Item, name) __shared__ Item name[4]
+        struct Point { Point() {} ~Point() {} int x; };
+        struct Preset { int x = 9; };
+        struct Shape { __device__ int sides(); };
+        int Shape::sides() { return 3 + threadIdx.x; }
+        __global__ void k(int choice) {
+          TILE(Point, tile);
+          __shared__ struct { Preset inner; } unnamed;
+          static Point kept;
+          switch (choice) {
+          case 1: int twice = min(2, 3) * choice; tile[1].x = twice; break;
+          case 2: break;
+          }
+          unnamed.inner.x = 1;
+          printf("%d %d %d %d", unnamed.inner.x, tile[1].x, Shape().sides(), kept.x);
+        }
+        int main() { k<<<1, 1>>>(1); }
+        """
+        self.assertEqual(self.printed(self.write("a.cu", text)), "1 2 3 0")
+
+    def test_an_inlined_alloca_is_given_back(self) -> None:
+        text = """
+        __device__ __forceinline__ int middle(int count) {
+          int *items = (int *)alloca(count * sizeof(int));
+          for (int i = 0; i < count; i++) items[i] = i;
+          return items[count / 2];
+        }
+        __global__ void k(int count) {
+          int sum = 0;
+          for (int i = 0; i < 1000 * count; i++) sum += middle(count + i % 2);
+          printf("%d", sum);
+        }
+        int main() { k<<<1, 1>>>(9); }
+        """
+        self.assertEqual(self.printed(self.write("a.cu", text)), str(4500 * (4 + 5)))
+
     def test_openmp(self) -> None:
         text = """
         #include <omp.h>

@@ -152,6 +152,7 @@ const char *finish_device(LLVMModuleRef module, const struct settings *settings,
 
   localise_tables_of_shared_addresses(module); // the optimiser makes some, out of switches
   widen_copies(module);
+  save_stack_by_instructions(module);
   mark_managed_variables(module);
   if (!refuse_stored_shared_addresses(module, settings->source) ||
       !gather_shared_names(module, settings, names))

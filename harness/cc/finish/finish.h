@@ -39,6 +39,9 @@ bool link_libraries(LLVMModuleRef module, const struct settings *settings);
 // wide_copies.c
 void widen_copies(LLVMModuleRef module);
 
+// stack.c
+void save_stack_by_instructions(LLVMModuleRef module);
+
 // late_addresses.c. Some addresses are known only when the code runs, and so can be in no constant.
 void localise_tables_of_shared_addresses(LLVMModuleRef module);
 bool refuse_stored_shared_addresses(LLVMModuleRef module, const char *source);

@@ -3,8 +3,12 @@
 
 #include "harness/cc/mend/mend.h"
 
-static bool says(const struct error *error, const char *words) {
-  return strstr(error->text, words) != NULL;
+// How many of the first notes say where the error is within a macro, from the outermost inward.
+static size_t macro_depth(const struct error *error) {
+  size_t depth = 0;
+  while (depth < error->note_count && starts_with(error->notes[depth].text, "expanded from"))
+    depth++;
+  return depth;
 }
 
 // ---- Unrolling ----
@@ -64,8 +68,8 @@ static bool move_attribute_to_front(struct place place) {
 }
 
 static void mend_attribute(const struct error *error) {
-  for (size_t i = error->macro_count; i-- > 0;)
-    if (move_attribute_to_front(error->macros[i])) return;
+  for (size_t i = macro_depth(error); i-- > 0;)
+    if (move_attribute_to_front(error->notes[i].place)) return;
   move_attribute_to_front(error->place);
 }
 
@@ -87,84 +91,45 @@ static void mend_pointer_cast(struct place place) {
   insert_before(place.source, partner(token), ")");
 }
 
-// ---- Functions and names that are declared twice ----
+// ---- Jumps ----
 
-// From the > that ends a template's arguments to the template's name.
-static const struct token *before_arguments(const struct token *token) {
-  int depth = 0;
-  do depth += is(token, ">") + 2 * is(token, ">>") - is(token, "<");
-  while (token->kind && (--token)->kind && depth);
-  return token;
-}
-
-// From a function's own name back over `Outer<T>::~`, to where an attribute may stand.
-static const struct token *start_of_name(const struct token *name) {
-  if (is(name - 1, "~")) name--;
-  while (is(name - 1, "::")) {
-    const struct token *scope = is_one_of(name - 2, "> >>") ? before_arguments(name - 2) : name - 2;
-    if (scope->kind != TOKEN_NAME) return name - 1;
-    name = scope;
+// `int x = 1` becomes `int x; x = 1`, which a jump may pass.
+static void split_initialiser(const struct place *place) {
+  const struct token *name = place ? place->token : NULL;
+  if (!name || !is(name + 1, "=")) return;
+  for (const struct token *token = start_of_statement(name); token->kind && !is(token, ";");
+       token++) {
+    if (token < name && is_one_of(token, "const constexpr auto & && ( ,")) return;
+    if (is(token, ",")) return;
+    if (is_one_of(token, "( [ {") && partner(token)->kind) token = partner(token);
   }
-  return name;
+  insert_after(place->source, name, formatted("; %s", name->text));
 }
 
-// Only once, so that the rounds end if it does not help.
-static void mark_function(struct place place, const char *macro) {
-  if (!place.source) return;
-  const struct token *name = start_of_name(place.token);
-  if (!is(name - 1, macro)) insert_before(place.source, name, formatted(" %s ", macro));
+// ---- Errors ----
+
+bool says(const struct error *error, const char *words) {
+  return strstr(error->text, words) != NULL;
 }
 
-// host_defines.h has the macros.
-static void mend_conflict(const struct error *error, struct words *flags) {
-  if (error->previous.source) {
-    if (!says(error, "cannot overload") || says(error, "__global__")) return;
-    mark_function(error->previous, "__HEDDLE_ON_BOTH_SIDES");
-    mark_function(error->place, "__HEDDLE_ON_BOTH_SIDES");
-  } else if (is(error->place.token, "warpSize")) {
-    words_add(flags, "-D__HEDDLE_OWN_WARP_SIZE__");
-  } else if (is(error->place.token + 1, "(")) {
-    mark_function(error->place, "__HEDDLE_OWN");
-    words_add(flags, "-D__HEDDLE_REPEATS_LIBRARY__");
-  }
-}
-
-// The start of the definition of the outermost function around the token; or NULL.
-static const struct token *enclosing_function(const struct token *token) {
-  const struct token *outermost = NULL;
-  for (; token->kind; token--) {
-    if (is(token, "{")) {
-      const struct token *head = start_of_statement(token), *parameters = head;
-      while (parameters < token && !is_one_of(parameters, "( struct class union")) parameters++;
-      if (is(parameters, "(")) outermost = head;
-    }
-    if (is(token, "}") && partner(token)->kind) token = partner(token);
-  }
-  return outermost;
-}
-
-// clang finds fault with an inline function only if a kernel reaches it.
-static void excuse_host_call(struct place place) {
-  static const char macro[] = "__HEDDLE_INLINE_ON_DEVICE";
-  const struct token *head = enclosing_function(place.token);
-  if (!head || is(head - 1, ":")) return; // in a class, and so inline already
-  const struct token *word = is(head, "extern") && head[1].kind == TOKEN_LITERAL ? head + 2 : head;
-  if (!is_one_of(word, "template [") && !is(word, macro))
-    insert_before(place.source, word, formatted("%s ", macro));
+const struct place *noted(const struct error *error, const char *words) {
+  for (size_t i = 0; i < error->note_count; i++)
+    if (strstr(error->notes[i].text, words)) return &error->notes[i].place;
+  return NULL;
 }
 
 void mend_error(const struct error *error, struct words *flags) {
   drop_unrolling(error);
   mend_shared_variable(error);
-  if (error->has_previous) mend_conflict(error, flags);
+  mend_function(error, flags);
   if (says(error, "attribute list cannot appear") || says(error, "misplaced attributes") ||
       says(error, "cannot be applied to types"))
     mend_attribute(error);
   if (says(error, "from pointer to smaller type"))
-    mend_pointer_cast(error->macro_count ? error->macros[error->macro_count - 1] : error->place);
-  if (says(error, "reference to __host__ function") &&
-      says(error, "in __host__ __device__ function"))
-    excuse_host_call(error->place);
+    mend_pointer_cast(macro_depth(error) ? error->notes[macro_depth(error) - 1].place
+                                         : error->place);
+  if (says(error, "cannot jump"))
+    split_initialiser(noted(error, "bypasses variable initialization"));
 }
 
 // nvcc reads the body of a device template only when it instantiates it.

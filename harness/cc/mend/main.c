@@ -57,19 +57,12 @@ static struct place place_of(CXDiagnostic diagnostic) {
 
 static struct error read_error(CXDiagnostic diagnostic) {
   CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
-  unsigned count = clang_getNumDiagnosticsInSet(notes);
-  struct error error = {.text = text_of(clang_getDiagnosticSpelling(diagnostic)),
-                        .place = place_of(diagnostic),
-                        .macros = kept(calloc(count + 1, sizeof *error.macros))};
-  for (unsigned i = 0; i < count; i++) {
+  struct error error = {text_of(clang_getDiagnosticSpelling(diagnostic)), place_of(diagnostic),
+                        NULL, clang_getNumDiagnosticsInSet(notes)};
+  error.notes = kept(calloc(error.note_count + 1, sizeof *error.notes));
+  for (unsigned i = 0; i < error.note_count; i++) {
     CXDiagnostic note = clang_getDiagnosticInSet(notes, i);
-    const char *text = text_of(clang_getDiagnosticSpelling(note));
-    if (starts_with(text, "expanded from macro") && i == error.macro_count) {
-      error.macros[error.macro_count++] = place_of(note);
-    } else if (starts_with(text, "previous de")) {
-      error.previous = place_of(note);
-      error.has_previous = true;
-    }
+    error.notes[i] = (struct note){text_of(clang_getDiagnosticSpelling(note)), place_of(note)};
   }
   return error;
 }

@@ -16,10 +16,16 @@
 //   #pragma unroll                           before what is not a loop, or twice
 //   __device__ [[nodiscard]] int f();        a standard attribute, or alignas, that is not first
 //   (unsigned)pointer
-//   constexpr int warpSize = 32;             a program's own, or its own __popc, fminf or atoi
-//   __device__ int f(); __host__ __device__ int f() { ... }
-//   __host__ __device__ void f() { g(); }    where g is the host's, and no kernel calls f
+//   case 1: int x = 2; ... case 2:           a jump past an initialiser
 //   template <...> ... queue->head ...       with a type or a function that is declared later
+//
+// functions.c mends declarations:
+//
+//   constexpr int warpSize = 32;             a program's own, or its own __popc, fminf or atoi
+//   __device__ int f();                      then defined as __host__ __device__
+//   int Shape::sides() { ... }               declared as __device__ in its class
+//   Point() {}                               not marked __device__, for a variable on the device
+//   __host__ __device__ void f() { g(); }    where g is the host's, and no kernel calls f
 //
 // shared.c mends the declarations of shared variables:
 //
@@ -34,19 +40,26 @@ struct place {
   const struct token *token;
 };
 
+struct note {
+  const char *text;
+  struct place place;
+};
+
 struct error {
   const char *text;
   struct place place;
-  struct place previous; // the declaration that a note says it conflicts with
-  bool has_previous;
-  struct place *macros; // where it is within each macro that was expanded there, outermost first
-  size_t macro_count;
+  struct note *notes;
+  size_t note_count;
 };
+
+bool says(const struct error *error, const char *words);
+const struct place *noted(const struct error *error, const char *words); // of the first; or NULL
 
 void mend_spellings(struct source *source);
 
 // Each edits a source, or adds to the flags for clang, if it knows the error.
 void mend_error(const struct error *error, struct words *flags);
+void mend_function(const struct error *error, struct words *flags);
 void mend_shared_variable(const struct error *error);
 
 // The same, but it changes how all templates are read, so it is for when nothing else helps.

@@ -1,7 +1,5 @@
 // Each of these declarations becomes one that clang accepts, under another name, and a constant
 // reference to that with the first name.
-#include <string.h>
-
 #include "harness/cc/mend/mend.h"
 
 struct declaration {
@@ -61,13 +59,16 @@ static void mend_external(const struct declaration *declaration) {
 }
 
 void mend_shared_variable(const struct error *error) {
-  struct declaration declaration = {.source = error->place.source,
-                                    .first = start_of_statement(error->place.token)};
+  const struct token *first = start_of_statement(error->place.token);
+  // The braces in `__shared__ struct { ... } name` end no statement.
+  if (first == error->place.token && is(first - 1, "}") && partner(first - 1)->kind)
+    first = start_of_statement(partner(first - 1));
+  struct declaration declaration = {.source = error->place.source, .first = first};
   if (!read_declaration(&declaration)) return;
   if (declaration.external) {
-    if (strstr(error->text, "cannot be 'extern'")) mend_external(&declaration);
-  } else if (strstr(error->text, "constructor") || strstr(error->text, "initialization is not") ||
-             starts_with(error->text, "reference to __host__ function")) {
+    if (says(error, "cannot be 'extern'")) mend_external(&declaration);
+  } else if (says(error, "constructor") || says(error, "initialization is not") ||
+             says(error, "reference to __host__ function")) {
     leave_unconstructed(&declaration);
   }
 }

@@ -58,7 +58,8 @@
 #define __HEDDLE_DEVICE __HEDDLE_REPLACEABLE
 #endif
 
-// `heddle cc` writes these two where clang is stricter than nvcc.
+// `heddle cc` writes these where clang is stricter than nvcc.
+#define __HEDDLE_ON_DEVICE __device__
 #define __HEDDLE_ON_BOTH_SIDES __host__ __device__
 #ifdef __CUDA_ARCH__
 #define __HEDDLE_INLINE_ON_DEVICE inline

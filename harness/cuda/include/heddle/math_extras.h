@@ -56,6 +56,14 @@ __HEDDLE_DEVICE float fdividef(float x, float y) {
 }
 __HEDDLE_DEVICE double fdivide(double x, double y) { return x / y; }
 
+// Spellings that g++ and nvcc have built in, and clang has not.
+#define __builtin_sincos sincos
+#define __builtin_sincosf sincosf
+#define __builtin_isnanf __builtin_isnan
+#define __builtin_isinff __builtin_isinf
+#define __builtin_finite __builtin_isfinite
+#define __builtin_finitef __builtin_isfinite
+
 // The C library's own names for its tests of a number.
 #define __HEDDLE_TEST(single, twice, builtin)                                                      \
   __HEDDLE_DEVICE int single(float x) { return builtin(x); }                                       \
