@@ -58,7 +58,7 @@ static bool link_program(const struct options *options, const struct toolkit *to
   words_add_all(&command, objects);
   words_add_all(&command, &options->linker);
   WORDS_ADD(&command, "-Wl,--end-group", "-lcudart", "-lstdc++", "-lm", "-lpthread", "-ldl");
-  return produce(&command, output, options->verbose) ||
+  return produce(&command, output, options) ||
          complain("the link failed. If a function named cuda... is undefined, Heddle lacks that "
                   "call: docs/cuda.md lists those that it has");
 }
@@ -76,7 +76,7 @@ static bool make_archive(const struct options *options, const struct words *obje
 static bool link_device_code(const struct options *options, const char *output) {
   struct words command = {0};
   WORDS_ADD(&command, host_compiler(options), "-x", "c", "-c", "/dev/null");
-  return produce(&command, output, options->verbose);
+  return produce(&command, output, options);
 }
 
 static const char *final_output(const struct options *options) {
@@ -150,6 +150,8 @@ static bool check_inputs(const struct options *options) {
       return complain("%s is PTX: give it to `heddle as` or `heddle run`", path);
     sources += source_language(options, path) != NULL;
   }
+  struct diagnostic why;
+  if (options->output && !output_check(options->output, &why)) return complain("%s", why.text);
   if (options->goal < GOAL_OBJECTS) return true;
   if (!sources)
     return complain(

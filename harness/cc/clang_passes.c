@@ -140,6 +140,7 @@ static const char *read_source(const struct job *job, struct words command) {
             "-serialize-diagnostic-file", "-Xclang", diagnostics, formatted("@%s", job->mends),
             job->source, "-o", code);
   bool is_read = run_with_messages_in(messages, &command, job->options->verbose);
+  words_add(&command, "-ferror-limit=0"); // so that a round can mend them all
   for (int round = 1; !is_read && round < MOST_ROUNDS && mend(job, diagnostics); round++)
     is_read = run_with_messages_in(messages, &command, job->options->verbose);
 
@@ -204,13 +205,13 @@ static bool make_object(const struct job *job) {
   WORDS_ADD(&command, CLANG, "-c", "-w", "-Qunused-arguments", "-fno-crash-diagnostics");
   words_add_all(&command, &job->options->host);
   words_add(&command, finished);
-  return produce(&command, job->output, job->options->verbose);
+  return produce(&command, job->output, job->options);
 }
 
 static bool preprocess(const struct job *job) {
   struct words command = host_pass(job);
   WORDS_ADD(&command, "-E", job->source);
-  return produce(&command, job->output, job->options->verbose);
+  return produce(&command, job->output, job->options);
 }
 
 bool compile_cuda(const struct options *options, const struct toolkit *toolkit, const char *source,

@@ -77,5 +77,5 @@ bool compile(const struct options *options, const struct toolkit *toolkit, const
   add_dependency_flags(&command, options, source, output);
   words_add_all(&command, &options->host);
   words_add(&command, source);
-  return produce(&command, output, options->verbose);
+  return produce(&command, output, options);
 }

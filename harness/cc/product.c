@@ -30,14 +30,14 @@ bool publish(const char *draft, const char *output) {
   return copied;
 }
 
-bool produce(struct words *command, const char *output, bool verbose) {
+bool produce(struct words *command, const char *output, const struct options *options) {
   // These write files beside the output, and name them in it.
   static const char *const in_place[] = {"--coverage", "-ftest-coverage", "-gsplit-dwarf", NULL};
   const char *draft = draft_of(output);
   for (const char *const *option = in_place; *option; option++)
-    if (words_contain(command, *option)) draft = output;
+    if (words_contain(&options->host, *option)) draft = output;
   WORDS_ADD(command, "-o", draft);
-  if (!run_command(command, verbose)) return false;
+  if (!run_command(command, options->verbose)) return false;
   // With -M and -MF, a compiler writes nothing else.
   return draft == output || !file_exists(draft) || publish(draft, output);
 }

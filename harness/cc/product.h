@@ -1,7 +1,7 @@
 // The tools write in the scratch folder, and only a finished file takes an output's place. So a
 // build that fails, or is interrupted, leaves the old output whole.
 #pragma once
-#include "harness/cli/words.h"
+#include "harness/cc/options.h"
 
 // Where a tool should write the output.
 const char *draft_of(const char *output);
@@ -10,4 +10,4 @@ const char *draft_of(const char *output);
 bool publish(const char *draft, const char *output);
 
 // Adds -o and a draft to the command, runs it, and publishes the draft.
-bool produce(struct words *command, const char *output, bool verbose);
+bool produce(struct words *command, const char *output, const struct options *options);

@@ -196,6 +196,7 @@ class Building(InFolder):
             ("missing.cu",): "missing.cu: No such file",
             (source, "-o"): "-o needs a value",
             (source, "-o", source): "would overwrite an input",
+            (source, "-o", "missing/a"): "cannot write missing/a",
             (source, "--nonsense"): "unknown option --nonsense",
             (source, "-rdc=yes"): "true or false",
             (source, "-cubin"): "machine code",
