@@ -3,6 +3,7 @@
 from workloads import CONFIG, heading, row, run
 
 CALLS = 200
+MALLOCS_A_THREAD = {"wrapped": 6, "mixed": 6}
 PATTERNS = {
     "fresh": "an unused heap",
     "wrapped": "a heap that has been used several times over",
@@ -19,7 +20,7 @@ def main() -> None:
     for pattern, meaning in PATTERNS.items():
         few, many = (run(f"heap {pattern} {n}").launches[-1]["cycles"] for n in (CALLS, 10 * CALLS))
         row(meaning, many / few, (15, 10))
-        row("  cycles a thread" if pattern != "alone" else "  cycles a call", many / (10 * CALLS))
+        row("  cycles a malloc", many / (10 * CALLS * MALLOCS_A_THREAD.get(pattern, 1)))
 
 
 if __name__ == "__main__":
