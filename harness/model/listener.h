@@ -40,12 +40,9 @@ struct listener {
 };
 
 ALWAYS_INLINE bool has_stray(const struct interest *interest, const struct issue *issue) {
-  uint64_t first = thread_address(interest->sum, issue->a, issue->b, lowest_bit(issue->executing));
-  if (!span_holds(interest->allowed, first)) return true;
-  struct span piece = piece_around(interest->allowed, first);
-  uint32_t offsets[ISA_WARP_SIZE];
-  return offsets_in_piece(interest->sum, issue->a, issue->b, issue->executing, piece.start,
-                          (uint32_t)piece.size - 1, offsets);
+  uint32_t lows[ISA_WARP_SIZE];
+  struct spread spread = spread_of(&interest->sum, issue->a, issue->b, issue->executing, lows);
+  return !spread_is_within(spread, lows, interest->allowed);
 }
 
 ALWAYS_INLINE bool has_non_finite(const struct interest *interest, const struct issue *issue) {

@@ -4,56 +4,38 @@
 
 #include "harness/model/state.h"
 
-// How the threads' addresses lie. Each field is zero unless it is true of some thread.
-struct spread {
-  uint32_t low_bits;  // of any offset
-  uint32_t off_first; // at another address than the first thread
-  uint32_t off_line;  // not at the word after the thread before
-};
-
-ALWAYS_INLINE struct spread spread_of(const uint32_t *offsets, uint32_t first) {
-  struct spread spread = {0};
-  EACH_THREAD(t) {
-    spread.off_first |= offsets[t] ^ first;
-    spread.off_line |= offsets[t] ^ (first + 4 * t);
-  }
-  spread.low_bits = spread.off_first | first;
-  return spread;
-}
-
-// Returns where the piece of memory around the address lies, or NULL if rows may not move there.
-ALWAYS_INLINE uint8_t *find_piece(const struct model *model, const struct warp *warp,
-                                  const struct decoded *decoded, uint64_t address,
-                                  struct span *piece) {
-  const struct span dram = model->spaces[ISA_SPACE_GLOBAL];
-  if (decoded->space != ISA_SPACE_GLOBAL && span_holds(model->spaces[ISA_SPACE_SHARED], address)) {
-    *piece = model->spaces[ISA_SPACE_SHARED];
-    return warp->block->shared;
-  }
-  if (decoded->space == ISA_SPACE_SHARED) return NULL;
-  if (span_holds(dram, address)) {
-    *piece = piece_around(dram, address);
-    return model->next_block && decoded->could_tear ? NULL
-                                                    : model->dram + (piece->start - dram.start);
-  }
-  if (decoded->could_tear || !may_be_hosts(model, address)) return NULL;
+// Returns where the first thread's bytes lie, or NULL if rows may not move there.
+ALWAYS_INLINE uint8_t *find_rows(const struct model *model, const struct warp *warp,
+                                 const struct decoded *decoded, struct spread spread,
+                                 const uint32_t *lows) {
+  const struct span shared = model->spaces[ISA_SPACE_SHARED],
+                    dram = model->spaces[ISA_SPACE_GLOBAL];
+  if (decoded->space != ISA_SPACE_GLOBAL && spread_is_within(spread, lows, shared))
+    return warp->block->shared + (spread.first - shared.start);
+  if (decoded->space == ISA_SPACE_SHARED || (decoded->could_tear && model->next_block)) return NULL;
+  if (spread_is_within(spread, lows, dram)) return model->dram + (spread.first - dram.start);
+  if (decoded->could_tear || span_holds(dram, spread.first) || !may_be_hosts(model, spread.first))
+    return NULL;
   struct span pages =
-      host_memory_around(model->host_memory, address, decoded->access == ACCESS_STORE);
-  *piece = piece_around(pages, address);
-  return pages.size ? host_pointer(piece->start) : NULL;
+      host_memory_around(model->host_memory, spread.first, decoded->access == ACCESS_STORE);
+  return spread_is_within(spread, lows, pages) ? host_pointer(spread.first) : NULL;
 }
 
-ALWAYS_INLINE void load_row(uint32_t *restrict to, const uint8_t *restrict memory,
-                            const uint32_t *restrict offsets, struct spread spread) {
+ALWAYS_INLINE ptrdiff_t from_first(struct spread spread, uint32_t low) {
+  return (ptrdiff_t)low - (uint32_t)spread.first;
+}
+
+ALWAYS_INLINE void load_row(uint32_t *restrict to, const uint8_t *restrict first,
+                            const uint32_t *restrict lows, struct spread spread) {
   if (!spread.off_line) {
-    copy_row(to, memory + offsets[0]);
+    copy_row(to, first);
   } else if (!spread.off_first) {
     uint32_t word;
-    memcpy(&word, memory + offsets[0], sizeof word);
+    memcpy(&word, first, sizeof word);
     EACH_THREAD(t) to[t] = word;
   } else {
 #pragma GCC unroll 8
-    EACH_THREAD(t) memcpy(&to[t], memory + offsets[t], sizeof *to);
+    EACH_THREAD(t) memcpy(&to[t], first + from_first(spread, lows[t]), sizeof *to);
   }
 }
 
@@ -62,24 +44,21 @@ ALWAYS_INLINE void load_row(uint32_t *restrict to, const uint8_t *restrict memor
 ALWAYS_INLINE bool move_rows(const struct model *model, const struct warp *warp,
                              const struct decoded *decoded, const struct operands *operands,
                              uint32_t *restrict loaded) {
-  const unsigned lowest = lowest_bit(operands->executing);
-  const uint64_t first = thread_address(decoded->sum, operands->a, operands->b, lowest);
-  struct span piece;
-  uint8_t *memory = find_piece(model, warp, decoded, first, &piece);
-  uint32_t offsets[ISA_WARP_SIZE];
-  if (!memory || offsets_in_piece(decoded->sum, operands->a, operands->b, operands->executing,
-                                  piece.start, (uint32_t)piece.size - 1, offsets))
-    return false;
-  struct spread spread = spread_of(offsets, (uint32_t)(first - piece.start));
-  if (spread.low_bits & (decoded->access_bytes - 1)) return false;
-  for (unsigned word = 0; word < decoded->access_bytes / 4; word++, memory += sizeof(uint32_t)) {
+  uint32_t lows[ISA_WARP_SIZE];
+  struct spread spread =
+      spread_of(&decoded->sum, operands->a, operands->b, operands->executing, lows);
+  if ((spread.first | spread.off_first) & (decoded->access_bytes - 1)) return false;
+  uint8_t *first = find_rows(model, warp, decoded, spread, lows);
+  if (!first) return false;
+  for (unsigned word = 0; word < decoded->access_bytes / 4; word++, first += sizeof(uint32_t)) {
     const uint32_t *data = operands->c + row(word);
     if (decoded->access == ACCESS_LOAD) {
-      load_row(loaded + row(word), memory, offsets, spread);
-    } else if (!spread.off_line && operands->executing == ALL_THREADS) {
-      copy_row(memory + offsets[0], data);
+      load_row(loaded + row(word), first, lows, spread);
+    } else if (!spread.off_line) {
+      copy_row(first, data);
     } else {
-      EACH_BIT(t, operands->executing) memcpy(memory + offsets[t], &data[t], sizeof *data);
+      EACH_BIT(t, operands->executing)
+      memcpy(first + from_first(spread, lows[t]), &data[t], sizeof *data);
     }
   }
   return true;
