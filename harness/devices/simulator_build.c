@@ -114,6 +114,11 @@ static bool explain_failure(const char *log, struct diagnostic *why) {
   return false;
 }
 
+// A signal may end this program in the middle of a build, so a shell stays to tidy up. It holds the
+// lock until it has.
+static char MAKE_OR_TIDY[] =
+    "trap : INT TERM HUP; make \"$@\" && kill -0 $PPID || { rm -rf \"$0\"; exit 1; }";
+
 static bool run_make(const char *scratch, const struct simulator_recipe *recipe, const char *log,
                      int lock, struct diagnostic *why) {
   struct path makefile = path_of("%s/root/%s", scratch, recipe->makefile);
@@ -122,10 +127,10 @@ static bool run_make(const char *scratch, const struct simulator_recipe *recipe,
   struct path defines = path_of("DEFINES=%s/defines.f", scratch);
   struct path out = path_of("OUT=%s", scratch);
   struct path extra = path_of("%s", recipe->extra_makefile ? recipe->extra_makefile : "/dev/null");
-  enum { FIXED_ARGUMENTS = 9 };
+  enum { FIXED_ARGUMENTS = 12 };
   char *arguments[FIXED_ARGUMENTS + COUNT_OF(recipe->variables)] = {
-      "make",    "-f",           makefile.text, "-f",    extra.text,
-      root.text, generated.text, defines.text,  out.text};
+      "sh", "-c",       MAKE_OR_TIDY, (char *)scratch, "-f",         makefile.text,
+      "-f", extra.text, root.text,    generated.text,  defines.text, out.text};
   memcpy((void *)(arguments + FIXED_ARGUMENTS), (const void *)recipe->variables,
          sizeof recipe->variables);
   posix_spawn_file_actions_t actions;
@@ -139,10 +144,10 @@ static bool run_make(const char *scratch, const struct simulator_recipe *recipe,
   char **environment = fresh_environment();
   pid_t child = 0;
   int error =
-      environment ? posix_spawnp(&child, "make", &actions, NULL, arguments, environment) : ENOMEM;
+      environment ? posix_spawn(&child, "/bin/sh", &actions, NULL, arguments, environment) : ENOMEM;
   free((void *)environment);
   posix_spawn_file_actions_destroy(&actions);
-  if (error) return diagnose(why, "cannot run make to build the simulator: %s", strerror(error));
+  if (error) return diagnose(why, "cannot run a shell to build the simulator: %s", strerror(error));
 
   return await_make(child, scratch) == 0 || explain_failure(log, why);
 }

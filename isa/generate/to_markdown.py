@@ -23,7 +23,7 @@ Operands are listed as they are written. Those in braces may be left out, for `r
 | `pd`, `pout`, `pa`, `ps` | Predicates: two kinds of result, and two sources |
 | `-a`, `~a`, `\\|a\\|` | The operand may be negated, inverted, or taken as a magnitude. |
 | `d:pair` | A [width](#width) other than one register |
-| `address` | `[b + a*scale + offset]`, where `b` is a register or a constant, of the width that [addressing](#addressing) says |
+| `address` | `[b + a*scale + offset]`; `b` is a register or a constant: see [addressing](#addressing) |
 | `index` | The same, with no offset |
 
 A modifier in bold must be written. Any other is off, or has its first value, unless it is."""
@@ -109,3 +109,6 @@ def reference(tables: Tables) -> Iterator[str]:
     yield "\n### The host's registers\n\nThey are 32 bits wide, and numbered in words."
     rows = ([f"{r.value:#x}", r.name, prose(r.meaning)] for r in tables.registers)
     yield from table(["Number", "Name", "Meaning"], rows)
+    yield "\n### The words of a host_out record"
+    rows = ([m.name, str(m.value), prose(m.meaning)] for m in tables.records["host_out"])
+    yield from table(["Field", "Words", "Meaning"], rows)

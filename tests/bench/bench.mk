@@ -42,3 +42,8 @@ baselines: $(WORKLOADS)
 BENCH_TARGETS += bench-heap
 bench-heap: $(BENCH)/heap
 	@$(call BENCH_SCRIPT,heap)
+
+.PHONY: bench-allocating
+BENCH_TARGETS += bench-allocating
+bench-allocating: $(BENCH)/holes
+	@$(call BENCH_SCRIPT,allocating)

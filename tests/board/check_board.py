@@ -111,6 +111,10 @@ class LongPrograms(BoardTest):
     def test_progress(self) -> None:
         self.assert_passes(PROGRAMS / "progress.cu", [*self.CABLES])
 
+    def test_host_memory(self) -> None:
+        for name in ("host_accesses", "registering", "registered_in_struct", "pinned_begin_end"):
+            self.assert_passes(PROGRAMS.parent / f"system/{name}.cu", [self.CABLES[1]])
+
     def test_a_hopeless_cable_ends_in_an_error(self) -> None:
         program = self.build(PROGRAMS / "vector_add.cu", "-DCOUNT=1000")
         for fault, text in {"corrupt=20": "board:sim", "unplug=3000": "was unplugged"}.items():

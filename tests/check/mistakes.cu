@@ -198,6 +198,11 @@ int main(int argc, char **argv) {
     cudaFree(first), cudaMalloc(&first, 256);
     one_byte<<<1, 1>>>(stale, 7);
   }
+  if (is("registered")) {
+    alignas(256) static char page[256];
+    cudaHostRegister(page, 99, cudaHostRegisterDefault);
+    one_byte<<<1, 1>>>(page, 99);
+  }
   if (is("shared_word")) shared_word<<<1, 11, 40>>>(v);
   if (is("bad_string")) bad_string<<<1, 1>>>(first);
 

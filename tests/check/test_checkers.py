@@ -25,6 +25,7 @@ CASES = {
     "straddle": ("memory", "across the end of a 99-byte allocation", "thread (24,0,0)"),
     "last_round": ("memory", "just past the end of a 256-byte allocation", "thread (8,0,0)"),
     "reused": ("memory", "at offset 7 of a 256-byte allocation, after it was freed"),
+    "registered": ("memory", "just past the end of a 99-byte registered range"),
     "shared_word": ("memory", "the block's 40 bytes of shared memory", "thread (10,0,0)"),
     "bad_string": ("memory", "read 1 byte just past the end"),
     "in_one_warp": ("race", "put __syncwarp()", "32 times"),

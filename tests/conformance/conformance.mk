@@ -12,8 +12,10 @@ TEST_TARGETS += test-cuda
 VERIFY_TARGETS += verify-cuda verify-cuda-large
 
 test-cuda: all
-	$(RECORDED_PROGRAMS) --devices lockstep $(call conformance_sources,calls progress waiting faults union_padding)
-	$(RECORDED_PROGRAMS) $(call conformance_sources,features warp half padding habits addresses)
+	$(RECORDED_PROGRAMS) --devices lockstep $(call conformance_sources,calls progress waiting faults union_padding \
+	  host_accesses pointers)
+	$(RECORDED_PROGRAMS) $(call conformance_sources,features warp half padding habits addresses \
+	  far_memory registering nan_payload)
 	$(CUDA_COMMANDS) Building Projects
 	$(CUDA_COMPILING) Targets Linking Failing
 

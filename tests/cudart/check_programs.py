@@ -7,6 +7,7 @@ errors.out, features.out and idioms.out were recorded on an NVIDIA H200, with nv
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -122,6 +123,17 @@ class Reports(unittest.TestCase):
                 done = report(name, config="ulx3s", max_cycles="1000")
                 self.assertIn(error, done.stdout)
                 self.assertIn(text, done.stderr)
+
+    def test_atomics_on_pinned_memory_are_atomic_with_the_hosts(self) -> None:
+        for device in ("model", "rtl", "lockstep"):
+            self.assertEqual(report("together", device=device).stdout, f"{8 * 64 * 8}\n")
+
+    def test_host_code_crashes_on_device_memory_and_is_told_why(self) -> None:
+        for name, is_explained in (("touch", True), ("null", False)):
+            with self.assertRaises(subprocess.CalledProcessError) as caught:
+                report(name)
+            self.assertEqual(caught.exception.returncode, -signal.SIGSEGV)
+            self.assertEqual("device memory directly" in caught.exception.stderr, is_explained)
 
     def test_a_wrong_variable_is_named(self) -> None:
         done = report("large_buffer", config="qaud")

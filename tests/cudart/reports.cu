@@ -1,5 +1,7 @@
 // What Heddle adds to CUDA: its messages, its clock and its limits. Usage: reports NAME.
+#include <atomic>
 #include <cstring>
+#include <thread>
 
 #include "show.h"
 
@@ -10,6 +12,10 @@ __global__ void spin(volatile int *flag) {
   while (*flag == 0) continue;
 }
 __global__ void chatter() { printf("line %d\n", threadIdx.x); }
+
+__global__ void count(unsigned *total) {
+  for (int i = 0; i < 8; i++) atomicAdd_system(total, 1);
+}
 
 // Keeps 96 values alive at once, which is more than a block of 1,024 threads has registers for.
 __global__ void hungry(volatile int *v) {
@@ -49,6 +55,22 @@ static void launch_hungry(int *v) {
   }
 }
 
+// Prints what is left of the total once the host's own additions are taken off.
+static void count_beside_the_host() {
+  unsigned *total, own = 0;
+  cudaMallocHost(&total, sizeof *total);
+  *total = 0;
+  std::atomic<bool> done{false};
+  std::thread host([&] {
+    for (; !done; own++) __atomic_fetch_add(total, 1, __ATOMIC_RELAXED);
+  });
+  count<<<8, 64>>>(total);
+  cudaDeviceSynchronize();
+  done = true;
+  host.join();
+  printf("%u\n", *total - own);
+}
+
 int main(int, char **argv) {
   auto is = [&](const char *name) { return !strcmp(argv[1], name); };
   int *v;
@@ -64,6 +86,9 @@ int main(int, char **argv) {
   if (is("order"))
     chatter<<<1, 1>>>(), puts("launched"), cudaDeviceSynchronize(), puts("waited"),
         chatter<<<1, 1>>>();
+  if (is("together")) count_beside_the_host();
+  if (is("touch")) cudaMalloc(&v, 4), printf("%d\n", *v);
+  if (is("null")) printf("%d\n", *(volatile int *)argv[2]);
   if (is("time")) time_a_copy_and_a_launch(v);
   if (is("hungry")) launch_hungry(v);
 }

@@ -84,7 +84,7 @@ class TextTrace(LookingTest):
                 "r1=[1.5 1.6] <- r1=[15.0 16.0]",
                 "r0=[4 1] <- r0=[15 16]",
                 "p0=[0 1] <- r0=[4 1]",
-                "guard=00010000 <- r1=0x3fcccccd at=0x80000004",
+                "guard=00010000 <- r1=0x3fcccccd at=0x200080000004",
             ],
         )
         self.assertRegex(lines[-2][7], r"^r4=0 r5=0x3\w+ r6=0 r7=0 at=0x80000000$")

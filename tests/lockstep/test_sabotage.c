@@ -22,7 +22,10 @@ static const char kernel[] = "s2r r0, %tid.x\n"
                              "iadd r1, r1, 100\n"
                              "low: st.global [data + r0 * 4], r1\n"
                              "ld.global r2, [data + r0 * 4]\n"
+                             "atom.global.add.a64 [host + r0 * 4], r2\n"
                              "exit";
+
+static const struct rig_launch ONE_WARP = {.block = {32}, .has_host_port = true};
 
 // One cycle's records on `default`, which has one SM with one scheduler.
 struct records {
@@ -31,6 +34,7 @@ struct records {
   struct isa_pass_record pass;
   struct isa_write_record writes[2];
   struct isa_issue_record issue;
+  struct host_outcome host;
 };
 
 // Returns whether it spoiled anything.
@@ -51,7 +55,8 @@ static bool observe(void *context, const struct retirement *port, uint64_t cycle
   struct records copy = {.start = *port->starts,
                          .pass = *port->passes,
                          .writes = {port->writes[0], port->writes[1]},
-                         .issue = *port->issues};
+                         .issue = *port->issues,
+                         .host = *port->host_outcome};
   assert_true(port->perform_count <= MOST_PERFORMS);
   memcpy(copy.performs, port->performs, port->perform_count * sizeof *copy.performs);
   if (plot.spoil && plot.spoil(&copy)) {
@@ -64,6 +69,7 @@ static bool observe(void *context, const struct retirement *port, uint64_t cycle
   spoiled.passes = &copy.pass;
   spoiled.writes = copy.writes;
   spoiled.issues = &copy.issue;
+  spoiled.host_outcome = &copy.host;
   return lockstep_observe(plot.lockstep, &spoiled, cycle, diagnostic);
 }
 
@@ -107,7 +113,7 @@ static void expect_text(const char *part) {
 
 static void expect_caught(saboteur *spoil, const char *part) {
   plot.spoil = spoil;
-  assert_false(rig_try(plot.rig, (struct rig_launch){.block = {32}}));
+  assert_false(rig_try(plot.rig, ONE_WARP));
   assert_null(plot.spoil);
   expect_text(part);
 }
@@ -115,7 +121,7 @@ static void expect_caught(saboteur *spoil, const char *part) {
 static void an_honest_run_passes(void **state) {
   (void)state;
   plot.spoil = NULL;
-  assert_int_equal(rig_run(plot.rig, (struct rig_launch){.block = {32}}), ISA_FAULT_NONE);
+  assert_int_equal(rig_run(plot.rig, ONE_WARP), ISA_FAULT_NONE);
   assert_int_equal(plot.rig->data[20], 160);
 }
 
@@ -181,6 +187,17 @@ static bool move_a_store(struct records *records) {
   return true;
 }
 
+static bool move_a_store_far(struct records *records) {
+  records->pass.address_high += records->pass.valid;
+  return records->pass.valid;
+}
+
+static bool change_what_the_host_left(struct records *records) {
+  if (!records->pass.valid || !records->pass.to_host) return false;
+  records->host.after[sizeof(uint32_t) * LANE]++;
+  return true;
+}
+
 static bool move_a_block(struct records *records) {
   records->start.block[1] = records->start.valid;
   return records->start.valid;
@@ -204,6 +221,8 @@ static struct sabotage {
     {"a thread in the wrong arm", add_a_thread, "in the model is at instruction 5"},
     {"a wrong store", flip_a_stored_word, "lane 5, the word stored: the RTL has 0x00000010"},
     {"a wrong address", move_a_store, "lane 5, address: the RTL has 0x00200094"},
+    {"a wrong upper word", move_a_store_far, "address: the RTL has 0x10020007c"},
+    {"a wrong atomic in the host", change_what_the_host_left, "lane 5: the host is left with"},
     {"a wrong block", move_a_block, "block (0,1,0), outside the grid"},
     {"a stray write", scribble_on_dram, "DRAM at 0x200800 after the launch"},
 };
@@ -215,7 +234,7 @@ static void is_caught(void **state) {
 
 static void expect_wrong_register_caught(uint32_t number, const char *part) {
   plot.wrong_register = number;
-  assert_false(rig_try(plot.rig, (struct rig_launch){.block = {32}}));
+  assert_false(rig_try(plot.rig, ONE_WARP));
   expect_text(part);
 }
 

@@ -190,6 +190,19 @@ static void half_a_simulator_is_never_used(void **state) {
   assert_int_equal(builds(), 2);
 }
 
+static void an_interrupted_build_leaves_no_folder(void **state) {
+  (void)state;
+  pid_t first = start_held_build();
+  glob_t found;
+  assert_int_equal(glob(scratch_path("cache/*.build"), 0, NULL, &found), 0);
+  kill(-first, SIGTERM);
+  finish(first, "first");
+  for (int tries = 0; tries < 1000 && access(found.gl_pathv[0], F_OK) == 0; tries++) usleep(10000);
+  assert_int_not_equal(access(found.gl_pathv[0], F_OK), 0);
+  globfree(&found);
+  remove(scratch_path(TREE "hold"));
+}
+
 static void a_build_of_sources_that_changed_is_not_kept(void **state) {
   (void)state;
   const char *source = read_scratch(TREE "rtl/sm/sm.sv");
@@ -271,6 +284,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test_setup(two_programs_share_one_build, edit_a_source),
       cmocka_unit_test_setup(a_killed_build_is_done_again, edit_a_source),
       cmocka_unit_test_setup(half_a_simulator_is_never_used, edit_a_source),
+      cmocka_unit_test_setup(an_interrupted_build_leaves_no_folder, edit_a_source),
       cmocka_unit_test_setup(a_build_of_sources_that_changed_is_not_kept, edit_a_source),
       cmocka_unit_test_setup(the_callers_flags_stay_out_of_a_build, edit_a_source),
       cmocka_unit_test_setup(a_lock_that_is_removed_is_made_again, edit_a_source),

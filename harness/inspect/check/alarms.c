@@ -1,10 +1,9 @@
 // Keeps each distinct fault with a count, tells it once, and fails the program.
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "asm/array.h"
+#include "harness/common/ending.h"
 #include "harness/inspect/check/checkers.h"
 #include "harness/inspect/rerun.h"
 
@@ -25,17 +24,7 @@ struct alarm {
 
 // ---- The exit status ----
 
-static _Atomic pid_t failed_process;
-
-// Called within exit. The C library then goes on with the handlers that are left.
-static void replace_success(int status, void *unused) {
-  (void)unused;
-  if (status == EXIT_SUCCESS && failed_process == getpid()) exit(ALARM_STATUS);
-}
-
-void alarms_fail_program(void) {
-  if (!atomic_exchange(&failed_process, getpid())) (void)on_exit(replace_success, NULL);
-}
+void alarms_fail_program(void) { fail_at_exit(ALARM_STATUS); }
 
 void alarms_lack_memory(void) {
   (void)fputs("heddle: the host is out of memory, so the checkers may miss faults\n", stderr);
