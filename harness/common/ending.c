@@ -34,9 +34,11 @@ static _Atomic pid_t watched_process; // a forked child has the handler, but not
 static void (*finisher)(void);
 static sem_t wake_up;
 static atomic_int arrived;
-static _Thread_local __attribute__((tls_model("initial-exec"))) volatile bool is_holding_up;
+static pthread_key_t holding_up; // in a loaded library, a thread-local variable may need malloc
 
-void note_holding_up_finish(bool is_holding) { is_holding_up = is_holding; }
+void note_holding_up_finish(bool is_holding) {
+  if (watched_process) (void)pthread_setspecific(holding_up, is_holding ? &holding_up : NULL);
+}
 
 static void end_by(int number) {
   sigset_t just_this;
@@ -61,13 +63,16 @@ static void wake_finisher(int number) {
   if (watched_process != getpid()) end_by(number);
   arrived = number;
   sem_post(&wake_up);
-  if (!is_holding_up) nanosleep(&(struct timespec){.tv_sec = PAUSE_SECONDS}, NULL);
+  if (!pthread_getspecific(holding_up))
+    nanosleep(&(struct timespec){.tv_sec = PAUSE_SECONDS}, NULL);
   errno = error;
 }
 
 void finish_before_ending(int number) {
   if (watched_process == getpid()) wake_finisher(number);
 }
+
+static void make_key(void) { (void)pthread_key_create(&holding_up, NULL); }
 
 static bool start_finisher(void) {
   sigset_t all;
@@ -85,6 +90,8 @@ static bool start_finisher(void) {
 void finish_before_signals(void (*finish)(void)) {
   static const int numbers[] = {SIGINT,  SIGTERM, SIGHUP, SIGPIPE, SIGABRT,
                                 SIGSEGV, SIGBUS,  SIGFPE, SIGILL};
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, make_key);
   if (atomic_exchange(&watched_process, getpid()) == getpid()) return;
   finisher = finish;
   if (!start_finisher()) return;

@@ -39,11 +39,10 @@ bool address_space_open(struct address_space *space, uint64_t dram_bytes, struct
     uint64_t start = space->all.start;
     space->pinned = (struct span){start + NULL_GUARD_BYTES, ISA_CONSTANT_WINDOW - NULL_GUARD_BYTES};
     space->dram = (struct span){start + ISA_GLOBAL_WINDOW, dram_bytes};
-    void *bytes = mmap(NULL, dram_bytes, READ_WRITE, LAZY, -1, 0);
+    void *bytes = mmap(NULL, dram_bytes, PROT_READ, LAZY, -1, 0);
     if (bytes != MAP_FAILED) space->dram_bytes = bytes;
   }
-  if (!space->dram_bytes ||
-      !map_over(host_pointer(space->pinned.start), space->pinned.size, READ_WRITE, LAZY, -1))
+  if (!space->dram_bytes)
     return diagnose(why,
                     "cannot reserve %" PRIu64 " GiB of addresses (%s): raise `ulimit -v`, or lower "
                     "dram_kib",
@@ -62,6 +61,14 @@ void address_space_close(struct address_space *space) {
 static uint8_t *bytes_behind(const struct address_space *space, uint64_t address) {
   return span_holds(space->dram, address) ? space->dram_bytes + (address - space->dram.start)
                                           : host_pointer(address);
+}
+
+bool address_space_use(const struct address_space *space, struct span span,
+                       struct diagnostic *why) {
+  uint64_t first = span.start - span.start % space->page_bytes;
+  return mprotect(bytes_behind(space, first), span_end(span) - first, READ_WRITE) == 0 ||
+         diagnose(why, "the host refuses %" PRIu64 " more bytes of memory (%s): see `ulimit -d`",
+                  span.size, strerror(errno));
 }
 
 bool address_space_share(const struct address_space *space, struct span pages,

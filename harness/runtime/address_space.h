@@ -22,6 +22,10 @@ struct address_space {
 bool address_space_open(struct address_space *, uint64_t dram_bytes, struct diagnostic *);
 void address_space_close(struct address_space *);
 
+// Makes a span of DRAM, or of pinned memory, writable. Only then does it count against the host's
+// limits.
+bool address_space_use(const struct address_space *, struct span, struct diagnostic *);
+
 // Maps whole pages of DRAM at their own addresses too, or undoes that. Either leaves them zero.
 bool address_space_share(const struct address_space *, struct span pages, struct diagnostic *);
 void address_space_unshare(const struct address_space *, struct span pages);

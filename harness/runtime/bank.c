@@ -81,7 +81,7 @@ static void put_pointer(uint32_t *header, uint32_t pair, uint32_t low_word, uint
 static heddle_status write_header(heddle_gpu *gpu, const struct launch *launch,
                                   uint32_t dynamic_bytes) {
   const heddle_module *module = launch->kernel->module;
-  uint32_t header[ISA_BANK_HEAP_POINTER / 4 + 2] = {
+  uint32_t header[ISA_BANK_LAUNCH / 4 + 2] = {
       [ISA_BANK_NTID / 4] = launch->block.x,
       [ISA_BANK_NTID / 4 + 1] = launch->block.y,
       [ISA_BANK_NTID / 4 + 2] = launch->block.z,
@@ -97,6 +97,8 @@ static heddle_status write_header(heddle_gpu *gpu, const struct launch *launch,
   put_pointer(header, ISA_BANK_PRINT_POINTER, ISA_BANK_PRINT_BUFFER,
               gpu->print_buffer ? gpu->print_buffer->start : 0);
   put_pointer(header, ISA_BANK_HEAP_POINTER, ISA_BANK_HEAP, gpu->heap ? gpu->heap->start : 0);
+  gpu->launches++;
+  memcpy(&header[ISA_BANK_LAUNCH / 4], &gpu->launches, sizeof gpu->launches);
   return write_part(gpu, module->storage->start, 0, header, COUNT_OF(header));
 }
 

@@ -73,6 +73,8 @@ struct copies {
 struct memory {
   struct address_space space;
   struct allocator dram, managed, pinned;
+  struct span in_reach;       // DRAM up to the hardware's limit, which never falls
+  uint64_t top_bytes;         // that code and local memory have used
   void *allocations, *chunks; // trees
   struct host_memory host;
 };
@@ -86,6 +88,7 @@ struct heddle_gpu {
   uint64_t seed, draws; // HEDDLE_SEED or 0, and how many numbers it has given
   uint32_t threads;     // of the host, for the model
   struct measure measure;
+  uint64_t launches;
   uint64_t now; // cycles spent on launches and copies
 
   struct memory memory;
@@ -150,8 +153,7 @@ void memory_release(heddle_gpu *, const struct allocation **); // allows, and le
 // The host will use this part of managed memory directly, until that is released.
 heddle_status memory_show_to_host(heddle_gpu *, struct span);
 const struct allocation *allocation_at(const heddle_gpu *, uint64_t address); // or NULL
-// DRAM up to the hardware's limit, which covers every allocation so far and never falls.
-struct span memory_in_reach(const heddle_gpu *);
+heddle_status memory_use_top(heddle_gpu *, uint64_t size); // of DRAM, for code and local memory
 
 // ---- copy.c: the runtime's own copies, in DRAM, which take no simulated time ----
 

@@ -114,13 +114,14 @@ static heddle_status place_code(heddle_gpu *gpu, const struct launch *launch,
   uint64_t code_bytes = round_up(code->code_length * sizeof *code->code, ISA_SHARED_GRANULE);
   uint64_t threads = (uint64_t)gpu->config.sms * gpu->config.warps * ISA_WARP_SIZE;
   uint64_t needed = code_bytes + threads * launch->local_bytes;
-  uint64_t room = memory_bytes(gpu) - memory_in_reach(gpu).size;
+  uint64_t room = memory_bytes(gpu) - gpu->memory.in_reach.size;
   if (needed > room)
     return fail(HEDDLE_OUT_OF_MEMORY,
                 "its code and the local memory of %s threads need %s bytes, and allocations have "
                 "left %s, with dram_kib = %u",
                 with_commas(threads).text, with_commas(needed).text, with_commas(room).text,
                 gpu->config.dram_kib);
+  TRY(memory_use_top(gpu, needed));
   *code_address = span_end(gpu->memory.space.dram) - code_bytes;
   *local_address = span_end(gpu->memory.space.dram) - needed;
   if (gpu->resident_code == code) return HEDDLE_OK;
@@ -165,7 +166,7 @@ static heddle_status describe_to_device(heddle_gpu *gpu, const struct launch *la
            dram_offset(gpu, local_address));
   set_wide(&registers, ISA_HOST_CONSTANT_BASE, ISA_HOST_CONSTANT_BASE_HI,
            dram_offset(gpu, module->storage->start));
-  set_wide(&registers, ISA_HOST_GLOBAL_BYTES, ISA_HOST_GLOBAL_BYTES_HI, memory_in_reach(gpu).size);
+  set_wide(&registers, ISA_HOST_GLOBAL_BYTES, ISA_HOST_GLOBAL_BYTES_HI, gpu->memory.in_reach.size);
   set_wide(&registers, ISA_HOST_MAX_CYCLES, ISA_HOST_MAX_CYCLES_HI, gpu->max_cycles);
   return launch_write_registers(gpu, registers, code_address);
 }
@@ -179,7 +180,7 @@ static void announce(heddle_gpu *gpu, const struct launch *launch, uint32_t dyna
                                      .block = launch->block,
                                      .dynamic_shared_bytes = dynamic_bytes,
                                      .shared_bytes = launch->shared_bytes,
-                                     .dram = memory_in_reach(gpu),
+                                     .dram = gpu->memory.in_reach,
                                      .parameters = gpu->parameters,
                                      .start_cycle = gpu->now};
   memcpy(observed.segment_base, module->segment_base, sizeof observed.segment_base);

@@ -21,18 +21,27 @@ struct held {
 
 // ---- Room ----
 
-static struct span take_dram(struct memory *memory, uint64_t size) {
-  struct span room = allocator_take(&memory->dram, room_with_gap(size));
-  // All that is free can be had, though with no gap.
-  return room.size ? room : allocator_take(&memory->dram, round_up(size, ALLOCATION_ALIGNMENT));
-}
-
 static heddle_status fail_for_room(const heddle_gpu *gpu, uint64_t size, const char *purpose) {
   uint64_t free_bytes = gpu->memory.dram.free_bytes;
   return fail(HEDDLE_OUT_OF_MEMORY,
               "no room for %s of %s bytes: %s bytes are free%s, with dram_kib = %u", purpose,
               with_commas(size).text, with_commas(free_bytes).text,
               size <= free_bytes ? " in smaller pieces" : "", gpu->config.dram_kib);
+}
+
+// The hardware's limit rises to cover the room, and a kernel may then write all below it.
+static heddle_status take_dram(heddle_gpu *gpu, uint64_t size, struct span *room) {
+  struct memory *memory = &gpu->memory;
+  *room = allocator_take(&memory->dram, size);
+  uint64_t old_end = span_end(memory->in_reach),
+           end = round_up(span_end(*room), memory->dram.reach);
+  if (end <= old_end) return HEDDLE_OK;
+  if (address_space_use(&memory->space, (struct span){old_end, end - old_end}, error_text())) {
+    memory->in_reach.size += end - old_end;
+    return HEDDLE_OK;
+  }
+  (void)allocator_give(&memory->dram, *room);
+  return HEDDLE_OUT_OF_MEMORY;
 }
 
 static void drop_chunk(struct memory *memory, struct chunk *chunk) {
@@ -47,8 +56,9 @@ static heddle_status add_chunk(heddle_gpu *gpu, uint64_t size, const char *purpo
   struct memory *memory = &gpu->memory;
   const uint64_t page = memory->space.page_bytes, least = round_up(room_with_gap(size), page);
   const uint64_t usual = round_up(isa_global_step(&gpu->config) / 8, page);
-  struct span room = least < usual ? allocator_take(&memory->dram, usual + page) : (struct span){0};
-  if (!room.size) room = allocator_take(&memory->dram, least + page);
+  struct span room = {0};
+  if (least < usual) TRY(take_dram(gpu, usual + page, &room));
+  if (!room.size) TRY(take_dram(gpu, least + page, &room));
   if (!room.size) return fail_for_room(gpu, size, purpose);
 
   struct chunk *chunk = malloc(sizeof *chunk);
@@ -64,7 +74,8 @@ static heddle_status add_chunk(heddle_gpu *gpu, uint64_t size, const char *purpo
 
 static heddle_status take_pinned(struct memory *memory, uint64_t size, struct span *room) {
   *room = allocator_take(&memory->pinned, room_with_gap(size));
-  if (room->size) return HEDDLE_OK;
+  if (room->size && address_space_use(&memory->space, *room, error_text())) return HEDDLE_OK;
+  if (room->size) (void)allocator_give(&memory->pinned, *room);
   void *pages =
       mmap(NULL, room_with_gap(size), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   *room = (struct span){(uintptr_t)pages, room_with_gap(size)};
@@ -78,11 +89,15 @@ static heddle_status take_room(heddle_gpu *gpu, struct held *held, const char *p
   const uint64_t size = held->is.size;
   if (size >> ISA_HOST_ADDRESS_BITS) return fail_for_room(gpu, size, purpose);
   if (held->is.kind == ALLOCATION_PINNED) return take_pinned(memory, size, &held->room);
-  held->room = held->is_shared ? allocator_take(&memory->managed, room_with_gap(size))
-                               : take_dram(memory, size);
-  if (!held->room.size && held->is_shared) {
+  if (held->is_shared) {
+    held->room = allocator_take(&memory->managed, room_with_gap(size));
+    if (held->room.size) return HEDDLE_OK;
     TRY(add_chunk(gpu, size, purpose));
     held->room = allocator_take(&memory->managed, room_with_gap(size));
+  } else {
+    TRY(take_dram(gpu, room_with_gap(size), &held->room));
+    // All that is free can be had, though with no gap.
+    if (!held->room.size) TRY(take_dram(gpu, round_up(size, ALLOCATION_ALIGNMENT), &held->room));
   }
   return held->room.size ? HEDDLE_OK : fail_for_room(gpu, size, purpose);
 }
@@ -161,10 +176,13 @@ const struct allocation *allocation_at(const heddle_gpu *gpu, uint64_t address) 
   return span_find(&gpu->memory.allocations, (struct span){address, 1});
 }
 
-struct span memory_in_reach(const heddle_gpu *gpu) {
-  const struct allocator *dram = &gpu->memory.dram;
-  uint64_t start = gpu->memory.space.dram.start;
-  return (struct span){start, dram->top ? round_up(dram->top, dram->reach) - start : 0};
+heddle_status memory_use_top(heddle_gpu *gpu, uint64_t size) {
+  struct memory *memory = &gpu->memory;
+  if (size <= memory->top_bytes) return HEDDLE_OK;
+  struct span top = {span_end(memory->space.dram) - size, size};
+  if (!address_space_use(&memory->space, top, error_text())) return HEDDLE_OUT_OF_MEMORY;
+  memory->top_bytes = size;
+  return HEDDLE_OK;
 }
 
 // ---- Opening and closing ----
@@ -180,10 +198,10 @@ static void release_all(heddle_gpu *gpu) {
 
 heddle_status memory_reset(heddle_gpu *gpu) {
   struct memory *memory = &gpu->memory;
-  struct span used = memory_in_reach(gpu);
   release_all(gpu);
-  address_space_forget(&memory->space, used, false);
-  struct span allocatable = {used.start, memory_bytes(gpu) / 16 * 15};
+  address_space_forget(&memory->space, memory->in_reach, false);
+  memory->in_reach = (struct span){memory->space.dram.start, 0};
+  struct span allocatable = {memory->space.dram.start, memory_bytes(gpu) / 16 * 15};
   bool made = allocator_give(&memory->dram, allocatable) &&
               allocator_give(&memory->pinned, memory->space.pinned);
   return made ? HEDDLE_OK : fail_host_memory();

@@ -44,6 +44,7 @@ static heddle_status run_filler(heddle_gpu *gpu, const struct kernel *filler) {
       [ISA_HOST_CODE_LENGTH] = (uint32_t)filler->code_length,
   }};
   gpu->resident_code = NULL;
+  TRY(memory_use_top(gpu, ISA_SHARED_GRANULE));
   TRY(memory_write(gpu, code_address, filler->code, filler->code_length * sizeof *filler->code));
   TRY(launch_write_registers(gpu, registers, code_address));
   TRY(gpu_write_registers(gpu, ISA_HOST_COMMAND, &(uint32_t){ISA_COMMAND_START}, 1));

@@ -9,7 +9,7 @@ const unsigned ALL = ~0U;
 // ---- memory ----
 
 __global__ void one_byte(char *v, int at) {
-  v[at] = 1; // one_byte, underrun, ragged, reused
+  v[at] = 1; // one_byte, underrun, ragged, reused, registered
 }
 __global__ void straddle(int *v) {
   v[T] = v[T] + 1; // straddle

@@ -117,7 +117,7 @@ class Reports(unittest.TestCase):
             ("large_block", "cudaErrorLaunchOutOfResources", "(warps = 16)"),
             ("large_buffer", "cudaErrorMemoryAllocation", "dram_kib = 32768"),
             ("graph", "cudaErrorNotSupported", "cudaGraphDebugDotPrint is not supported"),
-            ("spin", "cudaErrorLaunchTimeout", "reports.cu:10, running"),
+            ("spin", "cudaErrorLaunchTimeout", "reports.cu:12, running"),
         ):
             with self.subTest(name):
                 done = report(name, config="ulx3s", max_cycles="1000")

@@ -87,7 +87,7 @@ class TextTrace(LookingTest):
                 "guard=00010000 <- r1=0x3fcccccd at=0x200080000004",
             ],
         )
-        self.assertRegex(lines[-2][7], r"^r4=0 r5=0x3\w+ r6=0 r7=0 at=0x80000000$")
+        self.assertRegex(lines[-2][7], r"^r4=0 r5=0x3\w+ r6=0 r7=0 at=0x200080000000$")
 
     def test_filters_and_the_count_of_instructions(self) -> None:
         launch = ("--stats=s", "--grid", "3", "--block", "60", PATHS)

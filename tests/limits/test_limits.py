@@ -175,17 +175,21 @@ class Quick(LimitTest):
     def test_device_memory(self) -> None:
         kernel = self.kernel("")
         self.bounded("run", kernel, "x=f32:536870913", status=WRONG_CALL, says="at most 2 GiB")
-        self.bounded("run", kernel, "x=f32:536870912", status=DOES_NOT_FIT, says="no room for")
+        self.bounded("run", "--config=ulx3s", kernel, "x=f32:536870912", status=DOES_NOT_FIT, says="no room for")
         self.write("x.npy", npy("<f4", (500_000_000,), b""))
         self.bounded("run", kernel, "x=x.npy", status=WRONG_CALL, says="truncated")
+        four = self.kernel(".param f32 *y, f32 *z, f32 *w")
+        buffers = (f"{name}=f32:536870912" for name in "xyzw")
+        self.bounded("run", four, *buffers, status=DOES_NOT_FIT, says="see `ulimit -d`")
         for options, declaration, says in [
             ("--shared=65537", "", "an SM has 65,536"),
             ("--config=ulx3s", ".local_bytes 524288", "the local memory of 512 threads"),
         ]:
-            words = "run", options, self.kernel(declaration), "x=f32:1"
+            words: tuple[str, ...] = "run", options, self.kernel(declaration), "x=f32:1"
             self.bounded(*words, status=DOES_NOT_FIT, says=says)
         self.write("k.s", ".global u8 g[2100000000]\n.kernel k\nexit\n.end")
-        self.bounded("run", "k.s", status=DOES_NOT_FIT, says="no room for a module's variables")
+        words = "run", "--config=ulx3s", "k.s"
+        self.bounded(*words, status=DOES_NOT_FIT, says="no room for a module's variables")
 
     def test_variables(self) -> None:
         for text, says in [

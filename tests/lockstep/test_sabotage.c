@@ -10,6 +10,7 @@
 
 #include "asm/assembler.h"
 #include "harness/common/text.h"
+#include "harness/devices/host_access.h"
 #include "harness/devices/lockstep/lockstep.h"
 #include "tests/lockstep/trial.h"
 

@@ -39,8 +39,7 @@ test-rare-forms: $(PTX_TESTS)/rare_forms
 	HEDDLE_DEVICE=model HEDDLE_CONFIG=default $(WITH_RARE_FORMS) check tests/ptx/h100.txt.xz $<
 
 test-syntax: all
-	HEDDLE_DEVICE=model HEDDLE_CONFIG=default LD_PRELOAD=$(abspath $(BUILD))/lib/libheddle.so \
-	  python3 -B tests/ptx/syntax.py check $(BUILD)/lib/libheddle.so
+	HEDDLE_DEVICE=model HEDDLE_CONFIG=default python3 -B tests/ptx/syntax.py check $(BUILD)/lib/libheddle.so
 
 VERIFY_TARGETS += verify-random-ptx
 verify-random-ptx: $(PTX_TESTS)/test_random_ptx $(PTX_TESTS)/test_random_loops

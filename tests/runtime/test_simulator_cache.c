@@ -194,7 +194,7 @@ static void an_interrupted_build_leaves_no_folder(void **state) {
   (void)state;
   pid_t first = start_held_build();
   glob_t found;
-  assert_int_equal(glob(scratch_path("cache/*.build"), 0, NULL, &found), 0);
+  assert_int_equal(glob(scratch_path("new/cache/*.build"), 0, NULL, &found), 0);
   kill(-first, SIGTERM);
   finish(first, "first");
   for (int tries = 0; tries < 1000 && access(found.gl_pathv[0], F_OK) == 0; tries++) usleep(10000);

@@ -109,6 +109,7 @@ struct wide read_special_register(struct lowering *lowering, const struct argume
     // The nominal clock is 1 GHz, so a cycle is a nanosecond.
     if (text_is(name, "%clock64") || text_is(name, "%globaltimer"))
       return read_clock(&lowering->builder);
+    if (text_is(name, "%gridid")) return bank_pair(ISA_BANK_LAUNCH);
     if (text_is(name, "%heddle_print_buffer")) return print_buffer(lowering);
     if (text_is(name, "%heddle_heap")) return heap(lowering);
     word = read_scalar(lowering, name);
