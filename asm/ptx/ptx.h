@@ -25,6 +25,9 @@ enum { PTX_MIN_REGISTERS = 16 };
 
 struct ptx_program;
 
+// Whether the text opens as PTX must: with .version, after any comments.
+bool ptx_is_text(const char *text, size_t length);
+
 // Reads the declarations of one text, or links several. It copies the texts, and skips function
 // bodies. An error in a body or a declaration appears only when a kernel that needs it is
 // translated.
@@ -35,6 +38,11 @@ void ptx_free(struct ptx_program *program);
 // The program's variables, segments and relocations. Its kernels have just a name, parameters and
 // max_block_threads. The program owns it.
 const struct module *ptx_module(const struct ptx_program *program);
+
+// A global or constant variable that cannot be translated is not in that module. Returns false, and
+// why, if the one of this name is such; or with NULL, if any is.
+bool ptx_check_variable(const struct ptx_program *program, const char *name,
+                        struct diagnostic *diagnostic);
 
 // Translates the kernel at that index of ptx_module; the caller clears `kernel` with kernel_clear.
 // It leaves the program unchanged, so a kernel can be translated again with other options.

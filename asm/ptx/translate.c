@@ -183,7 +183,8 @@ bool ptx_translate_all(const struct ptx_program *program, const struct ptx_optio
                        struct module *module, struct diagnostic *diagnostic) {
   *module = (struct module){0};
   struct workspace workspace = {.diagnostic = diagnostic};
-  bool translated = copy_data(&workspace, &program->module, module);
+  bool translated = ptx_check_variable(program, NULL, diagnostic) &&
+                    copy_data(&workspace, &program->module, module);
   // Each kernel has its own copy of what it calls, so a short file can ask for any amount of work.
   // Sharing one limit among them bounds both the time and the module.
   size_t used_bytes = program->workspace.used_bytes;

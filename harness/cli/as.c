@@ -100,7 +100,7 @@ static int read_module(const struct request *request, struct module *module) {
   bool read;
   if (elf_has_magic(bytes, size) || has_extension(path, ".elf"))
     read = elf_read_module(path, bytes, size, module, &diagnostic);
-  else if (has_extension(path, ".ptx") || strstr(bytes, "\n.target sm_"))
+  else if (has_extension(path, ".ptx") || ptx_is_text(bytes, size))
     read = translate(request, bytes, size, module, &diagnostic);
   else
     read = assemble(path, bytes, size, module, &diagnostic);

@@ -38,7 +38,6 @@ struct heddle_module {
   struct ptx_program *program;   // if it is PTX
   struct module assembled;       // if it is not
   const struct module *contents; // of either
-  uint32_t register_limit;       // from the compiler's -maxrregcount, or 0
   heddle_kernel *kernels;
   const struct allocation *storage;     // NULL until its segments are in DRAM
   uint64_t segment_base[SEGMENT_COUNT]; // the bank's copy lies just below the constants

@@ -65,7 +65,7 @@ heddle_status kernel_code_for(heddle_kernel *kernel, uint32_t block_threads,
   const heddle_gpu *gpu = kernel->module->gpu;
   *code = kernel->declared;
   if (kernel->module->program) {
-    TRY(translate(kernel, kernel->module->register_limit, code));
+    TRY(translate(kernel, 0, code));
     uint32_t limit = (*code)->registers;
     while (limit > PTX_MIN_REGISTERS && !registers_fit(gpu, block_threads, limit)) limit--;
     if (limit < (*code)->registers) TRY(translate(kernel, limit, code));

@@ -1,5 +1,4 @@
 // Loads modules, finds what is in them, and puts their variables in DRAM.
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,31 +19,8 @@ static const heddle_type public_types[] = {
 
 // ---- Loading ----
 
-static bool starts_with(const char *text, const char *end, const char *prefix) {
-  return (size_t)(end - text) >= strlen(prefix) && !memcmp(text, prefix, strlen(prefix));
-}
-
 static bool ends_with(const char *text, const char *suffix) {
   return strlen(text) >= strlen(suffix) && !strcmp(text + strlen(text) - strlen(suffix), suffix);
-}
-
-// PTX must open with .version, after any comments.
-static bool looks_like_ptx(const char *text, size_t size) {
-  const char *end = text + size;
-  text += byte_order_mark_length(text, size);
-  while (text && text < end) {
-    if (isspace((unsigned char)*text)) {
-      text++;
-    } else if (starts_with(text, end, "//")) {
-      text = memchr(text, '\n', (size_t)(end - text));
-    } else if (starts_with(text, end, "/*")) {
-      text = memmem(text, (size_t)(end - text), "*/", 2);
-      if (text) text += 2;
-    } else {
-      return starts_with(text, end, ".version");
-    }
-  }
-  return false;
 }
 
 static heddle_status make_kernels(heddle_module *module) {
@@ -89,24 +65,11 @@ static heddle_status adopt(heddle_gpu *gpu, const char *name, struct ptx_program
   return status;
 }
 
-// PTX has no place for a compiler's -maxrregcount, so it comes as a comment on the first line.
-static uint32_t register_limit_of(const struct ptx_source *source) {
-  static const char mark[] = "// heddle-maxrregcount ";
-  const char *end = source->text + source->length;
-  if (!starts_with(source->text, end, mark)) return 0;
-  uint32_t limit = 0;
-  for (const char *c = source->text + strlen(mark); c < end && isdigit((unsigned char)*c); c++)
-    if (limit <= ISA_MAX_REGISTERS) limit = 10 * limit + (uint32_t)(*c - '0');
-  return limit <= ISA_MAX_REGISTERS ? limit : 0;
-}
-
 static heddle_status load_ptx(heddle_gpu *gpu, const struct ptx_source *sources, size_t count,
                               heddle_module **module) {
   struct ptx_program *program = ptx_parse(sources, count, error_text());
   if (!program) return HEDDLE_BAD_MODULE;
-  TRY(adopt(gpu, sources[0].name, program, &(struct module){0}, module));
-  (*module)->register_limit = register_limit_of(&sources[0]);
-  return HEDDLE_OK;
+  return adopt(gpu, sources[0].name, program, &(struct module){0}, module);
 }
 
 heddle_status heddle_load_bytes(heddle_gpu *gpu, const char *name, const void *bytes, size_t size,
@@ -115,7 +78,7 @@ heddle_status heddle_load_bytes(heddle_gpu *gpu, const char *name, const void *b
   *module = NULL;
   // A name's ending counts too, so that a damaged file gets the right reader's complaint.
   bool is_elf = elf_has_magic(bytes, size) || ends_with(name, ".elf");
-  if (!is_elf && (looks_like_ptx(bytes, size) || ends_with(name, ".ptx")))
+  if (!is_elf && (ptx_is_text(bytes, size) || ends_with(name, ".ptx")))
     return load_ptx(gpu, &(struct ptx_source){name, bytes, size}, 1, module);
   struct module assembled = {0};
   bool read = is_elf ? elf_read_module(name, bytes, size, &assembled, error_text())
@@ -282,5 +245,7 @@ heddle_status heddle_find_variable(heddle_module *module, const char *name, void
     if (size) *size = variable->size;
     return HEDDLE_OK;
   }
+  if (module->program && !ptx_check_variable(module->program, name, error_text()))
+    return HEDDLE_BAD_MODULE;
   return fail(HEDDLE_WRONG_CALL, "%s has no variable '%s'", module->name, name);
 }

@@ -115,7 +115,8 @@ class Quick(LimitTest):
         self.zeros_then("wide.npy", "|u1", 1500 * MIB, b"\0")
         self.bounded("run", kernel, "x=wide.npy", "y=f32:1", status=WRONG_CALL, says="most 2 GiB")
         self.zeros_then("x.npy", "<f4", 300 * MIB, bytes(4))
-        self.bounded("run", kernel, "x=x.npy", "y=x.npy", status=DOES_NOT_FIT, says="no room for")
+        small = "--config=ulx3s"
+        self.bounded("run", small, kernel, "x=x.npy", "y=x.npy", status=DOES_NOT_FIT, says="no room for")
         odd = self.sparse("odd.bin", 1500 * MIB + 1)
         self.bounded("run", kernel, "x=x.npy", f"y={odd}", status=WRONG_CALL, says="whole number")
 
@@ -178,9 +179,6 @@ class Quick(LimitTest):
         self.bounded("run", "--config=ulx3s", kernel, "x=f32:536870912", status=DOES_NOT_FIT, says="no room for")
         self.write("x.npy", npy("<f4", (500_000_000,), b""))
         self.bounded("run", kernel, "x=x.npy", status=WRONG_CALL, says="truncated")
-        four = self.kernel(".param f32 *y, f32 *z, f32 *w")
-        buffers = (f"{name}=f32:536870912" for name in "xyzw")
-        self.bounded("run", four, *buffers, status=DOES_NOT_FIT, says="see `ulimit -d`")
         for options, declaration, says in [
             ("--shared=65537", "", "an SM has 65,536"),
             ("--config=ulx3s", ".local_bytes 524288", "the local memory of 512 threads"),

@@ -56,6 +56,21 @@ static void declarations_fail_only_their_users(void **state) {
   for (size_t i = 0; i < COUNT_OF(cases); i++) expect_only_bad_to_fail(cases[i][0], cases[i][1]);
 }
 
+// The host may want it, though no kernel does.
+static void a_bad_variable_is_not_left_out_in_silence(void **state) {
+  (void)state;
+  const char *text = LATER_HEADER ".global .u32 g = 1 / 0;" GOOD;
+  struct diagnostic diagnostic;
+  struct module module;
+  struct ptx_program *program =
+      ptx_parse(&(struct ptx_source){"x.ptx", text, strlen(text)}, 1, &diagnostic);
+  assert_true(ptx_check_variable(program, "seven", &diagnostic));
+  assert_false(ptx_check_variable(program, "g", &diagnostic));
+  assert_false(ptx_translate_all(program, NULL, &module, &diagnostic));
+  assert_non_null(strstr(diagnostic.text, "x.ptx:4: 'g' cannot be used"));
+  ptx_free(program);
+}
+
 static void later_architectures_are_named(void **state) {
   (void)state;
 #define ADVICE "; Heddle has compute capability 7.5, so build with -arch=sm_75 to avoid it"
@@ -91,6 +106,7 @@ static void a_pointer_faults_only_if_it_leads_to_a_bad_function(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(declarations_fail_only_their_users),
+      cmocka_unit_test(a_bad_variable_is_not_left_out_in_silence),
       cmocka_unit_test(later_architectures_are_named),
       cmocka_unit_test(a_pointer_faults_only_if_it_leads_to_a_bad_function),
   };

@@ -44,6 +44,7 @@ static void special_registers_have_every_name(void **state) {
   (void)state;
   EXPECT("", "mov.u32 a, %ntid.r; mov.u32 b, %nctaid.b; add.u32 d, a, b;", THREADS + 1);
   EXPECT("", "mov.u32 a, %tid.r; mov.u32 b, %tid.a; add.u32 d, a, b;", t);
+  EXPECT("", "mov.u64 x, %gridid; setp.ne.u64 p, x, 0; selp.u32 d, 1, 0, p;", 1);
   EXPECT("", "mov.u32 a, %envreg31; mov.u64 x, %pm7_64; cvt.u32.u64 b, x; or.b32 d, a, b;", 0);
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "harness/common/allocator.h"
@@ -114,6 +115,20 @@ static void host_memory_follows_what_is_touched(void **state) {
   heddle_close(gpu);
 }
 
+static void only_what_is_allocated_counts_against_the_hosts_limit(void **state) {
+  (void)state;
+  struct rlimit before;
+  assert_int_equal(getrlimit(RLIMIT_DATA, &before), 0);
+  heddle_gpu *gpu = open_model("default", NULL, NULL);
+  void *device;
+  assert_int_equal(setrlimit(RLIMIT_DATA, &(struct rlimit){1 << 30, before.rlim_max}), 0);
+  heddle_status status = heddle_allocate(gpu, &device, (size_t)2 << 30);
+  assert_int_equal(setrlimit(RLIMIT_DATA, &before), 0);
+  assert_status(status, HEDDLE_OUT_OF_MEMORY, "ulimit -d");
+  assert_int_equal(property(gpu, "free_bytes"), property(gpu, "memory_bytes") / 16 * 15);
+  heddle_close(gpu);
+}
+
 // A call of the system fails where host code would crash.
 static bool host_can_read(const void *address) {
   int ends[2];
@@ -216,6 +231,7 @@ int main(void) {
       cmocka_unit_test(wrong_ranges_are_refused),
       cmocka_unit_test(overlapping_copies_move_like_memmove_and_take_link_time),
       cmocka_unit_test(host_memory_follows_what_is_touched),
+      cmocka_unit_test(only_what_is_allocated_counts_against_the_hosts_limit),
       cmocka_unit_test(the_host_sees_managed_memory_and_nothing_beside_it),
       cmocka_unit_test(a_pointer_beyond_32_bit_addresses_is_refused_by_name),
       cmocka_unit_test(only_the_hosts_own_pages_can_be_registered),

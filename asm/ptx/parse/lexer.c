@@ -144,6 +144,12 @@ struct lexer lexer_open(struct workspace *workspace, struct place place, const c
   return lexer;
 }
 
+struct lexer lexer_open_text(struct workspace *workspace, const struct ptx_source *source) {
+  bool has_byte_order_mark = !strncmp(source->text, "\xef\xbb\xbf", 3);
+  return lexer_open(workspace, (struct place){source, 1},
+                    source->text + (has_byte_order_mark ? 3 : 0));
+}
+
 struct lexer lexer_open_to_skim(struct workspace *workspace, struct place place,
                                 const char *cursor) {
   struct lexer lexer = {.workspace = workspace, .place = place, .cursor = cursor, .skims = true};

@@ -34,6 +34,7 @@ struct lexer {
 };
 
 struct lexer lexer_open(struct workspace *workspace, struct place place, const char *cursor);
+struct lexer lexer_open_text(struct workspace *workspace, const struct ptx_source *source);
 struct lexer lexer_open_to_skim(struct workspace *workspace, struct place place,
                                 const char *cursor);
 void lexer_advance(struct lexer *lexer);

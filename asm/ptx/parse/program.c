@@ -1,5 +1,6 @@
 // Reads PTX texts, and the translator's own library after them, into a program.
 #include <stdlib.h>
+#include <string.h>
 
 #include "asm/ptx/parse/syntax.h"
 
@@ -56,3 +57,33 @@ void ptx_free(struct ptx_program *program) {
 }
 
 const struct module *ptx_module(const struct ptx_program *program) { return &program->module; }
+
+static bool opens_with_version(struct workspace *workspace, const struct ptx_source *source) {
+  if (setjmp(workspace->escape)) return false;
+  struct lexer lexer = lexer_open_text(workspace, source);
+  return lexer_accept_dotted(&lexer, "version");
+}
+
+bool ptx_is_text(const char *text, size_t length) {
+  struct diagnostic ignored;
+  struct workspace workspace = {.diagnostic = &ignored};
+  char *ended = strndup(text, length);
+  bool is_ptx =
+      ended && opens_with_version(&workspace, &(struct ptx_source){"", ended, strlen(ended)});
+  workspace_release(&workspace);
+  free(ended);
+  return is_ptx;
+}
+
+bool ptx_check_variable(const struct ptx_program *program, const char *name,
+                        struct diagnostic *diagnostic) {
+  struct workspace workspace = {.diagnostic = diagnostic};
+  if (setjmp(workspace.escape)) return false;
+  for (uint32_t i = 0; i < program->variables.count; i++) {
+    const struct symbol *variable = program->variables.at[i];
+    bool is_stored = variable->kind == SYMBOL_GLOBAL || variable->kind == SYMBOL_CONSTANT;
+    if (is_stored && variable->defined && (!name || text_is(variable->name, name)))
+      check_usable(&workspace, variable);
+  }
+  return true;
+}

@@ -372,10 +372,8 @@ static uint32_t find_register_limit(const struct ptx_source *source) {
 }
 
 void parse_text_unit(struct ptx_program *program, struct text_unit *unit) {
-  const char *start = unit->source.text;
-  if (!strncmp(start, "\xef\xbb\xbf", 3)) start += 3;
-  struct parser parser = {lexer_open(&program->workspace, (struct place){&unit->source, 1}, start),
-                          program, .unit = unit};
+  struct parser parser = {lexer_open_text(&program->workspace, &unit->source), program,
+                          .unit = unit};
   struct lexer *lexer = &parser.lexer;
   if (lexer->kind != TOKEN_DOTTED || !text_is(lexer->text, "version"))
     lexer_expected(lexer, "'.version', which opens PTX");
