@@ -13,7 +13,7 @@
 extern "C" {
 #endif
 
-#define HEDDLE_VERSION "0.1.0"
+#define HEDDLE_VERSION "0.2.0"
 
 typedef struct heddle_gpu heddle_gpu;
 typedef struct heddle_module heddle_module; // owned by its GPU

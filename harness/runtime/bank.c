@@ -60,7 +60,7 @@ static heddle_status check_reach(const heddle_gpu *gpu, const struct launch *lau
   TRY(check_low_word(gpu, code, launch->kernel->module->storage, ISA_BANK_DATA,
                      "the memory of its global variables"));
   TRY(check_low_word(gpu, code, gpu->print_buffer, ISA_BANK_PRINT_BUFFER, "the print buffer"));
-  return check_low_word(gpu, code, gpu->heap, ISA_BANK_HEAP, "the heap");
+  return check_low_word(gpu, code, launch->heap, ISA_BANK_HEAP, "the heap");
 }
 
 // ---- Writing ----
@@ -96,7 +96,7 @@ static heddle_status write_header(heddle_gpu *gpu, const struct launch *launch,
   put_pointer(header, ISA_BANK_DATA_POINTER, ISA_BANK_DATA, module->segment_base[SEGMENT_GLOBAL]);
   put_pointer(header, ISA_BANK_PRINT_POINTER, ISA_BANK_PRINT_BUFFER,
               gpu->print_buffer ? gpu->print_buffer->start : 0);
-  put_pointer(header, ISA_BANK_HEAP_POINTER, ISA_BANK_HEAP, gpu->heap ? gpu->heap->start : 0);
+  put_pointer(header, ISA_BANK_HEAP_POINTER, ISA_BANK_HEAP, launch->heap ? launch->heap->start : 0);
   gpu->launches++;
   memcpy(&header[ISA_BANK_LAUNCH / 4], &gpu->launches, sizeof gpu->launches);
   return write_part(gpu, module->storage->start, 0, header, COUNT_OF(header));

@@ -203,7 +203,7 @@ void heddle_reset(heddle_gpu *gpu) {
   if (!gpu) return;
   unload_all(gpu);
   if (gpu->failure != HEDDLE_DEVICE_ERROR) gpu->failure = HEDDLE_OK;
-  gpu->heap = gpu->print_buffer = NULL;
+  gpu->heaps[0] = gpu->heaps[1] = gpu->print_buffer = NULL;
   set_default_limits(gpu);
   inspection_reset(&gpu->inspection);
   if (memory_reset(gpu) != HEDDLE_OK) gpu_break(gpu, HEDDLE_OUT_OF_MEMORY);
@@ -272,7 +272,7 @@ heddle_status heddle_set_limit(heddle_gpu *gpu, const char *name, uint64_t value
   }
   if (strcmp(name, "heap_bytes") != 0)
     return fail(HEDDLE_WRONG_CALL, "a GPU has no limit '%s'", name);
-  if (gpu->heap)
+  if (gpu->heaps[0] || gpu->heaps[1])
     return fail(HEDDLE_WRONG_CALL, "set the heap's size before the first kernel that uses it");
   return set_within(&gpu->heap_bytes, name, value, LEAST_BUFFER_BYTES, most);
 }

@@ -52,6 +52,7 @@ struct launch {
   heddle_dim3 grid, block;
   heddle_dim3 measured; // the corner of the grid that is not left to the model
   uint32_t shared_bytes, local_bytes;
+  const struct allocation *heap; // or NULL
   uint64_t cycles;
   double host_seconds;
 };
@@ -91,7 +92,9 @@ struct heddle_gpu {
   uint64_t now; // cycles spent on launches and copies
 
   struct memory memory;
-  const struct allocation *heap, *print_buffer; // NULL until a kernel needs them
+  // These are NULL until a kernel needs them. Code with 32-bit addresses brings a malloc of its
+  // own, which lays out its heap in its own way, and so gets the second.
+  const struct allocation *heaps[2], *print_buffer;
   uint64_t stack_bytes, heap_bytes, print_bytes;
   heddle_printer *printer; // NULL for standard output
   void *printer_context;

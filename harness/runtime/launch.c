@@ -3,6 +3,7 @@
 
 #include "asm/array.h"
 #include "asm/ptx/device_library.h"
+#include "asm/usage.h"
 #include "harness/runtime/gpu.h"
 #include "isa/occupancy.h"
 
@@ -100,11 +101,19 @@ bool kernel_may_wait(const struct kernel *code) {
 
 // ---- Starting ----
 
-static heddle_status make_heap(heddle_gpu *gpu) {
-  TRY(memory_take(gpu, gpu->heap_bytes, ALLOCATION_RUNTIME, false, "a heap", &gpu->heap));
-  TRY(seed_memory(gpu, gpu->heap->span, false));
-  uint32_t header[HEAP_HEADER_BYTES / 4] = {(uint32_t)gpu->heap->size};
-  return memory_write(gpu, gpu->heap->start, header, sizeof header);
+static heddle_status find_heap(heddle_gpu *gpu, struct launch *launch) {
+  const struct kernel *code = launch->code;
+  bool is_narrow = !launch->kernel->module->program &&
+                   usage_of_code(code->code, code->code_length).reads_bank_word[ISA_BANK_HEAP / 4];
+  const struct allocation **heap = &gpu->heaps[is_narrow];
+  if (!*heap) {
+    TRY(memory_take(gpu, gpu->heap_bytes, ALLOCATION_RUNTIME, false, "a heap", heap));
+    TRY(seed_memory(gpu, (*heap)->span, false));
+    uint32_t header[HEAP_HEADER_BYTES / 4] = {(uint32_t)(*heap)->size};
+    TRY(memory_write(gpu, (*heap)->start, header, sizeof header));
+  }
+  launch->heap = *heap;
+  return HEDDLE_OK;
 }
 
 // Code lies at the top of DRAM and local memory below it, both beyond the limit of global memory.
@@ -197,7 +206,7 @@ static heddle_status start(heddle_kernel *kernel, struct launch *launch, size_t 
 
   TRY(gpu_ready(gpu));
   TRY(module_place(kernel->module));
-  if (launch->code->needs_heap && !gpu->heap) TRY(make_heap(gpu));
+  if (launch->code->needs_heap) TRY(find_heap(gpu, launch));
   if (launch->code->needs_print_buffer) TRY(print_buffer_prepare(gpu));
   TRY(bank_write(gpu, launch, (uint32_t)dynamic_bytes, arguments));
   TRY(seed_shared_memory(gpu, launch));

@@ -116,7 +116,9 @@ class Quick(LimitTest):
         self.bounded("run", kernel, "x=wide.npy", "y=f32:1", status=WRONG_CALL, says="most 2 GiB")
         self.zeros_then("x.npy", "<f4", 300 * MIB, bytes(4))
         small = "--config=ulx3s"
-        self.bounded("run", small, kernel, "x=x.npy", "y=x.npy", status=DOES_NOT_FIT, says="no room for")
+        self.bounded(
+            "run", small, kernel, "x=x.npy", "y=x.npy", status=DOES_NOT_FIT, says="no room for"
+        )
         odd = self.sparse("odd.bin", 1500 * MIB + 1)
         self.bounded("run", kernel, "x=x.npy", f"y={odd}", status=WRONG_CALL, says="whole number")
 
@@ -176,7 +178,14 @@ class Quick(LimitTest):
     def test_device_memory(self) -> None:
         kernel = self.kernel("")
         self.bounded("run", kernel, "x=f32:536870913", status=WRONG_CALL, says="at most 2 GiB")
-        self.bounded("run", "--config=ulx3s", kernel, "x=f32:536870912", status=DOES_NOT_FIT, says="no room for")
+        self.bounded(
+            "run",
+            "--config=ulx3s",
+            kernel,
+            "x=f32:536870912",
+            status=DOES_NOT_FIT,
+            says="no room for",
+        )
         self.write("x.npy", npy("<f4", (500_000_000,), b""))
         self.bounded("run", kernel, "x=x.npy", status=WRONG_CALL, says="truncated")
         for options, declaration, says in [
@@ -203,7 +212,7 @@ class Quick(LimitTest):
         self.refused(
             "k.ptx",
             PTX + ".func f(.param .u8 p[2000000000]) {}\n"
-            ".entry k() { .reg .b64 d; mov.u64 d, f; call d, (), _; }",
+            ".entry k() { .param .u8 a[2000000000]; call f, (a); }",
             "more than 704 MiB",
         )
 

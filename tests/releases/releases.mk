@@ -11,8 +11,10 @@ test-releases verify-releases: all
 	HEDDLE=$(abspath $(HEDDLE)) python3 -B tests/cli/releases.py $(TESTS)
 
 release-fixtures: all
-	$(HEDDLE) cc -ptx $(THIS_RELEASE)/kernels.cu -o $(BUILD)/kernels.ptx
-	sed -i 's|^\(\s*\.file\s*[0-9]*\).*kernels.cu"|\1 "kernels.cu"|' $(BUILD)/kernels.ptx
-	$(HEDDLE) as $(BUILD)/kernels.ptx -o $(THIS_RELEASE)/kernels.elf
+	set -e; for name in kernels heap; do \
+	  $(HEDDLE) cc -ptx $(THIS_RELEASE)/$$name.cu -o $(BUILD)/$$name.ptx; \
+	  sed -i 's|^\(\s*\.file\s*[0-9]*\s*"\).*/|\1|' $(BUILD)/$$name.ptx; \
+	  $(HEDDLE) as $(BUILD)/$$name.ptx -o $(THIS_RELEASE)/$$name.elf; \
+	done
 	$(HEDDLE) info --config $(THIS_RELEASE)/every_setting.conf >$(BUILD)/every_setting.conf
 	mv $(BUILD)/every_setting.conf $(THIS_RELEASE)

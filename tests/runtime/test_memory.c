@@ -225,6 +225,26 @@ static void only_the_hosts_own_pages_can_be_registered(void **state) {
   munmap(pages, 3 * page);
 }
 
+// Each file holds the malloc of the release that wrote it.
+static void the_mallocs_of_two_releases_keep_apart(void **state) {
+  (void)state;
+  heddle_gpu *gpu = open_model("default", NULL, NULL);
+  const char *paths[] = {"tests/releases/0.1.0/heap.elf", "tests/releases/0.2.0/heap.elf"};
+  heddle_module *modules[2];
+  for (size_t i = 0; i < 2; i++)
+    assert_ok(heddle_load(gpu, paths[i], &modules[i]));
+  void *sums;
+  uint32_t got[32] = {0};
+  assert_ok(heddle_allocate(gpu, &sums, sizeof got));
+  assert_ok(heddle_fill(gpu, sums, 0, sizeof got));
+  for (size_t i = 0; i < 8; i++)
+    assert_ok(run_kernel(heddle_kernel_at(modules[i % 2], 0), gpu, 1, 32, sums));
+  assert_ok(heddle_copy_to_host(gpu, got, sums, sizeof got));
+  for (uint32_t t = 0; t < 32; t++)
+    assert_int_equal(got[t], 6 * (3 * t * (t + 1) / 2));
+  heddle_close(gpu);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(allocations_never_overlap_and_holes_merge_again),
@@ -235,6 +255,7 @@ int main(void) {
       cmocka_unit_test(the_host_sees_managed_memory_and_nothing_beside_it),
       cmocka_unit_test(a_pointer_beyond_32_bit_addresses_is_refused_by_name),
       cmocka_unit_test(only_the_hosts_own_pages_can_be_registered),
+      cmocka_unit_test(the_mallocs_of_two_releases_keep_apart),
   };
   return cmocka_run_group_tests_name("device memory", tests, NULL, NULL);
 }
