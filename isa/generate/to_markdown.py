@@ -23,7 +23,7 @@ Operands are listed as they are written. Those in braces may be left out, for `r
 | `pd`, `pout`, `pa`, `ps` | Predicates: two kinds of result, and two sources |
 | `-a`, `~a`, `\\|a\\|` | The operand may be negated, inverted, or taken as a magnitude. |
 | `d:pair` | A [width](#width) other than one register |
-| `address` | `[b + a*scale + offset]`; `b` is a register or a constant: see [addressing](#addressing) |
+| `address` | `[b + a*scale + offset]`: see [addressing](#addressing) |
 | `index` | The same, with no offset |
 
 A modifier in bold must be written. Any other is off, or has its first value, unless it is."""

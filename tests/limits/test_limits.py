@@ -213,7 +213,7 @@ class Quick(LimitTest):
             "k.ptx",
             PTX + ".func f(.param .u8 p[2000000000]) {}\n"
             ".entry k() { .param .u8 a[2000000000]; call f, (a); }",
-            "more than 704 MiB",
+            "a parameter may take 524288 bytes at most",
         )
 
     def test_counts(self) -> None:

@@ -231,8 +231,7 @@ static void the_mallocs_of_two_releases_keep_apart(void **state) {
   heddle_gpu *gpu = open_model("default", NULL, NULL);
   const char *paths[] = {"tests/releases/0.1.0/heap.elf", "tests/releases/0.2.0/heap.elf"};
   heddle_module *modules[2];
-  for (size_t i = 0; i < 2; i++)
-    assert_ok(heddle_load(gpu, paths[i], &modules[i]));
+  for (size_t i = 0; i < 2; i++) assert_ok(heddle_load(gpu, paths[i], &modules[i]));
   void *sums;
   uint32_t got[32] = {0};
   assert_ok(heddle_allocate(gpu, &sums, sizeof got));
@@ -240,8 +239,7 @@ static void the_mallocs_of_two_releases_keep_apart(void **state) {
   for (size_t i = 0; i < 8; i++)
     assert_ok(run_kernel(heddle_kernel_at(modules[i % 2], 0), gpu, 1, 32, sums));
   assert_ok(heddle_copy_to_host(gpu, got, sums, sizeof got));
-  for (uint32_t t = 0; t < 32; t++)
-    assert_int_equal(got[t], 6 * (3 * t * (t + 1) / 2));
+  for (uint32_t t = 0; t < 32; t++) assert_int_equal(got[t], 6 * (3 * t * (t + 1) / 2));
   heddle_close(gpu);
 }
 

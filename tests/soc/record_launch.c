@@ -15,7 +15,7 @@ enum { BLOCKS = 2, BLOCK = 37, THREADS = BLOCKS * BLOCK };
 
 static struct device model;
 
-static void print_bytes(const char *verb, uint32_t address, const uint8_t *bytes, size_t size) {
+static void print_bytes(const char *verb, uint64_t address, const uint8_t *bytes, size_t size) {
   enum { LINE_BYTES = 256 }; // Verilator's $fscanf overflows on long words
   for (size_t i = 0; i < size; i++) {
     if (i % LINE_BYTES == 0) printf("%s %zx ", verb, address + i);
@@ -29,13 +29,13 @@ static bool write_registers(struct device *device, uint32_t first, const uint32_
   return model.write_registers(device, first, values, count, why);
 }
 
-static bool write_memory(struct device *device, uint32_t address, const void *bytes, size_t size,
+static bool write_memory(struct device *device, uint64_t address, const void *bytes, size_t size,
                          struct diagnostic *why) {
   print_bytes("store", address, bytes, size);
   return model.write_memory(device, address, bytes, size, why);
 }
 
-static bool read_memory(struct device *device, uint32_t address, void *bytes, size_t size,
+static bool read_memory(struct device *device, uint64_t address, void *bytes, size_t size,
                         struct diagnostic *why) {
   if (!model.read_memory(device, address, bytes, size, why)) return false;
   print_bytes("load", address, bytes, size);
