@@ -26,6 +26,15 @@ int main() {
   printf("%d", attributes.ptxVersion);
 }
 """
+GREATEST_ALIGNMENT = """
+#include <cstddef>
+#include <stdio.h>
+struct Box { char a; alignas(std::max_align_t) char b; alignas(__BIGGEST_ALIGNMENT__) char c; };
+__global__ void show(Box box, size_t size) {
+  printf("%d %d %d", box.b, box.c, size == sizeof(max_align_t));
+}
+int main() { show<<<1, 1>>>(Box{1, 2, 3}, sizeof(max_align_t)); }
+"""
 SHARED_HEADER = """
 #include <stdio.h>
 template <class Item> __device__ Item total;
@@ -187,6 +196,10 @@ class Language(Compiling):
     def test_the_address_of_no_kernel_is_not_launched_in_silence(self) -> None:
         text = "void f() {}\nint main() { cudaLaunchKernel((void *)f, 1, 1, 0, 0, 0); }"
         self.assertIn("not registered", self.call(HEDDLE, "run", self.write("a.cu", text)).stderr)
+
+    def test_the_greatest_alignment_is_the_hosts(self) -> None:
+        self.write("aligned.cu", GREATEST_ALIGNMENT)
+        self.assertEqual(self.printed("aligned.cu"), "2 3 1")
 
     def test_builtin_spellings_of_math(self) -> None:
         values = [math.sin(0.75), math.sin(1), 0.75**3, math.exp(0.75), math.erf(0.75), 0.75]

@@ -8,6 +8,8 @@
 // Device overloads of the C library's functions must come before its own headers.
 #ifdef __CUDA__
 #pragma clang system_header
+#include "heddle/max_align.h" // before any use of <stddef.h>
+
 #include "heddle/c_library.h"
 #include "heddle/math_standard.h"
 #endif
