@@ -127,6 +127,11 @@ static struct words scratch_environment(void) {
 
 // ---- Other programs ----
 
+void prepend_to_variable(const char *variable, const char *item) {
+  const char *old = getenv(variable);
+  setenv(variable, old && *old ? formatted("%s:%s", item, old) : item, true);
+}
+
 struct words folders_in(const char *variable) {
   struct words folders = {0};
   const char *list = getenv(variable);

@@ -21,6 +21,9 @@ const char *file_stem(const char *path);
 const char *scratch_file(const char *name);
 void scratch_remove(void);
 
+// Puts the item first in a variable such as PATH.
+void prepend_to_variable(const char *variable, const char *item);
+
 // The folders that a variable such as PATH lists.
 struct words folders_in(const char *variable);
 

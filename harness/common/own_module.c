@@ -6,8 +6,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { MAX_MODULE_BYTES = 1 << 20, MAX_NAME = 100 };
+#include "harness/common/hash.h"
+
+enum { MAX_MODULE_BYTES = 1 << 20, MAX_NAME = 100, MAX_INCLUDES = 256 };
 
 static const char ENDING[] = ".sv";
 
@@ -72,4 +75,54 @@ bool own_module_find(const char *value, const char *config_path, char path[ISA_M
   free(text);
   return found ||
          diagnose(why, "%s has no module %s: name the file for its module", path, name.text);
+}
+
+// ---- The hash ----
+
+struct files {
+  char *paths[1 + MAX_INCLUDES];
+  size_t count;
+};
+
+// Takes the path, and keeps it unless it is known. A missing file is for Verilator to judge, since
+// its directive may be in a comment.
+static bool add_file(struct files *files, char *path, struct diagnostic *why) {
+  if (!path) return diagnose(why, "the host is out of memory");
+  bool is_new = files->count == 0 || access(path, F_OK) == 0;
+  for (size_t i = 0; i < files->count; i++) is_new &= strcmp(files->paths[i], path) != 0;
+  if (is_new && files->count <= MAX_INCLUDES) {
+    files->paths[files->count++] = path;
+    return true;
+  }
+  free(path);
+  return !is_new || diagnose(why, "%s includes more than %d files", files->paths[0], MAX_INCLUDES);
+}
+
+// A simulator is built in a folder of its own, so only an absolute path finds a user's file.
+static bool add_includes(struct files *files, const char *path, const char *text,
+                         struct diagnostic *why) {
+  for (const char *at = text; (at = strstr(at, "`include"));) {
+    at += strlen("`include");
+    const char *name = at + strspn(at, " \t");
+    if (name > at && *name == '`')
+      return diagnose(why, "%s includes a file through a macro: write its path in quotes", path);
+    if (*name != '"' && *name != '<') continue;
+    if (name[1] == '/' && !add_file(files, strndup(name + 1, strcspn(name + 1, "\">\n")), why))
+      return false;
+  }
+  return true;
+}
+
+bool own_module_hash(uint64_t *hash, const char *path, struct diagnostic *why) {
+  struct files files = {0};
+  bool sound = add_file(&files, strdup(path), why);
+  for (size_t i = 0; sound && i < files.count; i++) {
+    size_t size;
+    char *text = load_file(files.paths[i], MAX_MODULE_BYTES, &size, why);
+    sound = text && add_includes(&files, files.paths[i], text, why);
+    if (sound) hash_mix(hash, text, size + 1);
+    free(text);
+  }
+  for (size_t i = 0; i < files.count; i++) free(files.paths[i]);
+  return sound;
 }

@@ -12,3 +12,6 @@ bool own_module_find(const char *value, const char *config_path, char path[ISA_M
                      struct diagnostic *);
 
 struct phrase own_module_name(const char *path);
+
+// Mixes in the file, and all that it includes.
+bool own_module_hash(uint64_t *hash, const char *path, struct diagnostic *);

@@ -42,10 +42,11 @@ static bool prepare_scratch(const char *scratch, const char *root, const struct 
   return output_finish(&defines, why);
 }
 
-// A make that is running this program would pass these to ours, and no hash holds them.
+// A make that is running this program would pass these to ours, and no hash holds them. The
+// last would have a sweep take what the build reads for a program's inputs.
 static bool could_change_build(const char *variable) {
   static const char *const prefixes[] = {
-      "MAKE", "MFLAGS=", "CPPFLAGS=", "CXXFLAGS=", "LDFLAGS=", "LDLIBS="};
+      "MAKE", "MFLAGS=", "CPPFLAGS=", "CXXFLAGS=", "LDFLAGS=", "LDLIBS=", "HEDDLE_READS="};
   for (size_t i = 0; i < COUNT_OF(prefixes); i++)
     if (strncmp(variable, prefixes[i], strlen(prefixes[i])) == 0) return true;
   return false;

@@ -14,6 +14,7 @@
 
 #include "harness/common/config.h"
 #include "harness/common/hash.h"
+#include "harness/common/own_module.h"
 #include "harness/common/text.h"
 #include "harness/devices/cache_folder.h"
 
@@ -93,12 +94,7 @@ static bool hash_own_modules(uint64_t *hash, const struct isa_config *config,
                              struct diagnostic *why) {
   for (size_t i = 0; i < ISA_SETTING_COUNT; i++) {
     const char *path = config_module(config, &isa_settings[i]);
-    if (!path) continue;
-    size_t size;
-    char *text = load_file(path, MAX_FILE_BYTES, &size, why);
-    if (!text) return false;
-    hash_mix(hash, text, size + 1);
-    free(text);
+    if (path && !own_module_hash(hash, path, why)) return false;
   }
   return true;
 }

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import time
@@ -59,14 +60,15 @@ class Results(SweepTest):
                 self.assertEqual(int(row[name]), launch[name])
 
     def test_failed_points_are_reported_and_tried_again(self) -> None:
-        self.write("before", '[ "$1 $sms" != "40 2" ] || { echo "wrong, <sum>"; exit 3; }')
+        failure = '{ echo "wrong, <sum>"; exit 3; }'
+        self.write("before", f'[ "$1 $sms" != "40 2" ] || [ -e mended ] || {failure}')
         said = self.sweep(SUITE, status=SOME_FAILED, says="sized n=4 on default sms=2: failed")
         self.assertIn("mean of 2 of 3", said)
         self.assertEqual(self.column("cycles"), ["12", "6", "40", "", "80", "40"])
         self.assertEqual(self.column("error")[3], "exit status 3: wrong, <sum>")
         self.assertIn("no result", self.plot_texts())
         self.take_calls()
-        self.write("before", "")
+        self.write("mended", "")
         self.sweep(SUITE)
         self.assertEqual(self.take_calls(), ["40"])
 
@@ -101,6 +103,33 @@ class Results(SweepTest):
         self.sweep(suite, "--max-cycles", "99")
         self.assertEqual(len(self.take_calls()), 2)
 
+    def test_whatever_a_program_reads_is_an_input(self) -> None:
+        steps = "1) cat data;; 2) ./helper;; 3) cat absent || :;; 4) ls inner;; 5) date +%N >own"
+        self.write("before", f"case $1 in {steps}; cat own;; esac")
+        self.write("data", "old")
+        (self.folder / "inner").mkdir()
+        shutil.copy("/bin/true", self.folder / "helper")
+        suite = "[programs]\np = program {n}\n[parameters]\nn = 1 2 3 4 5"
+        self.sweep(suite)
+        self.take_calls()
+        for changed, calls in ("other", []), ("data", ["1"]), ("helper", ["2"]):
+            with (self.folder / changed).open("a") as file:
+                file.write("more")
+            self.sweep(suite)
+            self.assertEqual(self.take_calls(), calls)
+        for name in "absent", "inner/file", "own":
+            self.write(name, "")
+        self.sweep(suite)
+        self.assertEqual(self.take_calls(), ["3", "4"])
+
+    def test_what_a_policy_includes_is_an_input(self) -> None:
+        self.write("own.sv", f'`include "{self.folder}/a.svh"\nmodule own; endmodule')
+        self.write("a.svh", f'`include "{self.folder}/a.svh"\n`include "{self.folder}/b.svh"')
+        for text, calls in ("old", ["1"]), ("old", []), ("new", ["1"]):
+            self.write("b.svh", text)
+            self.sweep("[programs]\np = program 1\n[parameters]\nscheduling = own.sv")
+            self.assertEqual(self.take_calls(), calls)
+
     def test_a_changed_header_is_compiled(self) -> None:
         self.write("p.cu", '#include "a.h"\n__global__ void k() {}\nint main() { LAUNCHES; }')
         self.write("a.h", '  #  include "b.h"')
@@ -113,8 +142,8 @@ class Results(SweepTest):
 
     def test_it_resumes_after_an_interruption(self) -> None:
         command = [os.environ["HEDDLE"], "sweep", "-j1", "--device=model", self.write("s", SUITE)]
+        self.write("before", '[ "$1" = 12 ] || [ -e "at$1" ] || { : >"at$1"; sleep 50; }')
         for number, stuck_at in (signal.SIGTERM, 40), (signal.SIGKILL, 80):
-            self.write("before", f'[ "$1" != {stuck_at} ] || {{ : >at{stuck_at}; sleep 50; }}')
             with subprocess.Popen(command, cwd=self.folder, stdout=PIPE, stderr=PIPE) as sweep:
                 assert sweep.stderr
                 while b"[2/" not in sweep.stderr.readline():
@@ -126,7 +155,6 @@ class Results(SweepTest):
                 sweep.communicate(timeout=40)  # so its jobs have ended too
                 self.assertEqual(sweep.returncode, -number)
             self.assertEqual(self.column("error"), [""] * 2 + ["not run"] * 4)
-        self.write("before", "")
         self.write("s.results/journal.jsonl", self.read("s.results/journal.jsonl") + b'\n{"ke')
         self.heddle("sweep", "s", says="4 of 6 points are done")
         self.heddle("sweep", "s", says="6 of 6 points are done")

@@ -71,11 +71,6 @@ static bool can_serve(const struct executable *executable, const char *path) {
   return true;
 }
 
-static void prepend(const char *variable, const char *item) {
-  const char *old = getenv(variable);
-  setenv(variable, old && *old ? formatted("%s:%s", item, old) : item, true);
-}
-
 // A bare name is a file here, or else a program on the PATH.
 static const char *locate(const char *name) {
   if (strchr(name, '/')) return name;
@@ -89,12 +84,12 @@ static int run_executable(char **argv) {
   const char *path = locate(argv[0]);
   struct executable executable = inspect(path);
   if (!can_serve(&executable, argv[0])) return STATUS_WRONG_CALL;
-  prepend("LD_LIBRARY_PATH", toolkit.libraries);
+  prepend_to_variable("LD_LIBRARY_PATH", toolkit.libraries);
   // An RPATH, which may lead to NVIDIA's runtime, yields only to a preloaded library.
   if (executable.has_rpath && words_contain(&executable.libraries, RUNTIME) &&
       !strpbrk(toolkit.libraries, " :")) {
     setenv("HEDDLE_PRELOAD_BEFORE", getenv("LD_PRELOAD") ? getenv("LD_PRELOAD") : "", true);
-    prepend("LD_PRELOAD", formatted("%s/" RUNTIME, toolkit.libraries));
+    prepend_to_variable("LD_PRELOAD", formatted("%s/" RUNTIME, toolkit.libraries));
   }
   execv(path, argv);
   complain("cannot run %s: %s. Give a program, a .cu file, or a kernel in a .s, .ptx or .elf file",

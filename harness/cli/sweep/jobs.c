@@ -46,10 +46,10 @@ static const char *key_of(const json_t *answer) {
 }
 
 // A file that the point read, and that differs here and now; or NULL.
-static const char *changed_input(const json_t *answer) {
+static const char *changed_file(const json_t *answer, const char *list) {
   const char *path;
   json_t *key;
-  json_object_foreach(json_object_get(answer, "inputs"), path, key) {
+  json_object_foreach(json_object_get(answer, list), path, key) {
     if (file_key(path) != json_integer_value(key)) return path;
   }
   return NULL;
@@ -63,7 +63,8 @@ static bool open_journal(struct jobs *jobs) {
     return complain("another sweep is using %s; wait, or choose a folder with --out",
                     jobs->sweep->folder);
   for (json_t *answer; (answer = read_answer(jobs->journal)); json_decref(answer))
-    if (!changed_input(answer)) json_object_set(jobs->sweep->answers, key_of(answer), answer);
+    if (!changed_file(answer, "inputs") && !changed_file(answer, "reads"))
+      json_object_set(jobs->sweep->answers, key_of(answer), answer);
   return true;
 }
 
@@ -72,7 +73,7 @@ static void take_answer(struct jobs *jobs, json_t *answer) {
   if (!index) return;
   const struct point *point = &jobs->sweep->points[json_integer_value(index)];
   json_object_del(jobs->waiting, point->key);
-  const char *input = changed_input(answer);
+  const char *input = changed_file(answer, "inputs");
   if (input)
     json_object_set_new(answer, "error",
                         json_sprintf("%s has changed, or differs where the point ran", input));

@@ -1,5 +1,6 @@
 #include "harness/cli/sweep/key.h"
 
+#include <dirent.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 #include "harness/cli/system.h"
 #include "harness/common/config.h"
 #include "harness/common/hash.h"
+#include "harness/common/own_module.h"
 #include "harness/devices/simulator_cache.h"
 
 const char *const point_variables[] = {
@@ -22,11 +24,24 @@ static void mix_file(uint64_t *hash, const char *path) {
   hash_mix(hash, &key, sizeof key);
 }
 
+// A sum, so that the names' order does not matter.
+static uint64_t hash_of_names(const char *path) {
+  uint64_t sum = 0;
+  DIR *folder = opendir(path);
+  for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+    uint64_t hash = EMPTY_HASH;
+    mix_text(&hash, entry->d_name);
+    sum += hash;
+  }
+  if (folder) closedir(folder);
+  return sum;
+}
+
 json_int_t file_key(const char *path) {
   static json_t *known;
   if (!known) known = kept(json_object());
   if (!json_object_get(known, path)) {
-    uint64_t hash = EMPTY_HASH;
+    uint64_t hash = EMPTY_HASH + hash_of_names(path);
     char chunk[1 << 16];
     FILE *file = fopen(path, "rbe");
     while (file && !feof(file) && !ferror(file))
@@ -74,7 +89,7 @@ const char *point_key(const struct workload *workload, const struct machine *mac
   mix_text(&hash, machine->settings);
   for (size_t i = 0; i < ISA_SETTING_COUNT; i++) {
     const char *module = config_module(&machine->config, &isa_settings[i]);
-    if (module) mix_file(&hash, module);
+    if (module) own_module_hash(&hash, module, &(struct diagnostic){0}); // or the point says why
   }
   for (const char *const *name = point_variables; *name; name++) {
     const char *value = getenv(*name);

@@ -13,5 +13,5 @@ const char *program_key(const char *path);
 // Covers the program, its arguments, the machine, its RTL and those variables.
 const char *point_key(const struct workload *, const struct machine *);
 
-// Covers the file's bytes, as they were at the first call.
+// Covers a file's bytes or a folder's names, as they were at the first call.
 json_int_t file_key(const char *path);

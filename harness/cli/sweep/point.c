@@ -11,6 +11,7 @@
 
 #include "harness/cli/commands.h"
 #include "harness/cli/sweep/key.h"
+#include "harness/cli/sweep/reads.h"
 #include "harness/cli/sweep/sweep.h"
 #include "harness/cli/system.h"
 #include "harness/common/config.h"
@@ -163,6 +164,8 @@ static const char *measure(const struct sweep *sweep, const struct point *point,
   const struct words *words = &point->workload->command;
   const char *program = words->at[0];
   const char *error = ends_with(program, ".cu") ? compile(sweep, program, &program) : NULL;
+  struct reads reads;
+  if (!error) error = start_noting_reads(&reads);
   if (error) return error;
   struct words command = {0};
   WORDS_ADD(&command, sweep->heddle, "run", program);
@@ -175,6 +178,7 @@ static const char *measure(const struct sweep *sweep, const struct point *point,
   if (!error) {
     json_object_set(answer, "counts", counts);
     json_object_set_new(answer, "inputs", keys_of_unchanged_files(times));
+    json_object_set_new(answer, "reads", keys_of_reads(&reads, sweep->folder));
   }
   json_decref(counts);
   json_decref(times);

@@ -3,8 +3,9 @@
 //
 //   key      the point's
 //   error    why it failed; or else
-//   counts   the sums of its launches' statistics, and
-//   inputs   the key of each file that its arguments name and that it left unchanged
+//   counts   the sums of its launches' statistics,
+//   inputs   the key of each file that its arguments name and that it left unchanged, and
+//   reads    the same of all that it read, which another point may have written
 #pragma once
 #include <jansson.h>
 
