@@ -1,5 +1,6 @@
 // Prints what a launch left in the print buffer, whose layout is in asm/ptx/device_library.h.
 // A stray store can reach the buffer, so nothing in it is trusted.
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,6 +39,9 @@ static const char *take_string(struct items *items) {
 
 // ---- printf ----
 
+// A few bytes of format can ask for much padding, and the host may have to hold all of it.
+enum { MOST_IN_A_FIELD = 16 << 20, EXTRA_BYTES = 128 << 20 };
+
 // One conversion, such as %-8.3lf. A negative precision is none, as in C.
 struct conversion {
   char flags[8];
@@ -47,7 +51,7 @@ struct conversion {
 };
 
 static int take_amount(const char **format, struct items *items) {
-  enum { MOST = 1 << 16 };
+  enum { MOST = INT_MAX };
   long amount = 0;
   if (**format == '*') {
     ++*format;
@@ -99,6 +103,10 @@ static int print_conversion(FILE *out, struct conversion c, struct items *items)
   return fprintf(out, format, c.width, c.precision, real);
 }
 
+static bool is_too_wide(struct conversion c) {
+  return abs(c.width) > MOST_IN_A_FIELD || (c.letter != 's' && c.precision > MOST_IN_A_FIELD);
+}
+
 // It stops once conversions have used up `room`.
 static void print_format(FILE *out, struct items *items, int64_t *room) {
   const char *format = take_string(items);
@@ -113,7 +121,7 @@ static void print_format(FILE *out, struct items *items, int64_t *room) {
     if (conversion.letter == '%') {
       fputc('%', out);
     } else if (conversion.letter && strchr("diouxXscpaAeEfFgG", conversion.letter)) {
-      *room -= print_conversion(out, conversion, items);
+      *room = is_too_wide(conversion) ? -1 : *room - print_conversion(out, conversion, items);
     } else {
       skip(items, 8);
       (void)fwrite(start, 1, (size_t)(format - start), out);
@@ -139,9 +147,7 @@ static void print_assertion(struct items *items) {
 
 // ---- The buffer ----
 
-// A few bytes of format can ask for 64 KiB of padding, and the host may have to hold all of it.
 static void print_records(FILE *out, struct items records) {
-  enum { EXTRA_BYTES = 128 << 20 };
   int64_t room = (int64_t)records.left + EXTRA_BYTES;
   while (records.left >= sizeof(struct print_record)) {
     struct print_record record;
@@ -153,9 +159,9 @@ static void print_records(FILE *out, struct items records) {
     skip(&records, record.size);
     if (room >= 0) continue;
     (void)fprintf(stderr,
-                  "heddle: printf's numbers and padding came to over %d MiB in one launch; the "
-                  "rest is dropped\n",
-                  EXTRA_BYTES >> 20);
+                  "heddle: printf's numbers and padding came to over %d MiB in one launch, or "
+                  "%d MiB in one field; the rest is dropped\n",
+                  EXTRA_BYTES >> 20, MOST_IN_A_FIELD >> 20);
     return;
   }
 }

@@ -35,6 +35,14 @@ __global__ void show(Box box, size_t size) {
 }
 int main() { show<<<1, 1>>>(Box{1, 2, 3}, sizeof(max_align_t)); }
 """
+WIDE_FIELDS = """
+__device__ char text[80000];
+__global__ void show() {
+  memset(text, 'x', sizeof text - 1);
+  printf("%.*s|%70000d|%.*f", 70000, text, 1, 1 << 30, 1.0);
+}
+int main() { show<<<1, 1>>>(); }
+"""
 SHARED_HEADER = """
 #include <stdio.h>
 template <class Item> __device__ Item total;
@@ -200,6 +208,11 @@ class Language(Compiling):
     def test_the_greatest_alignment_is_the_hosts(self) -> None:
         self.write("aligned.cu", GREATEST_ALIGNMENT)
         self.assertEqual(self.printed("aligned.cu"), "2 3 1")
+
+    def test_wide_fields_are_printed_whole_or_refused(self) -> None:
+        self.write("wide.cu", WIDE_FIELDS)
+        self.assertEqual(self.printed("wide.cu"), f"{'x' * 70000}|{1:70000}|")
+        self.assertIn("16 MiB in one field", self.call("./program").stderr)
 
     def test_builtin_spellings_of_math(self) -> None:
         values = [math.sin(0.75), math.sin(1), 0.75**3, math.exp(0.75), math.erf(0.75), 0.75]
