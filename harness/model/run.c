@@ -7,7 +7,7 @@
 #include "harness/model/model.h"
 #include "harness/model/rows.h"
 
-// A warp that waits for another in a loop wastes at most this many instructions a turn.
+// A warp that waits for another in a loop with no yield wastes this many instructions a turn.
 enum { TURN_INSTRUCTIONS = 256 };
 
 ALWAYS_INLINE void tell_listener(const struct model *model, const struct warp *warp,
@@ -66,6 +66,8 @@ ALWAYS_INLINE struct fault run_warp(struct model *model, struct warp *warp, uint
     counters[ISA_SM_COUNTER_THREAD_INSTRUCTIONS] += count_bits(threads->running);
     struct fault fault = execute(model, warp, decoded, is_heard, d);
     if (fault.kind) return fault;
+    // A warp that waits for a lock would otherwise use its whole turn for each store of the holder.
+    if (decoded->in.op == ISA_OP_YIELD) break;
   }
   return (struct fault){0};
 }

@@ -86,12 +86,19 @@ static heddle_status check_side(const heddle_gpu *gpu, struct side side, size_t 
               with_commas(span).text, with_commas(offset).text, with_commas(allocation->size).text);
 }
 
+// What kernels may only read can still take a copy to the host, if the host itself may write it.
+static bool is_writable(const heddle_gpu *gpu, struct side side) {
+  const uint64_t start = (uintptr_t)side.start;
+  if (heddle_memory_at(gpu, side.start) != HEDDLE_REGISTERED_MEMORY ||
+      host_memory_around(&gpu->memory.host, start, true).size)
+    return true;
+  return !side.on_device && page_access_of((struct span){start, 1}) == PAGES_WRITABLE;
+}
+
 static heddle_status check_target(const heddle_gpu *gpu, struct side side, size_t width,
                                   size_t rows) {
   TRY(check_side(gpu, side, width, rows));
-  if (!side.on_device || is_in_dram(gpu, side) ||
-      host_memory_around(&gpu->memory.host, (uintptr_t)side.start, true).size)
-    return HEDDLE_OK;
+  if (is_writable(gpu, side)) return HEDDLE_OK;
   return fail(HEDDLE_WRONG_CALL, "%p is registered read-only", (const void *)side.start);
 }
 

@@ -228,6 +228,30 @@ static void each_launch_has_a_line_of_statistics(void **state) {
   heddle_close(gpu);
 }
 
+static void waiting_warps_cost_the_model_little(void **state) {
+  (void)state;
+  enum { WARPS = 8, STORES = 1000, LOOP_INSTRUCTIONS = 4 };
+  heddle_gpu *gpu = open_model("default", NULL, NULL);
+  uint32_t *count = managed_words(gpu, 1);
+  *count = 0;
+  heddle_kernel *kernel = load_kernel(gpu, KERNEL("s2r r0, %tid.x\n"
+                                                  "isetp.ge.u32 p0, r0, 32\n"
+                                                  "mov r1, 0\n"
+                                                  "@p0 bra wait\n"
+                                                  "count: iadd r1, r1, 1\n"
+                                                  "st.global [v], r1\n"
+                                                  "isetp.lt.u32 p0, r1, 1000\n"
+                                                  "@p0 bra count\n"
+                                                  "wait: yield\n"
+                                                  "ld.global.coherent r1, [v]\n"
+                                                  "isetp.lt.u32 p0, r1, 1000\n"
+                                                  "@p0 bra wait"));
+  assert_ok(run_kernel(kernel, gpu, 1, WARPS * ISA_WARP_SIZE, count));
+  assert_int_equal(*count, STORES);
+  assert_true(statistic(gpu, "warp_instructions") < 2 * WARPS * STORES * LOOP_INSTRUCTIONS);
+  heddle_close(gpu);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(variables_and_the_bank_reach_the_kernel),
@@ -239,6 +263,7 @@ int main(void) {
       cmocka_unit_test(a_time_out_says_where_each_warp_stands),
       cmocka_unit_test(an_interrupt_says_where_each_warp_stands_and_ends_the_program),
       cmocka_unit_test(each_launch_has_a_line_of_statistics),
+      cmocka_unit_test(waiting_warps_cost_the_model_little),
   };
   return cmocka_run_group_tests_name("launches", tests, NULL, NULL);
 }

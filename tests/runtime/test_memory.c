@@ -216,6 +216,9 @@ static void only_the_hosts_own_pages_can_be_registered(void **state) {
   assert_status(heddle_register(gpu, pages + 4, 4, false), HEDDLE_WRONG_CALL, "already");
   assert_ok(heddle_register(gpu, pages + page, page, false));
   assert_status(heddle_fill(gpu, pages + page, 0, 4), HEDDLE_WRONG_CALL, "read-only");
+  assert_status(heddle_copy_to_host(gpu, pages + page, managed, 4), HEDDLE_WRONG_CALL, "read-only");
+  assert_status(heddle_copy_rows(gpu, pages + page, 4, pages, 4, 4, 1), HEDDLE_WRONG_CALL,
+                "read-only");
 
   heddle_kernel *wide = load_kernel(gpu, WIDE);
   assert_ok(run_kernel(wide, gpu, 1, 1, pages));
