@@ -46,6 +46,23 @@ static heddle_status check_pointers(const heddle_gpu *gpu, const struct kernel *
   return HEDDLE_OK;
 }
 
+// An integer or a struct may hold a pointer too. One whose upper word the kernel never reads would
+// lead its 32-bit addresses into other memory.
+static heddle_status check_untyped_pointers(const heddle_gpu *gpu, const struct kernel *code) {
+  const size_t bytes = kernel_parameter_bytes(code);
+  for (uint32_t at = 0; at + sizeof(uint64_t) <= bytes && at < ISA_BANK_PARAMETER_BYTES;
+       at += sizeof(uint64_t)) {
+    uint64_t value;
+    memcpy(&value, gpu->parameters + at, sizeof value);
+    if (!allocation_at(gpu, value) || is_near(gpu, value)) continue;
+    const struct usage usage = usage_of_code(code->code, code->code_length);
+    const bool *is_read = &usage.reads_bank_word[(ISA_BANK_PARAMETERS + at) / 4];
+    if (usage.has_narrow_address && is_read[0] && !is_read[1])
+      return fail_out_of_reach(parameter_name_at(code, at));
+  }
+  return HEDDLE_OK;
+}
+
 static heddle_status check_low_word(const heddle_gpu *gpu, const struct kernel *code,
                                     const struct allocation *allocation, uint32_t bank_offset,
                                     const char *what) {
@@ -57,6 +74,7 @@ static heddle_status check_low_word(const heddle_gpu *gpu, const struct kernel *
 static heddle_status check_reach(const heddle_gpu *gpu, const struct launch *launch) {
   const struct kernel *code = launch->code;
   TRY(check_pointers(gpu, code));
+  if (!launch->kernel->module->program) TRY(check_untyped_pointers(gpu, code));
   TRY(check_low_word(gpu, code, launch->kernel->module->storage, ISA_BANK_DATA,
                      "the memory of its global variables"));
   TRY(check_low_word(gpu, code, gpu->print_buffer, ISA_BANK_PRINT_BUFFER, "the print buffer"));

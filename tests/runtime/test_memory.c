@@ -200,6 +200,25 @@ static void a_pointer_beyond_32_bit_addresses_is_refused_by_name(void **state) {
   heddle_close(gpu);
 }
 
+static void a_far_pointer_is_refused_whatever_its_parameters_type(void **state) {
+#define STORE_THROUGH(type)                                                                        \
+  ".kernel store\n.param " type "\nmov r0, out\nmov r1, 7\nst.global [r0], r1\nexit\n.end\n"
+  (void)state;
+  heddle_gpu *gpu = open_model("default", NULL, NULL);
+  void *near, *between, *far;
+  assert_ok(heddle_allocate(gpu, &near, 4));
+  assert_ok(heddle_allocate(gpu, &between, (size_t)4 << 30));
+  assert_ok(heddle_allocate(gpu, &far, 4));
+  const char *sources[] = {STORE_THROUGH("u64 out"), STORE_THROUGH("bytes out[8] align 8")};
+  for (size_t i = 0; i < sizeof sources / sizeof *sources; i++) {
+    heddle_kernel *kernel = load_kernel(gpu, sources[i]);
+    assert_ok(run_kernel(kernel, gpu, 1, 1, near));
+    assert_status(run_kernel(kernel, gpu, 1, 1, far), HEDDLE_WRONG_CALL, "out does not lie within");
+  }
+  assert_int_equal(word_at(gpu, near), 7);
+  heddle_close(gpu);
+}
+
 static void only_the_hosts_own_pages_can_be_registered(void **state) {
   (void)state;
   const size_t page = (size_t)sysconf(_SC_PAGESIZE);
@@ -255,6 +274,7 @@ int main(void) {
       cmocka_unit_test(only_what_is_allocated_counts_against_the_hosts_limit),
       cmocka_unit_test(the_host_sees_managed_memory_and_nothing_beside_it),
       cmocka_unit_test(a_pointer_beyond_32_bit_addresses_is_refused_by_name),
+      cmocka_unit_test(a_far_pointer_is_refused_whatever_its_parameters_type),
       cmocka_unit_test(only_the_hosts_own_pages_can_be_registered),
       cmocka_unit_test(the_mallocs_of_two_releases_keep_apart),
   };
