@@ -11,13 +11,14 @@
 
 #include "harness/common/host_memory.h"
 #include "harness/runtime/crash.h"
+#include "harness/runtime/twin_pages.h"
 #include "isa/isa.h"
 
 enum { LAZY = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
 static const int READ_WRITE = PROT_READ | PROT_WRITE;
 
-static bool map_over(void *place, uint64_t size, int protection, int flags, int file) {
-  return mmap(place, size, protection, flags | MAP_FIXED, file, 0) != MAP_FAILED;
+static bool map_zeros(void *place, uint64_t size, int protection) {
+  return mmap(place, size, protection, LAZY | MAP_FIXED, -1, 0) != MAP_FAILED;
 }
 
 // Asking for the same place in every run makes pointers, and so traces, repeat.
@@ -77,20 +78,16 @@ bool address_space_share(const struct address_space *space, struct span pages,
   if (getrlimit(RLIMIT_FSIZE, &file_bytes) == 0 && pages.size > file_bytes.rlim_cur)
     return diagnose(why, "managed memory counts as a file of %" PRIu64 " bytes: raise `ulimit -f`",
                     pages.size);
-  int file = memfd_create("heddle-managed", MFD_CLOEXEC);
-  bool shared =
-      file >= 0 && ftruncate(file, (off_t)pages.size) == 0 &&
-      map_over(bytes_behind(space, pages.start), pages.size, READ_WRITE, MAP_SHARED, file) &&
-      map_over(host_pointer(pages.start), pages.size, READ_WRITE, MAP_SHARED, file);
-  if (!shared) diagnose(why, "cannot map managed memory: %s", strerror(errno));
-  if (!shared) address_space_unshare(space, pages);
-  if (file >= 0) (void)close(file);
-  return shared;
+  if (twin_pages_map(pages, bytes_behind(space, pages.start))) return true;
+  diagnose(why, "cannot map managed memory: %s", strerror(errno));
+  address_space_unshare(space, pages);
+  return false;
 }
 
 void address_space_unshare(const struct address_space *space, struct span pages) {
-  (void)map_over(host_pointer(pages.start), pages.size, PROT_NONE, LAZY, -1);
-  (void)map_over(bytes_behind(space, pages.start), pages.size, READ_WRITE, LAZY, -1);
+  twin_pages_forget(pages);
+  (void)map_zeros(host_pointer(pages.start), pages.size, PROT_NONE);
+  (void)map_zeros(bytes_behind(space, pages.start), pages.size, READ_WRITE);
 }
 
 void address_space_forget(const struct address_space *space, struct span span, bool is_shared) {

@@ -75,6 +75,7 @@ struct memory {
   struct allocator dram, managed, pinned;
   struct span in_reach;       // DRAM up to the hardware's limit, which never falls
   uint64_t top_bytes;         // that code and local memory have used
+  uint64_t chunk_bytes;       // of managed memory, in all
   void *allocations, *chunks; // trees
   struct host_memory host;
 };

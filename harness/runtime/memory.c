@@ -46,16 +46,23 @@ static heddle_status take_dram(heddle_gpu *gpu, uint64_t size, struct span *room
 
 static void drop_chunk(struct memory *memory, struct chunk *chunk) {
   tdelete(chunk, &memory->chunks, span_compare);
+  memory->chunk_bytes -= chunk->pages.size;
   address_space_unshare(&memory->space, chunk->pages);
   (void)allocator_give(&memory->dram, chunk->room);
   free(chunk);
+}
+
+// Each chunk takes four of the 65,530 mappings that Linux allows, so they grow with their number.
+static uint64_t usual_chunk_bytes(const heddle_gpu *gpu, uint64_t least) {
+  const uint64_t grown = gpu->memory.chunk_bytes / 64, first = isa_global_step(&gpu->config) / 8;
+  return grown > first && grown >= 16 * least ? grown : first;
 }
 
 // The spare page leaves room to align the chunk, and keeps it from touching the next.
 static heddle_status add_chunk(heddle_gpu *gpu, uint64_t size, const char *purpose) {
   struct memory *memory = &gpu->memory;
   const uint64_t page = memory->space.page_bytes, least = round_up(room_with_gap(size), page);
-  const uint64_t usual = round_up(isa_global_step(&gpu->config) / 8, page);
+  const uint64_t usual = round_up(usual_chunk_bytes(gpu, least), page);
   struct span room = {0};
   if (least < usual) TRY(take_dram(gpu, usual + page, &room));
   if (!room.size) TRY(take_dram(gpu, least + page, &room));
@@ -64,6 +71,7 @@ static heddle_status add_chunk(heddle_gpu *gpu, uint64_t size, const char *purpo
   struct chunk *chunk = malloc(sizeof *chunk);
   if (!chunk) return fail_host_memory();
   *chunk = (struct chunk){{round_up(room.start, page), room.size - page}, room};
+  memory->chunk_bytes += chunk->pages.size;
   bool shared = address_space_share(&memory->space, chunk->pages, error_text());
   if (shared && tsearch(chunk, &memory->chunks, span_compare) &&
       allocator_give(&memory->managed, chunk->pages))

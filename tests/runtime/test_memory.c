@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "harness/common/allocator.h"
@@ -166,6 +167,14 @@ static void the_host_sees_managed_memory_and_nothing_beside_it(void **state) {
   heddle_close(gpu);
 }
 
+static void managed_allocations_outnumber_the_hosts_mappings(void **state) {
+  (void)state;
+  heddle_gpu *gpu = open_model("default", NULL, NULL);
+  void *managed;
+  for (int i = 0; i < 40000; i++) assert_ok(heddle_allocate_managed(gpu, &managed, 300000));
+  heddle_close(gpu);
+}
+
 static const char NARROW[] = ".kernel narrow\n.param u32 *out\n"
                              "mov r0, 7\nst.global [out], r0\nexit\n.end\n";
 static const char WIDE[] = ".kernel wide\n.param u32 *out\n"
@@ -175,6 +184,28 @@ static uint32_t word_at(heddle_gpu *gpu, const void *address) {
   uint32_t word;
   assert_ok(heddle_copy_to_host(gpu, &word, address, sizeof word));
   return word;
+}
+
+static void a_forked_child_has_managed_memory_of_its_own(void **state) {
+  (void)state;
+  enum { WORDS = 1 << 20, MIDDLE = WORDS / 2 };
+  heddle_gpu *gpu = open_model("default", NULL, NULL);
+  heddle_kernel *wide = load_kernel(gpu, WIDE);
+  uint32_t *words;
+  assert_ok(heddle_allocate_managed(gpu, (void **)&words, WORDS * sizeof *words));
+  words[0] = words[MIDDLE] = words[WORDS - 1] = 5;
+  pid_t child = fork();
+  if (!child) {
+    bool is_right = words[WORDS - 1] == 5 && !run_kernel(wide, gpu, 1, 1, words) && words[0] == 9;
+    _exit(!is_right || heddle_free(gpu, words));
+  }
+  words[WORDS - 1] = 6;
+  int status;
+  assert_int_equal(waitpid(child, &status, 0), child);
+  assert_int_equal(status, 0);
+  assert_int_equal(words[0], 5);
+  assert_int_equal(word_at(gpu, &words[MIDDLE]), 5);
+  heddle_close(gpu);
 }
 
 static void a_pointer_beyond_32_bit_addresses_is_refused_by_name(void **state) {
@@ -273,6 +304,8 @@ int main(void) {
       cmocka_unit_test(host_memory_follows_what_is_touched),
       cmocka_unit_test(only_what_is_allocated_counts_against_the_hosts_limit),
       cmocka_unit_test(the_host_sees_managed_memory_and_nothing_beside_it),
+      cmocka_unit_test(managed_allocations_outnumber_the_hosts_mappings),
+      cmocka_unit_test(a_forked_child_has_managed_memory_of_its_own),
       cmocka_unit_test(a_pointer_beyond_32_bit_addresses_is_refused_by_name),
       cmocka_unit_test(a_far_pointer_is_refused_whatever_its_parameters_type),
       cmocka_unit_test(only_the_hosts_own_pages_can_be_registered),
