@@ -20,9 +20,11 @@ HOST_FLAGS := -std=c11 -ffp-contract=off -D_GNU_SOURCE -I. -I$(BUILD)/generated
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
 # Fragments append to these. The library's sources also form an archive, for tests and tools.
-LIBRARY_SOURCES := $(GENERATED)/tables.c $(wildcard isa/*.c asm/*.c asm/ptx/*.c \
-  $(addprefix harness/,common/*.c runtime/*.c devices/*.c devices/lockstep/*.c model/*.c))
-LIBRARY_LIBS := -lelf -lm -ldl -lpthread
+LIBRARY_SOURCES := $(GENERATED)/tables.c $(wildcard isa/*.c asm/base/*.c asm/*.c asm/ptx/*.c \
+  $(addprefix harness/,model/*.c devices/*.c devices/cache/*.c devices/lockstep/*.c driver/*.c))
+LIBRARY_LIBS := -lelf -lm -ldl -lpthread -lzstd
+# These may end the process, so only commands get them.
+COMMAND_OBJECTS := $(call objects,$(wildcard asm/base/command/*.c))
 ARCHIVE := $(BUILD)/objects/libheddle.a
 PRODUCTS :=
 

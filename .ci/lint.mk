@@ -19,8 +19,8 @@ $(LINT_TOOLS)/ruff: .ci/requirements.txt
 	$(@D)/pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@
 
-.PHONY: run-lint lint-format lint-c lint-python lint-shell lint-docs format
-run-lint: check-synthesis lint-format lint-python lint-shell lint-docs lint-rtl lint-c
+.PHONY: run-lint lint-format lint-c lint-python lint-shell lint-docs lint-layers format
+run-lint: check-synthesis lint-format lint-python lint-shell lint-docs lint-layers lint-rtl lint-c
 
 lint-format:
 	@clang-format-19 --dry-run --Werror $(filter-out $(RECORDED),$(FORMATTED))
@@ -45,6 +45,9 @@ lint-shell:
 
 lint-docs: $(GENERATED)/isa.md
 	@cmp -s $< docs/isa.md || { echo "docs/isa.md is out of date; run: make docs"; exit 1; }
+
+lint-layers:
+	@python3 -B .ci/layers.py $(FORMATTED)
 
 format: $(LINT_TOOLS)/ruff
 	@clang-format-19 -i $(filter-out $(RECORDED),$(FORMATTED))

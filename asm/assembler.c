@@ -3,10 +3,10 @@
 
 #include <stdlib.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
+#include "asm/base/source_text.h"
 #include "asm/module_check.h"
 #include "asm/parser.h"
-#include "asm/text.h"
 
 static bool parse_word(struct parser *parser) {
   struct token at = parser->lexer.token;

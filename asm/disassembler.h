@@ -2,7 +2,7 @@
 #pragma once
 #include <stdio.h>
 
-#include "asm/diagnostic.h"
+#include "asm/base/diagnostic.h"
 #include "asm/module.h"
 
 #define DISASSEMBLY_BYTES 256 // enough for any instruction

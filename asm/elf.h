@@ -1,6 +1,6 @@
 // Modules as ELF files, whose layout docs/elf.md describes.
 #pragma once
-#include "asm/diagnostic.h"
+#include "asm/base/diagnostic.h"
 #include "asm/module.h"
 
 #define ELF_FORMAT_VERSION 2

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "asm/elf.h"
 #include "asm/elf_layout.h"
 #include "asm/limits.h"

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "asm/numbers.h"
 #include "asm/parser.h"
 

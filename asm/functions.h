@@ -1,6 +1,6 @@
 // Assembles a file of `.func`s into pieces that can be appended to any kernel.
 #pragma once
-#include "asm/diagnostic.h"
+#include "asm/base/diagnostic.h"
 #include "asm/module.h"
 
 enum fixup_kind {

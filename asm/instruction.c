@@ -3,8 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "asm/array.h"
 #include "asm/assembler.h"
+#include "asm/base/array.h"
 #include "asm/parser.h"
 
 static struct token slice(struct token token, size_t start, size_t length) {

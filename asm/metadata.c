@@ -2,7 +2,7 @@
 // that a disassembly can say everything that a module holds.
 #include <stdlib.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "asm/module_check.h"
 #include "asm/parser.h"
 

@@ -1,6 +1,6 @@
 // The limits of a module, and a check that one keeps to them.
 #pragma once
-#include "asm/diagnostic.h"
+#include "asm/base/diagnostic.h"
 #include "asm/module.h"
 #include "isa/tables.h"
 

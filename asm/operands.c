@@ -1,5 +1,5 @@
 // Reads an instruction's operands, as its row of the table lists them.
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "asm/parser.h"
 
 static struct symbol next_symbol(const struct parser *parser) {

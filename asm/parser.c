@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "asm/text.h"
+#include "asm/base/source_text.h"
 
 bool parser_fail(struct parser *parser, struct token at, const char *format, ...) {
   char message[1024];

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 
 static const struct {
   const char *name;

@@ -1,6 +1,6 @@
 #include "asm/usage.h"
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 
 static void note_bank_words(struct usage *usage, struct isa_span span) {
   for (uint32_t i = 0; i < span.words; i++)

@@ -1,7 +1,7 @@
 // Runs the passes over a kernel and the functions that it calls.
 #include <stdlib.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "asm/ptx/lower/lower.h"
 #include "asm/ptx/passes/passes.h"
 

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "asm/functions.h"
 
 #define EMBED(name)                                                                                \

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "asm/diagnostic.h"
+#include "asm/base/diagnostic.h"
 #include "asm/module.h"
 #include "isa/isa.h"
 

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/base/command/system.h"
+#include "asm/base/output.h"
+#include "harness/cc/cc.h"
 #include "harness/cc/compile.h"
 #include "harness/cc/nvcc.h"
 #include "harness/cc/product.h"
-#include "harness/cli/commands.h"
-#include "harness/cli/system.h"
-#include "harness/common/output.h"
 
 static const char usage[] =
     "Usage: heddle cc [--nvcc] [OPTIONS] FILES... [-o PROGRAM]\n\n"
@@ -160,7 +160,7 @@ static bool check_inputs(const struct options *options) {
          complain("-o names one file, but there are %zu sources to compile", sources);
 }
 
-int command_cc(int argc, char **argv) {
+int cc_main(int argc, char **argv, int (*run)(char **argv, bool nvcc)) {
   struct words arguments = {0};
   struct options options;
   struct toolkit toolkit;
@@ -186,5 +186,5 @@ int command_cc(int argc, char **argv) {
   words_add(&program, output);
   words_add_all(&program, &options.run_arguments);
   scratch_remove();
-  return run_program((char **)program.at, false);
+  return run((char **)program.at, false);
 }

@@ -1,7 +1,6 @@
 # The parts of the compiler driver that link with LLVM. Without LLVM 19 the rest of Heddle builds.
 LLVM_FOLDER := $(shell llvm-config-19 --prefix 2>/dev/null)
 CC_PARTS := $(BUILD)/lib/heddle/cc
-CC_PART_OBJECTS := $(call objects,harness/cli/commands.c harness/cli/system.c harness/cli/words.c)
 
 ifeq ($(words $(wildcard $(addprefix $(LLVM_FOLDER)/include/,llvm-c/Core.h clang-c/Index.h))),2)
 PRODUCTS += $(addprefix $(CC_PARTS)/,finish mend device_library.bc)
@@ -10,16 +9,16 @@ endif
 $(call objects,harness/cc/finish/%.c harness/cc/mend/%.c) $(BUILD)/lint/harness/cc/%: \
   private HOST_FLAGS += -isystem $(LLVM_FOLDER)/include
 
-$(CC_PARTS)/finish: $(call objects,$(wildcard harness/cc/finish/*.c)) $(CC_PART_OBJECTS) $(ARCHIVE)
+$(CC_PARTS)/finish: $(call objects,$(wildcard harness/cc/finish/*.c)) $(COMMAND_OBJECTS) $(ARCHIVE)
 $(CC_PARTS)/finish: LLVM_LIBRARY := -lLLVM-19
-$(CC_PARTS)/mend: $(call objects,$(wildcard harness/cc/mend/*.c)) $(CC_PART_OBJECTS) $(ARCHIVE)
+$(CC_PARTS)/mend: $(call objects,$(wildcard harness/cc/mend/*.c)) $(COMMAND_OBJECTS) $(ARCHIVE)
 $(CC_PARTS)/mend: LLVM_LIBRARY := -lclang-19
 $(CC_PARTS)/finish $(CC_PARTS)/mend:
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ -L$(LLVM_FOLDER)/lib $(LLVM_LIBRARY) $(LIBRARY_LIBS) -o $@
 
-$(CC_PARTS)/device_library.bc: harness/cc/device_library.cu $(shell find harness/cuda/include -type f)
+$(CC_PARTS)/device_library.bc: harness/cc/device_library.cu $(shell find harness/cc/include -type f)
 	@mkdir -p $(@D)
 	clang++-19 -x cuda --cuda-device-only --cuda-gpu-arch=sm_75 --cuda-path=/nonexistent -nocudainc \
 	  -nocudalib -Xclang -target-feature -Xclang +ptx70 -ffp-contract=fast-honor-pragmas -O3 \
-	  -Wno-return-type-c-linkage -Iharness/cuda/include -c -emit-llvm $< -o $@
+	  -Wno-return-type-c-linkage -Iharness/cc/include -c -emit-llvm $< -o $@

@@ -6,10 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
+#include "asm/base/command/system.h"
+#include "asm/base/hash.h"
 #include "harness/cc/product.h"
-#include "harness/cli/system.h"
-#include "harness/common/hash.h"
 
 struct job {
   const struct options *options;

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "asm/base/command/system.h"
 #include "harness/cc/clang_passes.h"
 #include "harness/cc/product.h"
-#include "harness/cli/system.h"
 
 const char *source_language(const struct options *options, const char *path) {
   if (ends_with(path, ".o") || ends_with(path, ".a") || ends_with(path, ".so")) return NULL;

@@ -1,8 +1,8 @@
 #include "harness/cc/nvcc.h"
 
+#include "asm/base/command/system.h"
 #include "harness/cc/compile.h"
 #include "harness/cc/product.h"
-#include "harness/cli/system.h"
 
 static const char *target_flag(const struct options *options) {
   enum { OLDEST = 75 }; // in CUDA 13

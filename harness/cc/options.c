@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
+#include "asm/base/command/system.h"
+#include "asm/base/text.h"
 #include "harness/cc/toolkit.h"
-#include "harness/cli/system.h"
-#include "harness/common/architecture.h"
-#include "harness/common/text.h"
+#include "harness/driver/architecture.h"
 
 enum action {
   // These take no value.

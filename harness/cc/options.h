@@ -1,6 +1,6 @@
 // A command line in nvcc's language, understood.
 #pragma once
-#include "harness/cli/words.h"
+#include "asm/base/command/words.h"
 
 // Where several are asked for, the last here wins. Those before GOAL_OBJECTS combine objects.
 enum goal {

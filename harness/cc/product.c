@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "harness/cli/system.h"
-#include "harness/common/output.h"
+#include "asm/base/command/system.h"
+#include "asm/base/output.h"
 
 const char *draft_of(const char *output) { return scratch_file(basename(output)); }
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "asm/array.h"
-#include "harness/cli/system.h"
+#include "asm/base/array.h"
+#include "asm/base/command/system.h"
 
 bool toolkit_find(struct toolkit *toolkit) {
   const char *prefix = prefix_of(THIS_PROGRAM);

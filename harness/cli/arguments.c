@@ -5,8 +5,8 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "asm/base/text.h"
 #include "harness/cli/commands.h"
-#include "harness/common/text.h"
 
 _Static_assert((int)HEDDLE_F64 == (int)PARAMETER_F64, "the two lists of types are in one order");
 

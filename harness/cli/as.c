@@ -3,14 +3,14 @@
 #include <string.h>
 
 #include "asm/assembler.h"
+#include "asm/base/output.h"
+#include "asm/base/text.h"
 #include "asm/disassembler.h"
 #include "asm/elf.h"
 #include "asm/limits.h"
 #include "asm/ptx/ptx.h"
 #include "harness/cli/commands.h"
-#include "harness/common/config.h"
-#include "harness/common/output.h"
-#include "harness/common/text.h"
+#include "harness/devices/config.h"
 
 #define PTX_OPTIONS_HELP                                                                           \
   "For PTX:\n"                                                                                     \

@@ -1,7 +1,8 @@
 HEDDLE := $(BUILD)/bin/heddle
 PRODUCTS += $(HEDDLE)
 
-$(HEDDLE): $(call objects,$(wildcard harness/cli/*.c harness/cli/*/*.c harness/cc/*.c)) $(ARCHIVE)
+$(HEDDLE): $(call objects,$(wildcard harness/cli/*.c harness/cli/*/*.c harness/cc/*.c)) \
+    $(COMMAND_OBJECTS) $(ARCHIVE)
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
 

@@ -2,10 +2,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "asm/base/json.h"
+#include "asm/base/output.h"
+#include "asm/base/text.h"
 #include "harness/cli/commands.h"
-#include "harness/common/json.h"
-#include "harness/common/output.h"
-#include "harness/common/text.h"
 #include "harness/inspect/report/document.h"
 
 static const char help[] =

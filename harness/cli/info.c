@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "harness/cli/commands.h"
-#include "harness/common/config.h"
-#include "harness/devices/simulator_cache.h"
+#include "harness/devices/cache/simulator_cache.h"
+#include "harness/devices/config.h"
 #include "harness/heddle.h"
 
 static const char HELP[] =

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "harness/cli/commands.h"
 #include "harness/heddle.h"
 

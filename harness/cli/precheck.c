@@ -6,9 +6,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "asm/base/command/system.h"
+#include "asm/base/output.h"
 #include "harness/cli/arguments.h"
-#include "harness/cli/system.h"
-#include "harness/common/output.h"
 #include "harness/inspect/outputs.h"
 
 // ---- One kernel ----

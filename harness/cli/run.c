@@ -8,11 +8,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
+#include "asm/base/text.h"
 #include "asm/elf.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/precheck.h"
-#include "harness/common/text.h"
 
 static const char HELP[] =
     "Usage: heddle run [OPTIONS] PROGRAM|FILE.cu [ARGUMENTS]\n"

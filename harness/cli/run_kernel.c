@@ -4,11 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "asm/base/output.h"
+#include "asm/base/text.h"
 #include "harness/cli/arguments.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/precheck.h"
-#include "harness/common/output.h"
-#include "harness/common/text.h"
 
 // A buffer to write, or to compare.
 struct result {

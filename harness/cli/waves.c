@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "asm/base/command/system.h"
+#include "asm/base/output.h"
 #include "harness/cli/commands.h"
-#include "harness/cli/system.h"
-#include "harness/common/output.h"
 #include "harness/inspect/rerun.h"
 #include "harness/inspect/waves/layout.h"
 

@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "asm/diagnostic.h"
+#include "asm/base/diagnostic.h"
 #include "isa/isa.h"
 
 struct host_memory;

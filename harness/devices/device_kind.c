@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "asm/array.h"
-#include "harness/common/text.h"
+#include "asm/base/array.h"
+#include "asm/base/text.h"
 
 static const struct device_kind simulated[] = {
     {"rtl", rtl_device_open, true},

@@ -1,6 +1,6 @@
 // The host's side of the host port: performs a request on the host's own memory, in place.
 #pragma once
-#include "harness/common/host_memory.h"
+#include "harness/model/host_memory.h"
 #include "isa/isa.h"
 
 enum { HOST_LINE_BYTES = 4 * ISA_WARP_SIZE }; // the longest

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/devices/cache/simulator_cache.h"
 #include "harness/devices/dram.h"
 #include "harness/devices/host_link.h"
 #include "harness/devices/simulator.h"
-#include "harness/devices/simulator_cache.h"
 
 enum { RESET_CYCLES = 8, REGISTER_LATENCY = 4, CYCLES_A_RUN = 20000 };
 

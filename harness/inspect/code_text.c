@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
+#include "asm/base/text.h"
 #include "asm/disassembler.h"
-#include "harness/common/text.h"
 #include "harness/inspect/declarations.h"
 
 struct listed_file {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "harness/inspect/bytes.h"
 
 static bool is_in_word(char c) { return isalnum((unsigned char)c) || c == '_' || c & 0x80; }

@@ -1,7 +1,7 @@
 // Reads just enough C++ to give a kernel's parameters their names, which PTX drops. It does not
 // preprocess, so a kernel that a macro defines keeps its numbers.
 #pragma once
-#include "harness/common/text.h"
+#include "asm/base/text.h"
 #include "harness/inspect/source.h"
 
 const char *find_word(const char *text, const char *word); // or NULL

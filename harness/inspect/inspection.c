@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "harness/common/ending.h"
+#include "asm/base/ending.h"
 #include "harness/inspect/check/check.h"
 #include "harness/inspect/report/report.h"
 #include "harness/inspect/trace/trace.h"

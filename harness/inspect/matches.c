@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "asm/array.h"
-#include "harness/common/text.h"
+#include "asm/base/array.h"
+#include "asm/base/text.h"
 
 // ---- Before the program starts ----
 

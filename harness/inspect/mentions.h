@@ -1,7 +1,7 @@
 // How the runtime's and the checkers' messages speak of an instruction and a thread.
 #pragma once
+#include "asm/base/text.h"
 #include "asm/module.h"
-#include "harness/common/text.h"
 #include "harness/heddle.h"
 #include "isa/isa.h"
 

@@ -5,10 +5,10 @@
 #include <stdint.h>
 
 #include "asm/module.h"
-#include "harness/common/allocation.h"
-#include "harness/common/host_memory.h"
 #include "harness/devices/retirement.h"
 #include "harness/heddle.h"
+#include "harness/inspect/allocation.h"
+#include "harness/model/host_memory.h"
 
 // It lasts until its observers are closed.
 struct observed_gpu {

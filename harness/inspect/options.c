@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "harness/common/text.h"
+#include "asm/base/text.h"
 
 static bool starts_group_of_three(const char *text) {
   return *text == ',' && strspn(text + 1, "0123456789") == 3;

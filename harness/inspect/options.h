@@ -2,7 +2,7 @@
 #pragma once
 #include <stdint.h>
 
-#include "asm/diagnostic.h"
+#include "asm/base/diagnostic.h"
 
 // Each is NULL where it was not given.
 struct inspection_options {

@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "asm/array.h"
-#include "harness/common/ending.h"
-#include "harness/common/output.h"
-#include "harness/common/text.h"
+#include "asm/base/array.h"
+#include "asm/base/ending.h"
+#include "asm/base/output.h"
+#include "asm/base/text.h"
 
 #define EACH_OUTPUT(name, outputs)                                                                 \
   for (const struct named_output *(name) = (outputs)->at; (name) < (outputs)->at + OUTPUT_COUNT;   \

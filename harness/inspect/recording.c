@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/common/ending.h"
-#include "harness/common/output.h"
+#include "asm/base/ending.h"
+#include "asm/base/output.h"
 
 bool recording_init(struct recording *self, const struct selection *selection, const char *path,
                     const char *what) {

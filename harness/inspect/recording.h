@@ -1,7 +1,7 @@
 // A file that grows while a program runs, and that is whole after each launch. An older file stays
 // until this one is closed. Trouble is said once on standard error; the program goes on, but fails.
 #pragma once
-#include "harness/common/replacement.h"
+#include "asm/base/replacement.h"
 #include "harness/inspect/bytes.h"
 #include "harness/inspect/selection.h"
 

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/array.h"
-#include "harness/common/text.h"
+#include "asm/base/array.h"
+#include "asm/base/text.h"
 
 void append_word(struct diagnostic *text, const char *word) {
   const char *c = word;

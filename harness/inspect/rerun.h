@@ -1,6 +1,6 @@
 // Tells the user how to see a cycle in a waveform, with a command that can be pasted.
 #pragma once
-#include "asm/diagnostic.h"
+#include "asm/base/diagnostic.h"
 #include "harness/inspect/observer.h"
 
 // Adds the line "to see it: heddle run --waves fault.fst --from-cycle 1100 ./scale" to a message.

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "harness/common/text.h"
+#include "asm/base/text.h"
 
 // ---- Reading ----
 

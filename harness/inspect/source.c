@@ -4,9 +4,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "asm/array.h"
-#include "asm/text.h"
-#include "harness/common/text.h"
+#include "asm/base/array.h"
+#include "asm/base/source_text.h"
+#include "asm/base/text.h"
 
 enum { MAX_SOURCE_BYTES = 64 << 20 };
 

@@ -1,6 +1,6 @@
 // Where a load, a store or an atomic goes. This is the only place in C that forms an address.
 #pragma once
-#include "harness/common/span.h"
+#include "asm/base/span.h"
 #include "harness/model/access_kind.h"
 #include "harness/model/lanes.h"
 

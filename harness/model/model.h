@@ -1,7 +1,7 @@
 // The C reference model: a GPU that has the instruction set and the host's registers, but no
 // timing. A cycle is one warp instruction.
 #pragma once
-#include "asm/diagnostic.h"
+#include "asm/base/diagnostic.h"
 #include "harness/model/state.h"
 
 // The caller owns `dram`, which is as large as the configuration says, and the host's memory,

@@ -1,7 +1,7 @@
 // All that the model knows: a launch, and the SMs with their blocks and warps.
 #pragma once
-#include "harness/common/host_memory.h"
 #include "harness/model/address.h"
+#include "harness/model/host_memory.h"
 #include "harness/model/listener.h"
 #include "harness/model/threads.h"
 #include "harness/model/units.h"

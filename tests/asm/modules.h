@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/array.h"
 #include "asm/assembler.h"
+#include "asm/base/array.h"
 #include "asm/disassembler.h"
 
 // It has something of everything that a module can hold, and names that need quotes.

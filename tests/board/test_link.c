@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/array.h"
 #include "asm/assembler.h"
-#include "harness/common/config.h"
+#include "asm/base/array.h"
 #include "harness/devices/board/board_memory.h"
 #include "harness/devices/board/connection.h"
+#include "harness/devices/config.h"
 #include "tests/runtime/fixture.h"
 
 static struct diagnostic why;

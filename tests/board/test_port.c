@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "harness/devices/board/connection.h"
 #include "tests/runtime/fixture.h"
 

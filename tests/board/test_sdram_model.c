@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "harness/devices/board/simulation/sdram_model.h"
 #include "tests/runtime/fixture.h"
 

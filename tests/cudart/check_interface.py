@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-OURS = Path("harness/cuda/include")
+OURS = Path("harness/cc/include")
 HEADERS = ("driver_types.h", "texture_types.h", "cuda_runtime_api.h")
 
 # What older programs use and CUDA 13 dropped, and padding.

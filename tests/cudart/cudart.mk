@@ -1,6 +1,3 @@
-$(BUILD)/tests/cudart/test_fat_binary: $(call objects,harness/cuda/fat_binary.c)
-$(BUILD)/tests/cudart/test_fat_binary: LIBRARY_LIBS += $(CUDART_LIBS)
-
 .PHONY: test-cudart-interface
 TEST_TARGETS += test-cudart-interface
 test-cudart-interface: all

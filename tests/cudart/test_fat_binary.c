@@ -8,7 +8,7 @@
 #include <lz4.h>
 #include <zstd.h>
 
-#include "harness/cuda/fat_binary.h"
+#include "harness/driver/fat_binary.h"
 
 enum { PTX = 1, MACHINE_CODE = 2, PLAIN = 0, LZ4 = 0x2000, ZSTD = 0x8000 };
 enum { CONTAINER_BYTES = 16, HEADER_BYTES = 96, PAYLOAD_BYTES = 64 };

@@ -5,13 +5,11 @@ FUZZ_SECONDS ?= 12
 FUZZ_SHARES := ptx:11 assembly:4 elf:4 csv:1 text:1 npy:1 configuration:1 suite:1 fat_binary:1 frames:1
 FUZZ_TARGETS ?= $(foreach share,$(FUZZ_SHARES),$(firstword $(subst :, ,$(share))))
 FUZZ_OBJECTS := $(call objects,tests/fuzz/targets.c tests/fuzz/mutate.c tests/runtime/fixture.c \
-  harness/cli/commands.c $(wildcard harness/cli/data/*.c) harness/cuda/fat_binary.c \
-  harness/cli/sweep/suite_file.c harness/cli/system.c harness/cli/words.c)
+  $(wildcard harness/cli/data/*.c) harness/cli/sweep/suite_file.c) $(COMMAND_OBJECTS)
 COMPILED_SAMPLES := $(patsubst programs/cuda/%.cu,$(FUZZ)/compiled/%.ptx,$(wildcard programs/cuda/*.cu))
 
 $(call objects,tests/fuzz/targets.c): | $(LINK_OUTPUTS)
 $(FUZZ)/test_samples: $(FUZZ_OBJECTS) | $(FUZZ)/samples
-$(FUZZ)/test_samples $(FUZZ)/fuzzer: LIBRARY_LIBS += $(CUDART_LIBS)
 
 $(FUZZ)/samples: tests/fuzz/samples.py $(wildcard tests/fuzz/samples/* programs/*.s) $(HEDDLE)
 	PYTHONPATH=tests/conformance/instructions python3 -B $< $(HEDDLE) $@
@@ -22,8 +20,8 @@ $(COMPILED_SAMPLES): $(FUZZ)/compiled/%.ptx: programs/cuda/%.cu | all
 
 # Only the parsers tell libFuzzer what they cover, so the other sanitized tests keep their speed.
 ifeq ($(SANITIZER),address)
-$(call objects,asm/%.c isa/%.c harness/cli/data/%.c harness/cli/sweep/suite_file.c harness/common/config.c \
-  harness/cuda/fat_binary.c harness/devices/board/%.c): HOST_FLAGS += -fsanitize=fuzzer-no-link
+$(call objects,asm/%.c isa/%.c harness/cli/data/%.c harness/cli/sweep/suite_file.c harness/devices/config.c \
+  harness/driver/fat_binary.c harness/devices/board/%.c): HOST_FLAGS += -fsanitize=fuzzer-no-link
 endif
 
 $(FUZZ)/fuzzer: $(call objects,tests/fuzz/fuzzer.c) $(FUZZ_OBJECTS) $(ARCHIVE)

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "tests/fuzz/targets.h"
 
 enum { LONGEST_PIECE = 256 };

@@ -10,9 +10,9 @@
 #include "asm/ptx/ptx.h"
 #include "harness/cli/data/binary.h"
 #include "harness/cli/sweep/suite_file.h"
-#include "harness/common/config.h"
-#include "harness/cuda/fat_binary.h"
 #include "harness/devices/board/frame.h"
+#include "harness/devices/config.h"
+#include "harness/driver/fat_binary.h"
 #include "tests/asm/modules.h"
 #include "tests/runtime/fixture.h"
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/common/text.h"
+#include "asm/base/text.h"
 #include "tests/fuzz/targets.h"
 #include "tests/runtime/fixture.h"
 

@@ -1,8 +1,8 @@
 // Prints what the model issues: block, warp, pc and mask. Usage: model_issues KERNEL GRID BLOCK
 #include <stdlib.h>
 
+#include "harness/driver/gpu.h"
 #include "harness/model/listener.h"
-#include "harness/runtime/gpu.h"
 
 enum { MOST_WARPS = 64 };
 

@@ -4,10 +4,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "asm/array.h"
 #include "asm/assembler.h"
+#include "asm/base/array.h"
+#include "asm/base/text.h"
 #include "asm/elf.h"
-#include "harness/common/text.h"
 #include "isa/isa.h"
 #include "tests/runtime/fixture.h"
 

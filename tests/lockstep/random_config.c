@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/array.h"
-#include "harness/common/config.h"
+#include "asm/base/array.h"
+#include "harness/devices/config.h"
 #include "tests/lockstep/generator.h"
 
 // Narrower ranges, for a simulator that builds quickly, caches that overflow, and room for the rig.

@@ -1,8 +1,8 @@
 // Single random instructions, drawn from the table, so that a new one is tested when it is added.
 #include <stdlib.h>
 
-#include "asm/array.h"
-#include "harness/common/config.h"
+#include "asm/base/array.h"
+#include "harness/devices/config.h"
 #include "tests/lockstep/generator.h"
 
 struct generator *generator_create(uint64_t seed) {

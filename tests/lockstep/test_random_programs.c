@@ -8,8 +8,8 @@
 
 #include <cmocka.h>
 
-#include "harness/common/config.h"
-#include "harness/common/text.h"
+#include "asm/base/text.h"
+#include "harness/devices/config.h"
 #include "tests/lockstep/trial.h"
 
 #define FOLDER "build/tests/lockstep/"

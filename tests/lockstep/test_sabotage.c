@@ -9,7 +9,7 @@
 #include <cmocka.h>
 
 #include "asm/assembler.h"
-#include "harness/common/text.h"
+#include "asm/base/text.h"
 #include "harness/devices/host_access.h"
 #include "harness/devices/lockstep/lockstep.h"
 #include "tests/lockstep/trial.h"

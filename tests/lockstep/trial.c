@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "asm/disassembler.h"
-#include "harness/common/config.h"
+#include "harness/devices/config.h"
 #include "harness/devices/retirement.h"
 
 enum {

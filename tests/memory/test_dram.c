@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "harness/devices/dram.h"
 
 enum { MIB = 2, CHANNELS = 2, BANKS = 16, COLUMNS = ISA_DRAM_ROW_BYTES / ISA_SECTOR_BYTES };

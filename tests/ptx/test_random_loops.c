@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "tests/ptx/running.h"
 
 enum { BYTES = 1 << 17, MAX_INPUTS = 40, MAX_STREAMS = 5, MAX_TRIPS = 24 };

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "asm/ptx/ptx.h"
 #include "isa/isa.h"
 #include "tests/ptx/running.h"

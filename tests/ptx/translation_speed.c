@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "asm/ptx/ptx.h"
 
 enum { SMALL_LINES = 10000, GROWTH = 10, PIECE_LINES = 10, ROUNDS = 5, MOST_GROWTH = 15 };

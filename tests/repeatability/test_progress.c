@@ -1,5 +1,5 @@
 // Reading the RTL's registers takes cycles, so a progress line must not decide when that happens.
-#include "harness/runtime/gpu.h"
+#include "harness/driver/gpu.h"
 #include "tests/runtime/fixture.h"
 
 static struct device real;

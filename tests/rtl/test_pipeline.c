@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "tests/support/rig.h"
 
 enum { REPEATS = 16 };

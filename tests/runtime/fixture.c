@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/array.h"
-#include "harness/common/text.h"
+#include "asm/base/array.h"
+#include "asm/base/text.h"
 
 void check_holds(const char *whole, const char *part, const char *file, int line) {
   if (strstr(whole, part)) return;

@@ -1,9 +1,9 @@
 // Configuration files, and the options of heddle_open.
 #include <stdlib.h>
 
-#include "asm/array.h"
-#include "harness/common/config.h"
-#include "harness/common/text.h"
+#include "asm/base/array.h"
+#include "asm/base/text.h"
+#include "harness/devices/config.h"
 #include "tests/runtime/fixture.h"
 
 static struct isa_config resolve(const char *name_or_path) {

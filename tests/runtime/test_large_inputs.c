@@ -1,5 +1,5 @@
 // The model on several threads, and runs that measure only a part on the RTL.
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "tests/runtime/fixture.h"
 
 // Each thread passes its block's number through local memory, and adds 1 to that block's count and

@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "isa/isa.h"
 #include "tests/runtime/fixture.h"
 

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "harness/common/allocator.h"
+#include "asm/base/allocator.h"
 #include "isa/isa.h"
 #include "tests/runtime/fixture.h"
 

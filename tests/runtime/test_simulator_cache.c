@@ -13,9 +13,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "asm/array.h"
-#include "harness/common/config.h"
-#include "harness/devices/simulator_cache.h"
+#include "asm/base/array.h"
+#include "harness/devices/cache/simulator_cache.h"
+#include "harness/devices/config.h"
 #include "tests/runtime/fixture.h"
 
 #define TREE "my tools/share/heddle/"

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "tests/runtime/fixture.h"
 
 static heddle_gpu *open_rtl(const char *config) {

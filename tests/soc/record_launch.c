@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "harness/runtime/gpu.h"
+#include "harness/driver/gpu.h"
 
 // A block ends within a warp, and y within a sector.
 enum { BLOCKS = 2, BLOCK = 37, THREADS = BLOCKS * BLOCK };

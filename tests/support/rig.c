@@ -9,9 +9,9 @@
 
 #include <cmocka.h>
 
-#include "asm/array.h"
 #include "asm/assembler.h"
-#include "harness/common/config.h"
+#include "asm/base/array.h"
+#include "harness/devices/config.h"
 
 enum {
   CODE_BASE = 0x1000,

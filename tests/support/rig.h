@@ -1,8 +1,8 @@
 // A bare device with a fixed memory map, for tests that need its registers and faults.
 // What goes wrong here fails the cmocka test.
 #pragma once
-#include "harness/common/host_memory.h"
 #include "harness/devices/device.h"
+#include "harness/model/host_memory.h"
 
 // A kernel finds the generic address of the data in c[0x100], its first parameter, and that of the
 // host's memory in its second.

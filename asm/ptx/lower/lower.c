@@ -1,7 +1,7 @@
 // Walks a kernel's statements, and those of each function that it reaches, through the rules.
 #include "asm/ptx/lower/lower.h"
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 
 enum { DYNAMIC_SHARED_ALIGNMENT = 16 };
 

@@ -1,5 +1,5 @@
 // PTX's special registers, such as %tid.x.
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "asm/ptx/device_library.h"
 #include "asm/ptx/lower/lower.h"
 

@@ -1,7 +1,7 @@
 // A statement's suffixes, which rules take in any order, and the refusal of what they leave.
 #include <stdarg.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "asm/ptx/lower/lower.h"
 
 void refuse_statement(const struct lowering *lowering, const char *format, ...) {

@@ -2,7 +2,7 @@
 // never mix. As in C, an operation is unsigned if an operand is: -7 / 2 is -3, but -7 / 2U is huge.
 #include "asm/ptx/parse/constant.h"
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "isa/isa.h"
 
 // clang-format off

@@ -1,5 +1,5 @@
 // Declarations of registers, variables and parameters.
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "asm/ptx/parse/syntax.h"
 
 enum { MAX_VARIABLE_BYTES = 0x7f000000, MAX_ALIGNMENT = 1 << 20, MAX_VECTOR_BITS = 128 };

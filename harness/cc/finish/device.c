@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/base/text.h"
 #include "harness/cc/clang_passes.h"
 #include "harness/cc/finish/ir.h"
-#include "harness/common/text.h"
 
 // Each of these notes is a function or a variable, the name of a property, and its value.
 static const char annotations[] = "nvvm.annotations";

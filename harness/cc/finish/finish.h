@@ -5,8 +5,8 @@
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 
-#include "harness/cli/commands.h"
-#include "harness/cli/words.h"
+#include "asm/base/command/messages.h"
+#include "asm/base/command/words.h"
 
 struct settings {
   const char *source;        // for messages

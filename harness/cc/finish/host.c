@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "harness/cc/finish/ir.h"
-#include "harness/cuda/fat_binary.h"
+#include "harness/driver/fat_binary.h"
 
 // Constructors run from the lowest priority up, and destructors the other way. A program's own
 // start at 101, so they can all launch any file's kernels and use its variables.

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/base/text.h"
 #include "harness/cc/finish/ir.h"
-#include "harness/common/text.h"
 
 typedef bool variable_test(LLVMValueRef variable);
 

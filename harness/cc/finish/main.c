@@ -7,8 +7,8 @@
 #include <llvm-c/Support.h>
 #include <stdlib.h>
 
+#include "asm/base/command/system.h"
 #include "harness/cc/finish/ir.h"
-#include "harness/cli/system.h"
 
 static void stop(const char *why) {
   complain("LLVM cannot compile the device code: %s", why);

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/base/command/system.h"
+#include "asm/base/hash.h"
 #include "harness/cc/mend/mend.h"
-#include "harness/cli/system.h"
-#include "harness/common/hash.h"
 
 static const char *flags_path, *toolkit;
 static struct source *sources;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/cli/system.h"
+#include "asm/base/command/system.h"
 
 struct edit {
   size_t start, end;

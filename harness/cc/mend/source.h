@@ -1,6 +1,6 @@
 // A file of C++ as clang's lexer cuts it, without preprocessing, and the edits to be made to it.
 #pragma once
-#include "harness/cli/words.h"
+#include "asm/base/command/words.h"
 
 // A file's tokens lie between two with no text, which stop every search.
 struct token {

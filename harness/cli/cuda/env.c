@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/base/command/system.h"
 #include "harness/cc/toolkit.h"
 #include "harness/cli/commands.h"
-#include "harness/cli/system.h"
 
 static const char usage[] =
     "Usage: eval \"$(heddle env)\"\n\n"

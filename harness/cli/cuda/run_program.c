@@ -6,9 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "asm/base/command/system.h"
+#include "harness/cc/cc.h"
 #include "harness/cc/toolkit.h"
 #include "harness/cli/commands.h"
-#include "harness/cli/system.h"
 
 #define RUNTIME "libcudart.so.13"
 
@@ -116,3 +117,5 @@ static int run_source(char **argv, bool nvcc) {
 int run_program(char **argv, bool nvcc) {
   return ends_with(argv[0], ".cu") ? run_source(argv, nvcc) : run_executable(argv);
 }
+
+int command_cc(int argc, char **argv) { return cc_main(argc, argv, run_program); }

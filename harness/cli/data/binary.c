@@ -6,7 +6,7 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
-#include "harness/common/text.h"
+#include "asm/base/text.h"
 
 enum { CHUNK_ELEMENTS = 4096 };
 

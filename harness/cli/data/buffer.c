@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/base/text.h"
 #include "harness/cli/data/binary.h"
-#include "harness/common/text.h"
 
 enum { LARGE_BUFFER_BYTES = 256 << 20 };
 

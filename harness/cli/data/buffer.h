@@ -2,7 +2,7 @@
 #pragma once
 #include <stdio.h>
 
-#include "asm/diagnostic.h"
+#include "asm/base/diagnostic.h"
 #include "asm/numbers.h"
 
 enum { MAX_RANK = 8 };

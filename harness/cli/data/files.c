@@ -4,11 +4,11 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "asm/text.h"
+#include "asm/base/output.h"
+#include "asm/base/source_text.h"
+#include "asm/base/text.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/data/binary.h"
-#include "harness/common/output.h"
-#include "harness/common/text.h"
 
 // Text is held whole, and twice over while it is made plain.
 enum { MAX_TEXT_BYTES = 384 << 20 };

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/base/text.h"
 #include "harness/cli/data/binary.h"
-#include "harness/common/text.h"
 
 static const char MAGIC[] = "\x93NUMPY";
 enum { MAGIC_BYTES = sizeof MAGIC - 1, HEADER_ALIGNMENT = 64, MAX_HEADER_BYTES = 1 << 20 };

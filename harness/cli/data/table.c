@@ -6,8 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "asm/array.h"
-#include "asm/text.h"
+#include "asm/base/array.h"
+#include "asm/base/source_text.h"
 #include "harness/cli/commands.h"
 
 // What spreadsheets and libraries write for a value that they do not have.

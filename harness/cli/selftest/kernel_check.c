@@ -1,8 +1,8 @@
 // Runs a kernel as any program would. It is also the first to use memory at full speed.
 #include <string.h>
 
+#include "asm/base/text.h"
 #include "harness/cli/selftest/selftest.h"
-#include "harness/common/text.h"
 #include "harness/heddle.h"
 
 enum { BLOCKS = 2, THREADS = 64, COUNT = BLOCKS * THREADS };

@@ -1,8 +1,8 @@
 // Does a Heddle answer, at which rate, and how often is a frame damaged?
 #include <inttypes.h>
 
+#include "asm/base/text.h"
 #include "harness/cli/selftest/selftest.h"
-#include "harness/common/text.h"
 
 enum { ROUNDS = 8, ROUND_WORDS = 24 };
 

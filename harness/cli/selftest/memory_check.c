@@ -1,6 +1,6 @@
 // Checks memory over the link: each data pin, each address pin, and then places all over it.
+#include "asm/base/text.h"
 #include "harness/cli/selftest/selftest.h"
-#include "harness/common/text.h"
 
 enum { DATA_PINS = 16, PLACES = 32, PLACE_WORDS = 4, FEW_PINS = 3 };
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "harness/cli/commands.h"
-#include "harness/common/config.h"
+#include "harness/devices/config.h"
 
 static const char HELP[] =
     "Usage: heddle selftest [PORT]\n\n"

@@ -10,13 +10,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
+#include "asm/base/command/system.h"
+#include "asm/base/output.h"
+#include "asm/base/text.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/sweep/key.h"
 #include "harness/cli/sweep/sweep.h"
-#include "harness/cli/system.h"
-#include "harness/common/output.h"
-#include "harness/common/text.h"
 
 enum { NOT_INSTALLED = 127 };
 

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/cli/system.h"
-#include "harness/common/config.h"
-#include "harness/common/hash.h"
-#include "harness/common/own_module.h"
-#include "harness/devices/simulator_cache.h"
+#include "asm/base/command/system.h"
+#include "asm/base/hash.h"
+#include "harness/devices/cache/simulator_cache.h"
+#include "harness/devices/config.h"
+#include "harness/devices/own_module.h"
 
 const char *const point_variables[] = {
     "HEDDLE_DEVICE",         "HEDDLE_MAX_CYCLES",         "HEDDLE_SEED",

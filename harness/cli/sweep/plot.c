@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
+#include "asm/base/text.h"
 #include "harness/cli/sweep/sweep.h"
-#include "harness/common/text.h"
 
 enum { MARGIN = 16, TOP = 62, BAR = 16, GAP = 12, AXIS = 440, NUMBER = 52, LETTER = 7 };
 

@@ -9,14 +9,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "asm/base/command/system.h"
+#include "asm/base/json.h"
+#include "asm/base/output.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/sweep/key.h"
 #include "harness/cli/sweep/reads.h"
 #include "harness/cli/sweep/sweep.h"
-#include "harness/cli/system.h"
-#include "harness/common/config.h"
-#include "harness/common/json.h"
-#include "harness/common/output.h"
+#include "harness/devices/config.h"
 
 enum { LOG_TAIL_BYTES = 1000 };
 

@@ -7,9 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "asm/base/command/system.h"
 #include "harness/cli/sweep/key.h"
-#include "harness/cli/system.h"
-#include "harness/devices/cache_folder.h"
+#include "harness/devices/cache/cache_folder.h"
 
 const char *start_noting_reads(struct reads *reads) {
   reads->list = scratch_file("reads");

@@ -9,11 +9,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "asm/base/command/system.h"
+#include "asm/base/text.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/sweep/suite_file.h"
-#include "harness/cli/system.h"
-#include "harness/common/config.h"
-#include "harness/common/text.h"
+#include "harness/devices/config.h"
 
 enum { MAX_VARIANTS = 1000, MAX_POINTS = 100000, MAX_PARAMETERS = 64, MAX_COMMAND_BYTES = 4096 };
 

@@ -1,6 +1,6 @@
 // A suite file, and the workloads and machines that it stands for. A point is one on the other.
 #pragma once
-#include "harness/cli/words.h"
+#include "asm/base/command/words.h"
 #include "isa/isa.h"
 
 // What workloads and machines have in common: a line of the suite, with a value for each parameter

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "asm/text.h"
-#include "harness/cli/system.h"
-#include "harness/common/text.h"
+#include "asm/base/command/system.h"
+#include "asm/base/source_text.h"
+#include "asm/base/text.h"
 
 enum { MAX_FILE_BYTES = 1 << 20, MAX_LINE_BYTES = 8192, MAX_ENTRIES = 1000 };
 

@@ -1,6 +1,6 @@
 // The lines of a suite file, split into words but not yet understood.
 #pragma once
-#include "harness/cli/words.h"
+#include "asm/base/command/words.h"
 
 enum section { SECTION_PROGRAMS, SECTION_CONFIGURATIONS, SECTION_PARAMETERS, SECTION_COUNT };
 

@@ -7,11 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/base/command/system.h"
+#include "asm/base/output.h"
+#include "asm/base/text.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/sweep/key.h"
-#include "harness/cli/system.h"
-#include "harness/common/output.h"
-#include "harness/common/text.h"
 #include "harness/devices/device_kind.h"
 
 static const char HELP[] =

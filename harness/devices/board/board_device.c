@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/array.h"
-#include "harness/common/config.h"
+#include "asm/base/array.h"
 #include "harness/devices/board/board_memory.h"
 #include "harness/devices/board/connection.h"
+#include "harness/devices/config.h"
 #include "harness/devices/device.h"
 #include "harness/devices/host_access.h"
 

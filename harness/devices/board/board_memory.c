@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 
 enum { PIECE_BYTES = 256 }; // of a view, which is sent or skipped as one
 

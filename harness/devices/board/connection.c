@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/common/config.h"
 #include "harness/devices/board/simulation/simulated_board.h"
+#include "harness/devices/config.h"
 
 struct connection *connection_open(const char *name, const struct isa_config *config,
                                    struct diagnostic *why) {

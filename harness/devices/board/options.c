@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "asm/array.h"
-#include "harness/common/text.h"
+#include "asm/base/array.h"
+#include "asm/base/text.h"
 
 static const char *const build_settings[BOARD_BUILD_SETTINGS] = {"BOARD", "CLOCK_MHZ", "BAUD",
                                                                  "SDRAM_MIB", "SDRAM_PHASE"};

@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <stdint.h>
 
-#include "asm/diagnostic.h"
+#include "asm/base/diagnostic.h"
 
 enum { BOARD_BUILD_SETTINGS = 5 };
 

@@ -10,9 +10,9 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "asm/array.h"
-#include "harness/common/progress.h"
-#include "harness/common/text.h"
+#include "asm/base/array.h"
+#include "asm/base/progress.h"
+#include "asm/base/text.h"
 
 enum { BITS_A_BYTE = 10 };
 

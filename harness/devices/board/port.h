@@ -3,7 +3,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "asm/diagnostic.h"
+#include "asm/base/diagnostic.h"
 
 // What is behind a port, if that does not run by itself. It has its own time, which passes only
 // while the host waits, so a time-out means the same however slowly it runs.

@@ -5,7 +5,7 @@
 // next launch. It checks the RTL's answers as the host asks for them.
 #include <inttypes.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "harness/devices/lockstep/checker.h"
 
 static bool is_same(struct fault a, struct fault b) {

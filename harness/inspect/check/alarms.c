@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "asm/array.h"
-#include "harness/common/ending.h"
+#include "asm/base/array.h"
+#include "asm/base/ending.h"
 #include "harness/inspect/check/checkers.h"
 #include "harness/inspect/rerun.h"
 

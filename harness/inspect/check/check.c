@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "harness/inspect/check/checkers.h"
 
 static struct checkers *of_observer(struct observer *observer) {

@@ -1,6 +1,6 @@
 // The checkers' common state, the events that they consume, and what their files offer one another.
 #pragma once
-#include "harness/common/text.h"
+#include "asm/base/text.h"
 #include "harness/inspect/check/survey.h"
 #include "harness/inspect/mentions.h"
 #include "harness/inspect/observer.h"

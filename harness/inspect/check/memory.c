@@ -1,6 +1,6 @@
 // The `memory` checker: accesses outside every allocation, or past the block's shared memory.
 // The hardware knows those bounds only roughly.
-#include "harness/common/allocator.h"
+#include "asm/base/allocator.h"
 #include "harness/inspect/check/checkers.h"
 
 static uint64_t end_of(const struct region *region) { return span_end(region->is.span); }

@@ -1,7 +1,7 @@
 // A profile as JSON, in the form that docs/report.md describes.
 #include <stdlib.h>
 
-#include "harness/common/json.h"
+#include "asm/base/json.h"
 #include "harness/inspect/report/analysis.h"
 
 static const char *const figure_keys[] = {

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/common/output.h"
-#include "harness/common/text.h"
+#include "asm/base/output.h"
+#include "asm/base/text.h"
 #include "harness/heddle.h"
 #include "harness/inspect/report/catalogue.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 #include <jansson.h>
 
-#include "asm/diagnostic.h"
+#include "asm/base/diagnostic.h"
 
 // A path that ends in .json gets just the JSON. The file is replaced only by a whole one.
 bool document_write(const char *path, json_t *runs, struct diagnostic *);

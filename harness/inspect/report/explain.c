@@ -1,5 +1,5 @@
 // Puts a finding in plain words: what it is, the figures that show it, and what usually cures it.
-#include "harness/common/text.h"
+#include "asm/base/text.h"
 #include "harness/inspect/report/analysis.h"
 
 static const struct {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 
 enum { MAX_PERIODS = 256, PERIOD_BYTES = 48, MAX_DIGITS = 13 };
 

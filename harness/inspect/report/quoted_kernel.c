@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/common/json.h"
-#include "harness/common/text.h"
+#include "asm/base/json.h"
+#include "asm/base/text.h"
 #include "harness/inspect/code_text.h"
 
 enum { LINES_BEFORE = 5, LINES_AFTER = 1, MAX_LINE_BYTES = 400, CONDITION_REACH = 200 };

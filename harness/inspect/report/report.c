@@ -6,9 +6,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "harness/common/ending.h"
-#include "harness/common/json.h"
-#include "harness/common/output.h"
+#include "asm/base/ending.h"
+#include "asm/base/json.h"
+#include "asm/base/output.h"
 #include "harness/inspect/report/catalogue.h"
 #include "harness/inspect/report/collector.h"
 #include "harness/inspect/report/document.h"

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/array.h"
-#include "harness/common/text.h"
+#include "asm/base/array.h"
+#include "asm/base/text.h"
 #include "harness/inspect/declarations.h"
 
 static const struct element_type element_types[] = {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/common/text.h"
+#include "asm/base/text.h"
 #include "harness/inspect/code_text.h"
 #include "harness/inspect/recording.h"
 #include "harness/inspect/records.h"

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/array.h"
-#include "harness/common/json.h"
-#include "harness/common/text.h"
+#include "asm/base/array.h"
+#include "asm/base/json.h"
+#include "asm/base/text.h"
 #include "harness/inspect/recording.h"
 #include "harness/inspect/records.h"
 #include "harness/inspect/selection.h"

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/array.h"
-#include "harness/common/text.h"
+#include "asm/base/array.h"
+#include "asm/base/text.h"
 #include "harness/inspect/mentions.h"
 #include "harness/inspect/records.h"
 #include "harness/inspect/selection.h"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 #include "harness/inspect/waves/views.h"
 
 // ---- The note ----

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 
 // Verilator numbers its signals from 0, and writes the number in base 94, lowest digit first.
 static size_t number_of_code(const char *code) {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/array.h"
+#include "asm/base/array.h"
 
 void signals_add_name(struct signals *self, signal_id id, const char *path) {
   char *kept = strdup(path);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/common/text.h"
+#include "asm/base/text.h"
 #include "harness/inspect/records.h"
 
 const struct view_row view_rows[] = {

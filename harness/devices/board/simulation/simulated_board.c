@@ -6,10 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/common/config.h"
 #include "harness/devices/board/simulation/bench.h"
 #include "harness/devices/board/simulation/serial_line.h"
-#include "harness/devices/simulator_cache.h"
+#include "harness/devices/cache/simulator_cache.h"
+#include "harness/devices/config.h"
 
 enum { CYCLES_AN_ADVANCE = 512, RESET_CYCLES = 100 };
 

@@ -1,0 +1,154 @@
+// Device and managed memory.
+#include "harness/api/cudart/cudart.h"
+
+enum { PITCH_ALIGNMENT = 512 };
+
+// A size that no GPU has is the program's mistake, or its test. Any other met Heddle's own limit.
+cudaError_t allocation_result(heddle_status status, size_t size) {
+  static const size_t largest_gpu_bytes = 1ULL << 38;
+  REQUIRE(status != HEDDLE_OUT_OF_MEMORY || size < largest_gpu_bytes, cudaErrorMemoryAllocation);
+  return from_status(status);
+}
+
+cudaError_t cudaMalloc(void **pointer, size_t size) {
+  ENTER();
+  return allocation_result(heddle_allocate(the_gpu, pointer, size), size);
+}
+
+cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags) {
+  ENTER();
+  REQUIRE(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost, cudaErrorInvalidValue);
+  return allocation_result(heddle_allocate_managed(the_gpu, pointer, size), size);
+}
+
+cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height) {
+  REQUIRE(pitch && width <= SIZE_MAX - PITCH_ALIGNMENT, cudaErrorInvalidValue);
+  *pitch = (width + PITCH_ALIGNMENT - 1) / PITCH_ALIGNMENT * PITCH_ALIGNMENT;
+  size_t size;
+  return cudaMalloc(pointer, __builtin_mul_overflow(*pitch, height, &size) ? SIZE_MAX : size);
+}
+
+cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pitched, struct cudaExtent extent) {
+  REQUIRE(pitched, cudaErrorInvalidValue);
+  size_t rows;
+  REQUIRE(!__builtin_mul_overflow(extent.height, extent.depth, &rows), cudaErrorMemoryAllocation);
+  *pitched = (struct cudaPitchedPtr){.xsize = extent.width, .ysize = extent.height};
+  return cudaMallocPitch(&pitched->ptr, &pitched->pitch, extent.width, rows);
+}
+
+cudaError_t cudaFree(void *pointer) {
+  ENTER();
+  output_release();
+  REQUIRE(!host_memory_is_pinned(pointer), cudaErrorInvalidValue);
+  return from_status(heddle_free(the_gpu, pointer));
+}
+
+cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
+  ENTER();
+  if (free_bytes) *free_bytes = gpu_property("free_bytes");
+  if (total_bytes) *total_bytes = gpu_property("memory_bytes");
+  return cudaSuccess;
+}
+
+static bool is_managed(const void *pointer) {
+  return heddle_memory_at(the_gpu, pointer) == HEDDLE_MANAGED_MEMORY ||
+         registry_is_managed(pointer);
+}
+
+cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes,
+                                     const void *pointer) {
+  ENTER();
+  REQUIRE(attributes, cudaErrorInvalidValue);
+  void *address = (void *)pointer;
+  *attributes = (struct cudaPointerAttributes){.devicePointer = address, .hostPointer = address};
+  if (host_memory_is_pinned(address)) {
+    attributes->type = cudaMemoryTypeHost;
+  } else if (is_managed(address)) {
+    attributes->type = cudaMemoryTypeManaged;
+  } else if (heddle_memory_at(the_gpu, address) == HEDDLE_DEVICE_MEMORY) {
+    attributes->type = cudaMemoryTypeDevice;
+    attributes->hostPointer = NULL;
+  } else {
+    attributes->device = cudaInvalidDeviceId;
+    attributes->devicePointer = NULL;
+  }
+  return cudaSuccess;
+}
+
+// ---- Allocation in a stream. There is one pool, which keeps nothing back. ----
+
+static cudaMemPool_t default_pool(void) {
+  static char pool;
+  return (cudaMemPool_t)&pool;
+}
+
+cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream) {
+  CHECK(check_stream(stream));
+  return cudaMalloc(pointer, size);
+}
+
+cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t size, cudaMemPool_t pool,
+                                    cudaStream_t stream) {
+  REQUIRE(pool == default_pool(), cudaErrorInvalidValue);
+  return cudaMallocAsync(pointer, size, stream);
+}
+
+cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
+  CHECK(check_stream(stream));
+  return cudaFree(pointer);
+}
+
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device) {
+  CHECK(cudaSetDevice(device));
+  REQUIRE(pool, cudaErrorInvalidValue);
+  *pool = default_pool();
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *pool, int device) {
+  return cudaDeviceGetDefaultMemPool(pool, device);
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute,
+                                    void *value) {
+  REQUIRE(value && attribute > 0 && attribute <= cudaMemPoolAttrUsedMemHigh, cudaErrorInvalidValue);
+  return cudaMemPoolTrimTo(pool, 0);
+}
+
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t kept_bytes) {
+  (void)kept_bytes;
+  ENTER();
+  REQUIRE(pool == default_pool(), cudaErrorInvalidValue);
+  return cudaSuccess;
+}
+
+// ---- Hints about managed memory, which never has to move ----
+
+static cudaError_t check_hint(const void *pointer, struct cudaMemLocation location) {
+  ENTER();
+  REQUIRE(is_managed(pointer), cudaErrorInvalidValue);
+  return location.type == cudaMemLocationTypeDevice ? check_device(location.id) : cudaSuccess;
+}
+
+cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, struct cudaMemLocation location,
+                                 unsigned flags, cudaStream_t stream) {
+  REQUIRE(size > 0 && flags == 0, cudaErrorInvalidValue);
+  CHECK(check_stream(stream));
+  return check_hint(pointer, location);
+}
+
+cudaError_t cudaMemAdvise(const void *pointer, size_t size, enum cudaMemoryAdvise advice,
+                          struct cudaMemLocation location) {
+  REQUIRE(size > 0 && advice > 0 && advice <= cudaMemAdviseUnsetAccessedBy, cudaErrorInvalidValue);
+  return check_hint(pointer, location);
+}
+
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t size,
+                                     unsigned flags) {
+  (void)size;
+  REQUIRE(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost ||
+              flags == cudaMemAttachSingle,
+          cudaErrorInvalidValue);
+  CHECK(check_stream(stream));
+  return check_hint(pointer, (struct cudaMemLocation){0});
+}

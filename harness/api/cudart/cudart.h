@@ -1,0 +1,102 @@
+// What the files of libcudart offer one another. The library is a layer over heddle.h.
+//
+// Every call holds one lock, and does its work before it returns, so streams run in the order in
+// which the host made its calls. That is always an order that CUDA allows.
+#pragma once
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "harness/cc/include/cuda_runtime_api.h"
+#include "harness/driver/architecture.h"
+#include "harness/heddle.h"
+
+enum { CUDA_SHARED_BYTES = 48 << 10 }; // what a block may have on any GPU, without opting in
+
+// ---- context.c ----
+
+extern heddle_gpu *the_gpu;
+
+// Holds the lock until the end of the enclosing block.
+#define LOCK() __attribute__((cleanup(context_unlock), unused)) int locked = context_lock()
+
+// Opens most calls: locks, and returns the error if the GPU did not open or a kernel has faulted.
+#define ENTER()                                                                                    \
+  LOCK();                                                                                          \
+  CHECK(context_usable())
+
+// Opens the calls that only describe the GPU, and so still work after a fault.
+#define ENTER_QUERY()                                                                              \
+  LOCK();                                                                                          \
+  CHECK(context_opened())
+
+#define CHECK(call)                                                                                \
+  do {                                                                                             \
+    cudaError_t checked = (call);                                                                  \
+    if (checked != cudaSuccess) return checked;                                                    \
+  } while (0)
+
+#define REQUIRE(condition, error)                                                                  \
+  do {                                                                                             \
+    if (!(condition)) return raise_error(error);                                                   \
+  } while (0)
+
+int context_lock(void);
+void context_unlock(const int *locked);
+cudaError_t context_opened(void);
+cudaError_t context_usable(void);
+void context_forget_fault(void);
+
+// Each of these makes the error this thread's last one, and returns it.
+cudaError_t raise_error(cudaError_t error);
+cudaError_t from_status(heddle_status status);
+__attribute__((format(printf, 2, 3))) cudaError_t raise_aloud(cudaError_t, const char *format, ...);
+__attribute__((format(printf, 2, 3))) cudaError_t raise_for_launch(cudaError_t, const char *format,
+                                                                   ...);
+
+// Waits for a launch. As on a real GPU, a fault shows in the next call and not in the launch's own.
+void context_finish_launch(void);
+
+// Says why a launch was refused, if the program is going on without having asked.
+void context_report_unchecked(void);
+
+uint64_t gpu_property(const char *name);
+cudaError_t check_device(int device);
+
+// ---- output.c ----
+
+heddle_printer output_hold;
+void output_release(void); // for each call in which a real GPU would make the host wait
+
+// ---- registry.c ----
+
+// A kernel that the program has registered.
+struct kernel_entry {
+  heddle_kernel *kernel;
+  int architecture;    // of its PTX, such as 75
+  int shared_optin;    // the most dynamic shared memory that it asked for, or -1
+  int shared_carveout; // a preference that is only kept
+};
+
+cudaError_t registry_find_kernel(const void *function, struct kernel_entry **entry);
+cudaError_t registry_find_variable(const void *symbol, void **address, size_t *size);
+bool registry_is_managed(const void *address);
+
+// ---- The rest ----
+
+cudaError_t check_stream(cudaStream_t stream);
+cudaError_t allocation_result(heddle_status status, size_t size);
+size_t default_shared_bytes(void); // a block's, unless its kernel opts in to more
+cudaError_t kernel_dynamic_limit(const struct kernel_entry *entry, size_t *bytes);
+
+bool host_memory_is_pinned(const void *pointer); // or registered
+
+// Copies a box of rows. Widths and x are in bytes.
+cudaError_t copy_box(struct cudaPitchedPtr to, struct cudaPos to_at, struct cudaPitchedPtr from,
+                     struct cudaPos from_at, struct cudaExtent size, enum cudaMemcpyKind kind);
+
+// After heddle_reset, each file forgets what it held.
+void registry_reset(void);
+void streams_reset(void);
+void host_memory_reset(void);
+void arrays_reset(void);
+void textures_reset(void);

@@ -1,0 +1,167 @@
+// Choosing, configuring, waiting for and resetting the device. There is always exactly one.
+#include <stdio.h>
+
+#include "asm/base/array.h"
+#include "harness/api/cudart/cudart.h"
+
+// Preferences that a program may set and read back, but that change nothing.
+struct preferences {
+  unsigned flags;
+  enum cudaFuncCache cache;
+  size_t limits[cudaLimitPersistingL2CacheSize + 1];
+};
+
+static struct preferences preferences;
+
+static cudaError_t give(int *result, int value) {
+  REQUIRE(result, cudaErrorInvalidValue);
+  *result = value;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDriverGetVersion(int *version) { return give(version, CUDART_VERSION); }
+cudaError_t cudaRuntimeGetVersion(int *version) { return give(version, CUDART_VERSION); }
+
+// HEDDLE_STATS covers every launch, so there is nothing to turn on.
+cudaError_t cudaProfilerStart(void) { return cudaSuccess; }
+cudaError_t cudaProfilerStop(void) { return cudaSuccess; }
+
+// ---- Choosing ----
+
+cudaError_t cudaGetDeviceCount(int *count) {
+  LOCK();
+  CHECK(give(count, the_gpu ? 1 : 0));
+  return context_opened();
+}
+
+cudaError_t cudaGetDevice(int *device) {
+  ENTER_QUERY();
+  return give(device, 0);
+}
+
+cudaError_t cudaSetDevice(int device) {
+  ENTER_QUERY();
+  return check_device(device);
+}
+
+cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
+  CHECK(cudaSetDevice(device));
+  return flags ? cudaSetDeviceFlags(device_flags) : cudaSuccess;
+}
+
+cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *wanted) {
+  REQUIRE(wanted, cudaErrorInvalidValue);
+  return cudaGetDevice(device);
+}
+
+cudaError_t cudaDeviceGetPCIBusId(char *text, int size, int device) {
+  CHECK(cudaSetDevice(device));
+  REQUIRE(text && size > 0, cudaErrorInvalidValue);
+  (void)snprintf(text, (size_t)size, "0000:00:00.0");
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
+  CHECK(cudaSetDevice(device));
+  CHECK(check_device(peer));
+  return give(can, 0);
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
+  (void)peer;
+  return raise_error(flags ? cudaErrorInvalidValue : cudaErrorInvalidDevice);
+}
+
+cudaError_t cudaDeviceDisablePeerAccess(int peer) {
+  CHECK(check_device(peer));
+  return raise_error(cudaErrorPeerAccessNotEnabled);
+}
+
+// ---- Preferences and limits ----
+
+cudaError_t cudaGetDeviceFlags(unsigned *flags) {
+  ENTER_QUERY();
+  REQUIRE(flags, cudaErrorInvalidValue);
+  *flags = preferences.flags | cudaDeviceMapHost;
+  return cudaSuccess;
+}
+
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+  ENTER_QUERY();
+  REQUIRE(flags <= cudaDeviceMask, cudaErrorInvalidValue);
+  preferences.flags = flags;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *preference) {
+  ENTER();
+  REQUIRE(preference, cudaErrorInvalidValue);
+  *preference = preferences.cache;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache preference) {
+  ENTER();
+  REQUIRE(preference <= cudaFuncCachePreferEqual, cudaErrorInvalidValue);
+  preferences.cache = preference;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *banks) {
+  ENTER();
+  REQUIRE(banks, cudaErrorInvalidValue);
+  *banks = cudaSharedMemBankSizeFourByte;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig banks) {
+  ENTER();
+  REQUIRE(banks <= cudaSharedMemBankSizeEightByte, cudaErrorInvalidValue);
+  return cudaSuccess;
+}
+
+static const char *const limit_names[] = {
+    [cudaLimitStackSize] = "stack_bytes",
+    [cudaLimitPrintfFifoSize] = "print_bytes",
+    [cudaLimitMallocHeapSize] = "heap_bytes",
+};
+
+cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
+  ENTER();
+  REQUIRE(value && limit < COUNT_OF(preferences.limits), cudaErrorInvalidValue);
+  *value =
+      limit < COUNT_OF(limit_names) ? gpu_property(limit_names[limit]) : preferences.limits[limit];
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
+  ENTER();
+  REQUIRE(limit < COUNT_OF(preferences.limits), cudaErrorInvalidValue);
+  if (limit >= COUNT_OF(limit_names))
+    preferences.limits[limit] = value;
+  else if (heddle_set_limit(the_gpu, limit_names[limit], value) != HEDDLE_OK)
+    return raise_aloud(cudaErrorInvalidValue, "cudaDeviceSetLimit: %s", heddle_error());
+  return cudaSuccess;
+}
+
+// ---- Waiting and resetting ----
+
+cudaError_t cudaDeviceSynchronize(void) { return cudaStreamSynchronize(NULL); }
+
+cudaError_t cudaDeviceReset(void) {
+  ENTER_QUERY();
+  output_release();
+  context_report_unchecked();
+  heddle_reset(the_gpu);
+  context_forget_fault();
+  preferences = (struct preferences){0};
+  textures_reset();
+  arrays_reset();
+  host_memory_reset();
+  streams_reset();
+  registry_reset();
+  return cudaSuccess;
+}
+
+cudaError_t cudaThreadSynchronize(void) { return cudaDeviceSynchronize(); }
+cudaError_t cudaThreadExit(void) { return cudaDeviceReset(); }

@@ -1,0 +1,145 @@
+// Describes the configuration in CUDA's terms. A feature that Heddle lacks reads as zero.
+#include "harness/api/cudart/array.h"
+#include "harness/api/cudart/cudart.h"
+#include "isa/isa.h"
+
+static int setting(const char *name) { return (int)gpu_property(name); }
+
+static cudaDeviceProp describe(void) {
+  int threads = setting("max_block_threads");
+  int kilohertz = (int)(gpu_property("clock_hz") / 1000);
+  size_t shared_bytes = gpu_property("shared_kib") * 1024;
+  return (cudaDeviceProp){
+      .name = "Heddle",
+      .uuid = {"Heddle"},
+      .major = ARCHITECTURE / 10,
+      .minor = ARCHITECTURE % 10,
+      .clockRate = kilohertz,
+      .multiProcessorCount = setting("sms"),
+
+      .warpSize = ISA_WARP_SIZE,
+      .maxThreadsPerBlock = threads,
+      .maxThreadsDim = {threads, threads, ISA_MAX_BLOCK_Z},
+      .maxGridSize = {ISA_MAX_GRID_X, ISA_MAX_GRID_YZ, ISA_MAX_GRID_YZ},
+      .maxThreadsPerMultiProcessor = setting("warps") * (int)ISA_WARP_SIZE,
+      .maxBlocksPerMultiProcessor = setting("blocks"),
+      .regsPerBlock = setting("registers"),
+      .regsPerMultiprocessor = setting("registers"),
+      .sharedMemPerBlock = default_shared_bytes(),
+      .sharedMemPerBlockOptin = shared_bytes,
+      .sharedMemPerMultiprocessor = shared_bytes,
+
+      .totalGlobalMem = gpu_property("memory_bytes"),
+      .totalConstMem = ISA_MAX_CONSTANT_BYTES,
+      .memPitch = INT_MAX,
+      // Programs double this, for a bus that moves data on both edges.
+      .memoryClockRate = kilohertz / 2,
+      .memoryBusWidth = 8 * (int)ISA_SECTOR_BYTES * setting("dram_channels"),
+      .l2CacheSize = setting("l2_kib") * 1024,
+      .globalL1CacheSupported = setting("l1_kib") > 0,
+      .localL1CacheSupported = setting("l1_kib") > 0,
+
+      .textureAlignment = TEXTURE_ALIGNMENT,
+      .texturePitchAlignment = TEXTURE_PITCH_ALIGNMENT,
+      .maxTexture1D = MAX_ARRAY_WIDTH,
+      .maxTexture1DLinear = MAX_LINEAR_TEXELS,
+      .maxTexture2D = {MAX_ARRAY_WIDTH, MAX_ARRAY_HEIGHT},
+      .maxTexture2DLinear = {MAX_ARRAY_WIDTH, MAX_ARRAY_HEIGHT, INT_MAX},
+      .maxTexture3D = {MAX_ARRAY_DEPTH, MAX_ARRAY_DEPTH, MAX_ARRAY_DEPTH},
+      .maxTexture1DLayered = {MAX_ARRAY_WIDTH, MAX_ARRAY_DEPTH},
+      .maxTexture2DLayered = {MAX_ARRAY_WIDTH, MAX_ARRAY_HEIGHT, MAX_ARRAY_DEPTH},
+
+      .canMapHostMemory = 1,
+      .unifiedAddressing = 1,
+      .managedMemory = 1,
+      .canUseHostPointerForRegisteredMem = 1,
+      .hostNativeAtomicSupported = 1,
+      .hostRegisterSupported = 1,
+      .hostRegisterReadOnlySupported = 1,
+      .memoryPoolsSupported = 1,
+      .cooperativeLaunch = 1,
+      .streamPrioritiesSupported = 1,
+      // A launch ends before it returns, so the host may use managed memory at any time.
+      .concurrentManagedAccess = 1,
+      .deviceNumaId = -1,
+      .hostNumaId = -1,
+  };
+}
+
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device) {
+  ENTER_QUERY();
+  REQUIRE(properties, cudaErrorInvalidValue);
+  CHECK(check_device(device));
+  *properties = describe();
+  return cudaSuccess;
+}
+
+static int attribute_of(const cudaDeviceProp *p, enum cudaDeviceAttr attribute) {
+  switch (attribute) {
+  case cudaDevAttrComputeCapabilityMajor: return p->major;
+  case cudaDevAttrComputeCapabilityMinor: return p->minor;
+  case cudaDevAttrClockRate: return p->clockRate;
+  case cudaDevAttrMultiProcessorCount: return p->multiProcessorCount;
+  case cudaDevAttrWarpSize: return p->warpSize;
+  case cudaDevAttrMaxThreadsPerBlock: return p->maxThreadsPerBlock;
+  case cudaDevAttrMaxBlockDimX: return p->maxThreadsDim[0];
+  case cudaDevAttrMaxBlockDimY: return p->maxThreadsDim[1];
+  case cudaDevAttrMaxBlockDimZ: return p->maxThreadsDim[2];
+  case cudaDevAttrMaxGridDimX: return p->maxGridSize[0];
+  case cudaDevAttrMaxGridDimY: return p->maxGridSize[1];
+  case cudaDevAttrMaxGridDimZ: return p->maxGridSize[2];
+  case cudaDevAttrMaxThreadsPerMultiProcessor: return p->maxThreadsPerMultiProcessor;
+  case cudaDevAttrMaxBlocksPerMultiprocessor: return p->maxBlocksPerMultiProcessor;
+  case cudaDevAttrMaxRegistersPerBlock: return p->regsPerBlock;
+  case cudaDevAttrMaxRegistersPerMultiprocessor: return p->regsPerMultiprocessor;
+  case cudaDevAttrMaxSharedMemoryPerBlock: return (int)p->sharedMemPerBlock;
+  case cudaDevAttrMaxSharedMemoryPerBlockOptin: return (int)p->sharedMemPerBlockOptin;
+  case cudaDevAttrMaxSharedMemoryPerMultiprocessor: return (int)p->sharedMemPerMultiprocessor;
+  case cudaDevAttrTotalConstantMemory: return (int)p->totalConstMem;
+  case cudaDevAttrMaxPitch: return (int)p->memPitch;
+  case cudaDevAttrMemoryClockRate: return p->memoryClockRate;
+  case cudaDevAttrGlobalMemoryBusWidth: return p->memoryBusWidth;
+  case cudaDevAttrL2CacheSize: return p->l2CacheSize;
+  case cudaDevAttrGlobalL1CacheSupported: return p->globalL1CacheSupported;
+  case cudaDevAttrLocalL1CacheSupported: return p->localL1CacheSupported;
+  case cudaDevAttrTextureAlignment: return (int)p->textureAlignment;
+  case cudaDevAttrTexturePitchAlignment: return (int)p->texturePitchAlignment;
+  case cudaDevAttrMaxTexture1DWidth: return p->maxTexture1D;
+  case cudaDevAttrMaxTexture1DLinearWidth: return p->maxTexture1DLinear;
+  case cudaDevAttrMaxTexture2DWidth: return p->maxTexture2D[0];
+  case cudaDevAttrMaxTexture2DHeight: return p->maxTexture2D[1];
+  case cudaDevAttrMaxTexture2DLinearWidth: return p->maxTexture2DLinear[0];
+  case cudaDevAttrMaxTexture2DLinearHeight: return p->maxTexture2DLinear[1];
+  case cudaDevAttrMaxTexture2DLinearPitch: return p->maxTexture2DLinear[2];
+  case cudaDevAttrMaxTexture3DWidth: return p->maxTexture3D[0];
+  case cudaDevAttrMaxTexture3DHeight: return p->maxTexture3D[1];
+  case cudaDevAttrMaxTexture3DDepth: return p->maxTexture3D[2];
+  case cudaDevAttrMaxTexture1DLayeredWidth: return p->maxTexture1DLayered[0];
+  case cudaDevAttrMaxTexture1DLayeredLayers: return p->maxTexture1DLayered[1];
+  case cudaDevAttrMaxTexture2DLayeredWidth: return p->maxTexture2DLayered[0];
+  case cudaDevAttrMaxTexture2DLayeredHeight: return p->maxTexture2DLayered[1];
+  case cudaDevAttrMaxTexture2DLayeredLayers: return p->maxTexture2DLayered[2];
+  case cudaDevAttrCanMapHostMemory: return p->canMapHostMemory;
+  case cudaDevAttrUnifiedAddressing: return p->unifiedAddressing;
+  case cudaDevAttrManagedMemory: return p->managedMemory;
+  case cudaDevAttrCanUseHostPointerForRegisteredMem: return p->canUseHostPointerForRegisteredMem;
+  case cudaDevAttrHostNativeAtomicSupported: return p->hostNativeAtomicSupported;
+  case cudaDevAttrHostRegisterSupported: return p->hostRegisterSupported;
+  case cudaDevAttrHostRegisterReadOnlySupported: return p->hostRegisterReadOnlySupported;
+  case cudaDevAttrMemoryPoolsSupported: return p->memoryPoolsSupported;
+  case cudaDevAttrCooperativeLaunch: return p->cooperativeLaunch;
+  case cudaDevAttrStreamPrioritiesSupported: return p->streamPrioritiesSupported;
+  case cudaDevAttrConcurrentManagedAccess: return p->concurrentManagedAccess;
+  case cudaDevAttrNumaId: return p->deviceNumaId;
+  case cudaDevAttrHostNumaId: return p->hostNumaId;
+  default: return 0;
+  }
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device) {
+  cudaDeviceProp properties;
+  CHECK(cudaGetDeviceProperties(&properties, device));
+  REQUIRE(value && attribute > 0 && attribute < cudaDevAttrMax, cudaErrorInvalidValue);
+  *value = attribute_of(&properties, attribute);
+  return cudaSuccess;
+}

@@ -1,0 +1,195 @@
+// clang embeds plain PTX. nvcc embeds a container of PTX and machine code, each often compressed.
+#include "harness/driver/fat_binary.h"
+
+#include <ctype.h>
+#include <link.h>
+#include <lz4.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zstd.h>
+
+#include "asm/base/array.h"
+#include "asm/limits.h"
+#include "harness/driver/architecture.h"
+
+static const uint32_t container_magic = 0xba55ed50;
+
+enum { KIND_PTX = 1, FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000 };
+
+struct wrapper {
+  uint32_t magic, kind;
+  const void *data;
+  union {
+    const void *const *parts; // if it is linked: each file's container, and then NULL
+    const void *device_link;  // if it is relocatable
+  };
+};
+
+struct container {
+  uint32_t magic;
+  uint16_t version, header_bytes;
+  uint64_t entry_bytes;
+};
+
+struct image_header {
+  uint16_t kind, version;
+  uint32_t header_bytes;
+  uint64_t padded_bytes;
+  uint32_t compressed_bytes, unused_1[2], architecture, unused_2[2];
+  uint64_t flags, unused_3, expanded_bytes;
+};
+
+struct image {
+  struct image_header header;
+  const char *start; // of the header; NULL for no image
+};
+
+static bool damaged(struct diagnostic *why) {
+  return diagnose(why, "its device code is damaged, or in an unknown format: build it again");
+}
+
+static bool choose_image(const char *data, size_t size, struct image *best,
+                         struct diagnostic *why) {
+  struct container container;
+  if (size < sizeof container) return damaged(why);
+  memcpy(&container, data, sizeof container);
+  if (container.header_bytes > size || container.entry_bytes > size - container.header_bytes)
+    return damaged(why);
+  const char *next = data + container.header_bytes;
+  for (uint64_t left = container.entry_bytes; left > 0;) {
+    struct image_header header;
+    if (left < sizeof header) return damaged(why);
+    memcpy(&header, next, sizeof header);
+    if (header.header_bytes < sizeof header || header.header_bytes > left ||
+        header.padded_bytes > left - header.header_bytes ||
+        header.compressed_bytes > header.padded_bytes)
+      return damaged(why);
+    if (header.kind == KIND_PTX &&
+        (!best->start || is_better_architecture(header.architecture, best->header.architecture)))
+      *best = (struct image){header, next};
+    next += header.header_bytes + header.padded_bytes;
+    left -= header.header_bytes + header.padded_bytes;
+  }
+  return true;
+}
+
+// The options for NVIDIA's assembler follow the header, as text. Returns 0 if they set no limit.
+static unsigned register_limit(const struct image *image) {
+  static const char option[] = "-maxrregcount";
+  const char *end = image->start + image->header.header_bytes;
+  const char *at = memmem(image->start, image->header.header_bytes, option, strlen(option));
+  unsigned limit = 0;
+  for (at = at ? at + sizeof option : end; at < end && isdigit((unsigned char)*at); at++)
+    limit = (10 * limit + (unsigned)(*at - '0')) % 10000;
+  return limit;
+}
+
+static char *expand(const struct image *image, struct diagnostic *why) {
+  const struct image_header *header = &image->header;
+  const char *payload = image->start + header->header_bytes;
+  size_t size =
+      header->flags & (FLAG_LZ4 | FLAG_ZSTD) ? header->expanded_bytes : header->padded_bytes;
+  if (size > MAX_SOURCE_BYTES) {
+    diagnose(why, "a file's PTX is larger than %d MiB: split the file", MAX_SOURCE_BYTES >> 20);
+    return NULL;
+  }
+  char first_line[64] = "";
+  if (register_limit(image))
+    (void)snprintf(first_line, sizeof first_line, "// heddle-maxrregcount %u\n",
+                   register_limit(image));
+  char *text = calloc(sizeof first_line + size, 1);
+  if (!text) {
+    diagnose(why, "the host is out of memory");
+    return NULL;
+  }
+  char *body = stpcpy(text, first_line);
+  bool whole = true;
+  if (header->flags & FLAG_ZSTD)
+    whole = ZSTD_decompress(body, size, payload, header->compressed_bytes) == size;
+  else if (header->flags & FLAG_LZ4)
+    whole =
+        LZ4_decompress_safe(payload, body, (int)header->compressed_bytes, (int)size) == (int)size;
+  else
+    memcpy(body, payload, size);
+  if (whole) return text;
+  free(text);
+  damaged(why);
+  return NULL;
+}
+
+bool fat_binary_read_part(const char *data, size_t size, struct ptx_texts *ptx,
+                          struct diagnostic *why) {
+  char *text;
+  if (size < sizeof container_magic ||
+      strncmp(data, (const char *)&container_magic, sizeof container_magic) != 0) {
+    text = strndup(data, size);
+  } else {
+    struct image image = {0};
+    if (!choose_image(data, size, &image, why)) return false;
+    if (!image.start) return true;
+    text = expand(&image, why);
+    if (!text) return false;
+  }
+  if (text && ARRAY_APPEND(ptx->texts, ptx->count, text)) return true;
+  free(text);
+  return diagnose(why, "the host is out of memory");
+}
+
+struct extent {
+  uintptr_t start;
+  size_t size;
+};
+
+static int end_at_segment(struct dl_phdr_info *object, size_t info_size, void *context) {
+  (void)info_size;
+  struct extent *extent = context;
+  for (size_t i = 0; i < object->dlpi_phnum; i++) {
+    const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+    uintptr_t offset = extent->start - object->dlpi_addr - segment->p_vaddr;
+    if (segment->p_type != PT_LOAD || offset >= segment->p_memsz) continue;
+    extent->size = segment->p_memsz - offset;
+    return 1;
+  }
+  return 0;
+}
+
+// The program gives no size, but a part cannot go on past the segment that it was loaded in.
+static bool add_part(const char *data, struct ptx_texts *ptx, struct diagnostic *why) {
+  struct extent extent = {(uintptr_t)data, PTRDIFF_MAX};
+  dl_iterate_phdr(end_at_segment, &extent);
+  return fat_binary_read_part(data, extent.size, ptx, why);
+}
+
+static bool add_parts(const struct wrapper *wrapper, struct ptx_texts *ptx,
+                      struct diagnostic *why) {
+  if (!wrapper || wrapper->magic != WRAPPER_MAGIC || !wrapper->data) return damaged(why);
+  if (wrapper->kind != WRAPPER_LINKED) return add_part(wrapper->data, ptx, why);
+  for (const void *const *part = wrapper->parts; part && *part; part++)
+    if (!add_part(*part, ptx, why)) return false;
+  return true;
+}
+
+const void *fat_binary_device_link(const void *wrapper) {
+  const struct wrapper *fields = wrapper;
+  bool is_relocatable =
+      fields && fields->magic == WRAPPER_MAGIC && fields->kind == WRAPPER_RELOCATABLE;
+  return is_relocatable ? fields->device_link : NULL;
+}
+
+bool fat_binary_read(const void *wrapper, struct ptx_texts *ptx, struct diagnostic *why) {
+  size_t count_before = ptx->count;
+  bool is_read = add_parts(wrapper, ptx, why);
+  if (is_read && ptx->count == count_before)
+    is_read = diagnose(why, "it holds NVIDIA's machine code but no PTX: build it with `heddle cc`, "
+                            "or give nvcc -arch=compute_75 in place of -gencode");
+  if (!is_read) ptx_texts_clear(ptx);
+  return is_read;
+}
+
+void ptx_texts_clear(struct ptx_texts *ptx) {
+  for (size_t i = 0; i < ptx->count; i++) free(ptx->texts[i]);
+  free((void *)ptx->texts);
+  *ptx = (struct ptx_texts){0};
+}

@@ -1,0 +1,31 @@
+// Finds the PTX that a compiler embedded in a program.
+#pragma once
+#include <stddef.h>
+
+#include "asm/base/diagnostic.h"
+
+// What a program passes to __cudaRegisterFatBinary starts with this number, and then its kind.
+enum { WRAPPER_MAGIC = 0x466243b1 };
+enum wrapper_kind {
+  WRAPPER_WHOLE = 1,
+  WRAPPER_LINKED = 2,      // by nvcc's device link, of several files
+  WRAPPER_RELOCATABLE = 3, // Heddle's own: one file of several that are linked when they load
+};
+
+// One text for each source file. Each ends in a NUL, and comes from malloc.
+struct ptx_texts {
+  char **texts;
+  size_t count;
+};
+
+// The same address for all the relocatable files that are to be linked; NULL for another file.
+const void *fat_binary_device_link(const void *wrapper);
+
+// Adds at least one text. On failure it clears them all.
+bool fat_binary_read(const void *wrapper, struct ptx_texts *ptx, struct diagnostic *);
+
+// Adds the PTX of one file's part of that, which lies within `size` bytes.
+bool fat_binary_read_part(const char *data, size_t size, struct ptx_texts *ptx,
+                          struct diagnostic *);
+
+void ptx_texts_clear(struct ptx_texts *ptx);

@@ -1,0 +1,216 @@
+// The runtime's state behind heddle.h, and what its files offer one another.
+#pragma once
+#include <stdio.h>
+
+#include "asm/base/allocator.h"
+#include "asm/base/text.h"
+#include "asm/module.h"
+#include "harness/devices/device_kind.h"
+#include "harness/driver/address_space.h"
+#include "harness/heddle.h"
+#include "harness/inspect/inspection.h"
+
+// Returns from the caller unless the call succeeds.
+#define TRY(call)                                                                                  \
+  do {                                                                                             \
+    heddle_status tried = (call);                                                                  \
+    if (tried != HEDDLE_OK) return tried;                                                          \
+  } while (0)
+
+// A kernel's code for one limit on its registers.
+struct translation {
+  struct translation *next;
+  uint32_t register_limit; // 0 for none
+  struct kernel kernel;
+};
+
+struct heddle_kernel {
+  heddle_module *module;
+  const struct kernel *declared; // whole if it was assembled; from PTX, just its interface
+  heddle_parameter *parameters;
+  struct translation *translations;
+};
+
+struct heddle_module {
+  heddle_gpu *gpu;
+  heddle_module *next;
+  char *name;
+  struct ptx_program *program;   // if it is PTX
+  struct module assembled;       // if it is not
+  const struct module *contents; // of either
+  heddle_kernel *kernels;
+  const struct allocation *storage;     // NULL until its segments are in DRAM
+  uint64_t segment_base[SEGMENT_COUNT]; // the bank's copy lies just below the constants
+  bool has_large_parameters;            // which follow them
+};
+
+// The launch that is running, or the last one.
+struct launch {
+  bool running;
+  const heddle_kernel *kernel;
+  const struct kernel *code;
+  heddle_dim3 grid, block;
+  heddle_dim3 measured; // the corner of the grid that is not left to the model
+  uint32_t shared_bytes, local_bytes;
+  const struct allocation *heap; // or NULL
+  uint64_t cycles;
+  double host_seconds;
+};
+
+// What runs on the RTL, where the rest runs on the model.
+struct measure {
+  bool is_partial, has_measured;
+  struct selection chosen; // only its kernel and launches
+  uint64_t candidates;     // launches of that kernel so far
+  uint64_t blocks;
+};
+
+struct copies {
+  uint64_t bytes_in, bytes_out; // over the host link
+  uint64_t cycles;              // of those, and of copies and fills within DRAM
+};
+
+struct memory {
+  struct address_space space;
+  struct allocator dram, managed, pinned;
+  struct span in_reach;       // DRAM up to the hardware's limit, which never falls
+  uint64_t top_bytes;         // that code and local memory have used
+  uint64_t chunk_bytes;       // of managed memory, in all
+  void *allocations, *chunks; // trees
+  struct host_memory host;
+};
+
+struct heddle_gpu {
+  struct isa_config config;
+  const struct device_kind *kind;
+  struct device *device; // NULL until first needed
+  struct inspection inspection;
+  uint64_t max_cycles;  // 0 for no limit
+  uint64_t seed, draws; // HEDDLE_SEED or 0, and how many numbers it has given
+  uint32_t threads;     // of the host, for the model
+  struct measure measure;
+  uint64_t launches;
+  uint64_t now; // cycles spent on launches and copies
+
+  struct memory memory;
+  // These are NULL until a kernel needs them. Code with 32-bit addresses brings a malloc of its
+  // own, which lays out its heap in its own way, and so gets the second.
+  const struct allocation *heaps[2], *print_buffer;
+  uint64_t stack_bytes, heap_bytes, print_bytes;
+  heddle_printer *printer; // NULL for standard output
+  void *printer_context;
+
+  heddle_module *modules;
+  const struct kernel *resident_code; // what lies at the top of DRAM
+  struct launch launch;
+  uint8_t parameters[ISA_MAX_PARAMETER_BYTES]; // of that launch
+
+  heddle_status failure; // lasts until a reset
+  struct diagnostic failure_text;
+  heddle_fault fault;
+  uint32_t fault_warp; // as a value for ISA_HOST_WARP_SELECT
+
+  struct copies copies; // since the last launch
+  char rtl_hash[17];    // empty on the model
+  bool wants_summary;
+  FILE *statistics_file;
+  char *statistics_path;
+  struct json_t *statistics;
+  char *statistics_line;
+};
+
+// ---- gpu.c ----
+
+// The text behind heddle_error, for a callee to fill.
+struct diagnostic *error_text(void);
+__attribute__((format(printf, 2, 3))) heddle_status fail(heddle_status, const char *format, ...);
+heddle_status fail_null(const char *function);
+heddle_status fail_host_memory(void);
+
+// Every later call that needs the device will fail with this status, and with the present text.
+heddle_status gpu_break(heddle_gpu *, heddle_status);
+
+// The status of a call to the device, whose failure lasts.
+heddle_status gpu_outcome(heddle_gpu *, bool succeeded);
+
+// Starts the device if need be, and waits until it is idle.
+heddle_status gpu_ready(heddle_gpu *);
+
+heddle_status gpu_write_registers(heddle_gpu *, uint32_t first, const uint32_t *, size_t count);
+heddle_status gpu_read_registers(heddle_gpu *, uint32_t first, uint32_t *, size_t count);
+
+// ---- memory.c: addresses here, and in copy.c, are generic ----
+
+static inline uint64_t memory_bytes(const heddle_gpu *gpu) { return isa_dram_bytes(&gpu->config); }
+
+static inline uint64_t dram_offset(const heddle_gpu *gpu, uint64_t address) {
+  return address - gpu->memory.space.dram.start;
+}
+
+heddle_status memory_open(heddle_gpu *);
+heddle_status memory_reset(heddle_gpu *);
+void memory_close(heddle_gpu *);
+heddle_status memory_take(heddle_gpu *, uint64_t size, enum allocation_kind, bool is_managed,
+                          const char *purpose, const struct allocation **);
+void memory_release(heddle_gpu *, const struct allocation **); // allows, and leaves, NULL
+// The host will use this part of managed memory directly, until that is released.
+heddle_status memory_show_to_host(heddle_gpu *, struct span);
+const struct allocation *allocation_at(const heddle_gpu *, uint64_t address); // or NULL
+heddle_status memory_use_top(heddle_gpu *, uint64_t size); // of DRAM, for code and local memory
+
+// ---- copy.c: the runtime's own copies, in DRAM, which take no simulated time ----
+
+heddle_status memory_write(heddle_gpu *, uint64_t address, const void *bytes, size_t size);
+heddle_status memory_read(heddle_gpu *, uint64_t address, void *bytes, size_t size);
+heddle_status memory_fill(heddle_gpu *, uint64_t address, uint8_t byte, size_t size);
+
+// ---- module.c and kernel.c ----
+
+// Puts the module's variables in DRAM, unless they are there.
+heddle_status module_place(heddle_module *);
+uint32_t module_constant_bytes(const heddle_module *); // all of constant memory, in whole granules
+
+// The code that a block of this size runs: with fewer registers, if only then it fits.
+heddle_status kernel_code_for(heddle_kernel *, uint32_t block_threads, const struct kernel **);
+uint32_t gpu_max_block_threads(const heddle_gpu *);
+
+// ---- launch.c, bank.c and measure.c ----
+
+// The values of the host registers that describe a launch, by their numbers.
+struct launch_registers {
+  uint32_t at[ISA_HOST_HOST_PORT + 1];
+};
+
+heddle_status launch_write_registers(heddle_gpu *, struct launch_registers, uint64_t code_address);
+heddle_status bank_write(heddle_gpu *, const struct launch *, uint32_t dynamic_bytes,
+                         void *const *arguments);
+
+static inline uint64_t block_count(heddle_dim3 grid) { return (uint64_t)grid.x * grid.y * grid.z; }
+uint32_t launch_resident_blocks(const heddle_gpu *, const struct launch *); // on the whole chip
+bool kernel_may_wait(const struct kernel *); // for another thread, in a loop
+
+heddle_status measure_configure(heddle_gpu *, const char *kernel, const char *launches,
+                                const char *blocks);
+heddle_status measure_launch(heddle_gpu *, struct launch *); // sets launch.measured
+void measure_close(const heddle_gpu *);
+
+// ---- seed.c: without a seed, all but the first do nothing ----
+
+uint64_t seed_draw(heddle_gpu *);
+heddle_status seed_memory(heddle_gpu *, struct span, bool host_uses_it);
+heddle_status seed_shared_memory(heddle_gpu *, const struct launch *);
+heddle_status seed_launch(heddle_gpu *, const struct launch *);
+
+// ---- The end of a launch: print_buffer.c, statistics.c, summary.c and fault.c ----
+
+heddle_status print_buffer_prepare(heddle_gpu *);
+heddle_status print_buffer_drain(heddle_gpu *);
+
+void statistics_open(heddle_gpu *, const char *path);
+void statistics_close(heddle_gpu *);
+heddle_status statistics_record(heddle_gpu *, enum isa_fault ending); // sets launch.cycles
+const char *stall_cause(size_t sm_counter); // NULL for a counter of something else
+void summary_print(const heddle_gpu *);
+
+// Describes a launch that did not run to its end, and returns its status.
+heddle_status report_fault(heddle_gpu *);

@@ -1,0 +1,233 @@
+// Checks a launch, sets it up in DRAM and the host registers, and starts it.
+#include <string.h>
+
+#include "asm/base/array.h"
+#include "asm/ptx/device_library.h"
+#include "asm/usage.h"
+#include "harness/driver/gpu.h"
+#include "isa/occupancy.h"
+
+static uint32_t thread_count(heddle_dim3 block) { return block.x * block.y * block.z; }
+
+// ---- What may be launched ----
+
+static bool within(heddle_dim3 size, uint32_t most_x, uint32_t most_y, uint32_t most_z) {
+  return size.x && size.y && size.z && size.x <= most_x && size.y <= most_y && size.z <= most_z;
+}
+
+static heddle_status check_shape(const struct launch *launch) {
+  heddle_dim3 grid = launch->grid;
+  heddle_dim3 block = launch->block;
+  if (!within(grid, ISA_MAX_GRID_X, ISA_MAX_GRID_YZ, ISA_MAX_GRID_YZ))
+    return fail(HEDDLE_WRONG_CALL,
+                "a grid cannot be (%u,%u,%u): x is from 1 to %s, and y and z from 1 to %s", grid.x,
+                grid.y, grid.z, with_commas(ISA_MAX_GRID_X).text,
+                with_commas(ISA_MAX_GRID_YZ).text);
+  if (!within(block, ISA_MAX_BLOCK_THREADS, ISA_MAX_BLOCK_THREADS, ISA_MAX_BLOCK_Z) ||
+      thread_count(block) > ISA_MAX_BLOCK_THREADS)
+    return fail(HEDDLE_WRONG_CALL,
+                "a block cannot be (%u,%u,%u): it holds 1 to %u threads, and z is at most %u",
+                block.x, block.y, block.z, ISA_MAX_BLOCK_THREADS, ISA_MAX_BLOCK_Z);
+  uint32_t bound = launch->kernel->declared->max_block_threads;
+  if (bound && thread_count(block) > bound)
+    return fail(HEDDLE_WRONG_CALL, "a block of %u threads is over the kernel's own bound of %u",
+                thread_count(block), bound);
+  return HEDDLE_OK;
+}
+
+static heddle_status check_arguments(const struct kernel *kernel, void *const *arguments,
+                                     size_t count) {
+  if (count != kernel->parameter_count) {
+    fail(HEDDLE_WRONG_CALL, "it was given %zu arguments for the %zu parameters (", count,
+         kernel->parameter_count);
+    for (size_t i = 0; i < kernel->parameter_count; i++)
+      append(error_text(), "%s%s", i ? ", " : "", kernel->parameters[i].name);
+    append(error_text(), ")");
+    return HEDDLE_WRONG_CALL;
+  }
+  for (size_t i = 0; i < count; i++)
+    if (!arguments || !arguments[i])
+      return fail(HEDDLE_WRONG_CALL, "arguments[%zu] is null: give the address of the value of %s",
+                  i, kernel->parameters[i].name);
+  return HEDDLE_OK;
+}
+
+static heddle_status size_block(const heddle_gpu *gpu, struct launch *launch,
+                                size_t dynamic_bytes) {
+  const struct isa_config *config = &gpu->config;
+  const struct kernel *code = launch->code;
+  uint32_t threads = thread_count(launch->block);
+  uint32_t sm_bytes = config->shared_kib * 1024;
+  if (dynamic_bytes > sm_bytes || code->shared_bytes + dynamic_bytes > sm_bytes)
+    return fail(HEDDLE_NO_ROOM,
+                "a block does not fit: it needs %s static and %s dynamic bytes of shared memory, "
+                "and an SM has %s (shared_kib = %u)",
+                with_commas(code->shared_bytes).text, with_commas(dynamic_bytes).text,
+                with_commas(sm_bytes).text, config->shared_kib);
+  launch->shared_bytes = (uint32_t)round_up(code->shared_bytes + dynamic_bytes, ISA_SHARED_GRANULE);
+
+  struct isa_occupancy fit = isa_occupancy(config, threads, code->registers, launch->shared_bytes);
+  if (fit.by_warps == 0)
+    return fail(HEDDLE_NO_ROOM,
+                "a block does not fit: it has %u threads, and an SM holds %u (warps = %u)", threads,
+                config->warps * ISA_WARP_SIZE, config->warps);
+  if (fit.by_registers == 0)
+    return fail(HEDDLE_NO_ROOM,
+                "a block does not fit: its %u threads need %u registers each, and an SM has "
+                "registers = %u",
+                threads, code->registers, config->registers);
+
+  uint64_t local_bytes = code->local_bytes + (code->needs_stack ? gpu->stack_bytes : 0);
+  if (local_bytes > ISA_MAX_LOCAL_BYTES)
+    return fail(HEDDLE_NO_ROOM, "a thread needs %s bytes of local memory, and the most is %s",
+                with_commas(local_bytes).text, with_commas(ISA_MAX_LOCAL_BYTES).text);
+  launch->local_bytes = (uint32_t)round_up(local_bytes, ISA_LOCAL_GRANULE);
+  return HEDDLE_OK;
+}
+
+uint32_t launch_resident_blocks(const heddle_gpu *gpu, const struct launch *launch) {
+  return gpu->config.sms * isa_occupancy(&gpu->config, thread_count(launch->block),
+                                         launch->code->registers, launch->shared_bytes)
+                               .blocks;
+}
+
+// The translator puts a yield in each loop that may wait for another thread.
+bool kernel_may_wait(const struct kernel *code) {
+  struct isa_instruction instruction;
+  for (size_t pc = 0; pc < code->code_length; pc++)
+    if (!isa_decode(code->code[pc], &instruction) && instruction.op == ISA_OP_YIELD) return true;
+  return false;
+}
+
+// ---- Starting ----
+
+static heddle_status find_heap(heddle_gpu *gpu, struct launch *launch) {
+  const struct kernel *code = launch->code;
+  bool is_narrow = !launch->kernel->module->program &&
+                   usage_of_code(code->code, code->code_length).reads_bank_word[ISA_BANK_HEAP / 4];
+  const struct allocation **heap = &gpu->heaps[is_narrow];
+  if (!*heap) {
+    TRY(memory_take(gpu, gpu->heap_bytes, ALLOCATION_RUNTIME, false, "a heap", heap));
+    TRY(seed_memory(gpu, (*heap)->span, false));
+    uint32_t header[HEAP_HEADER_BYTES / 4] = {(uint32_t)(*heap)->size};
+    TRY(memory_write(gpu, (*heap)->start, header, sizeof header));
+  }
+  launch->heap = *heap;
+  return HEDDLE_OK;
+}
+
+// Code lies at the top of DRAM and local memory below it, both beyond the limit of global memory.
+static heddle_status place_code(heddle_gpu *gpu, const struct launch *launch,
+                                uint64_t *code_address, uint64_t *local_address) {
+  const struct kernel *code = launch->code;
+  uint64_t code_bytes = round_up(code->code_length * sizeof *code->code, ISA_SHARED_GRANULE);
+  uint64_t threads = (uint64_t)gpu->config.sms * gpu->config.warps * ISA_WARP_SIZE;
+  uint64_t needed = code_bytes + threads * launch->local_bytes;
+  uint64_t room = memory_bytes(gpu) - gpu->memory.in_reach.size;
+  if (needed > room)
+    return fail(HEDDLE_OUT_OF_MEMORY,
+                "its code and the local memory of %s threads need %s bytes, and allocations have "
+                "left %s, with dram_kib = %u",
+                with_commas(threads).text, with_commas(needed).text, with_commas(room).text,
+                gpu->config.dram_kib);
+  TRY(memory_use_top(gpu, needed));
+  *code_address = span_end(gpu->memory.space.dram) - code_bytes;
+  *local_address = span_end(gpu->memory.space.dram) - needed;
+  if (gpu->resident_code == code) return HEDDLE_OK;
+  gpu->resident_code = code;
+  return memory_write(gpu, *code_address, code->code, code->code_length * sizeof *code->code);
+}
+
+static void set_wide(struct launch_registers *registers, uint32_t low, uint32_t high,
+                     uint64_t value) {
+  registers->at[low] = (uint32_t)value;
+  registers->at[high] = (uint32_t)(value >> 32);
+}
+
+heddle_status launch_write_registers(heddle_gpu *gpu, struct launch_registers registers,
+                                     uint64_t code_address) {
+  set_wide(&registers, ISA_HOST_CODE_BASE, ISA_HOST_CODE_BASE_HI, dram_offset(gpu, code_address));
+  return gpu_write_registers(gpu, ISA_HOST_GRID_X, registers.at + ISA_HOST_GRID_X,
+                             COUNT_OF(registers.at) - ISA_HOST_GRID_X);
+}
+
+static heddle_status describe_to_device(heddle_gpu *gpu, const struct launch *launch) {
+  uint64_t code_address = 0;
+  uint64_t local_address = 0;
+  TRY(place_code(gpu, launch, &code_address, &local_address));
+  const struct kernel *code = launch->code;
+  const heddle_module *module = launch->kernel->module;
+  struct launch_registers registers = {{
+      [ISA_HOST_GRID_X] = launch->grid.x,
+      [ISA_HOST_GRID_Y] = launch->grid.y,
+      [ISA_HOST_GRID_Z] = launch->grid.z,
+      [ISA_HOST_BLOCK_X] = launch->block.x,
+      [ISA_HOST_BLOCK_Y] = launch->block.y,
+      [ISA_HOST_BLOCK_Z] = launch->block.z,
+      [ISA_HOST_REGISTERS] = code->registers ? (uint32_t)round_up(code->registers, 2) : 2,
+      [ISA_HOST_SHARED_BYTES] = launch->shared_bytes,
+      [ISA_HOST_LOCAL_BYTES] = launch->local_bytes,
+      [ISA_HOST_CODE_LENGTH] = (uint32_t)code->code_length,
+      [ISA_HOST_CONSTANT_BYTES] = module_constant_bytes(module),
+      [ISA_HOST_HOST_PORT] = gpu->memory.host.readable != NULL,
+  }};
+  set_wide(&registers, ISA_HOST_LOCAL_BASE, ISA_HOST_LOCAL_BASE_HI,
+           dram_offset(gpu, local_address));
+  set_wide(&registers, ISA_HOST_CONSTANT_BASE, ISA_HOST_CONSTANT_BASE_HI,
+           dram_offset(gpu, module->storage->start));
+  set_wide(&registers, ISA_HOST_GLOBAL_BYTES, ISA_HOST_GLOBAL_BYTES_HI, gpu->memory.in_reach.size);
+  set_wide(&registers, ISA_HOST_MAX_CYCLES, ISA_HOST_MAX_CYCLES_HI, gpu->max_cycles);
+  return launch_write_registers(gpu, registers, code_address);
+}
+
+static void announce(heddle_gpu *gpu, const struct launch *launch, uint32_t dynamic_bytes) {
+  const heddle_module *module = launch->kernel->module;
+  struct observed_launch observed = {.code = launch->code,
+                                     .module = module->contents,
+                                     .grid = launch->measured.x ? launch->measured : launch->grid,
+                                     .is_unmeasured = !launch->measured.x,
+                                     .block = launch->block,
+                                     .dynamic_shared_bytes = dynamic_bytes,
+                                     .shared_bytes = launch->shared_bytes,
+                                     .dram = gpu->memory.in_reach,
+                                     .parameters = gpu->parameters,
+                                     .start_cycle = gpu->now};
+  memcpy(observed.segment_base, module->segment_base, sizeof observed.segment_base);
+  inspection_launch_begins(&gpu->inspection, &observed);
+}
+
+static heddle_status start(heddle_kernel *kernel, struct launch *launch, size_t dynamic_bytes,
+                           void *const *arguments, size_t argument_count) {
+  heddle_gpu *gpu = kernel->module->gpu;
+  TRY(check_shape(launch));
+  TRY(check_arguments(kernel->declared, arguments, argument_count));
+  TRY(kernel_code_for(kernel, thread_count(launch->block), &launch->code));
+  TRY(size_block(gpu, launch, dynamic_bytes));
+
+  TRY(gpu_ready(gpu));
+  TRY(module_place(kernel->module));
+  if (launch->code->needs_heap) TRY(find_heap(gpu, launch));
+  if (launch->code->needs_print_buffer) TRY(print_buffer_prepare(gpu));
+  TRY(bank_write(gpu, launch, (uint32_t)dynamic_bytes, arguments));
+  TRY(seed_shared_memory(gpu, launch));
+  TRY(describe_to_device(gpu, launch));
+  TRY(measure_launch(gpu, launch));
+  TRY(seed_launch(gpu, launch));
+  announce(gpu, launch, (uint32_t)dynamic_bytes);
+  return gpu_write_registers(gpu, ISA_HOST_COMMAND, &(uint32_t){ISA_COMMAND_START}, 1);
+}
+
+heddle_status heddle_launch(heddle_kernel *kernel, heddle_dim3 grid, heddle_dim3 block,
+                            size_t dynamic_shared_bytes, void *const *arguments,
+                            size_t argument_count) {
+  if (!kernel) return fail_null(__func__);
+  heddle_gpu *gpu = kernel->module->gpu;
+  TRY(heddle_wait(gpu));
+  struct launch launch = {.running = true, .kernel = kernel, .grid = grid, .block = block};
+  heddle_status status = start(kernel, &launch, dynamic_shared_bytes, arguments, argument_count);
+  if (status == HEDDLE_OK) gpu->launch = launch;
+  if (status == HEDDLE_OK || status == HEDDLE_UNSUPPORTED || status == HEDDLE_DEVICE_ERROR)
+    return status;
+  return fail(status, "cannot launch %s: %s", readable_name(kernel->declared->name).text,
+              heddle_error());
+}
