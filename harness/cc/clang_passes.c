@@ -81,6 +81,8 @@ static struct words device_pass(const struct job *job) {
             options->no_fusing ? "-ffp-contract=off" : "-ffp-contract=fast-honor-pragmas");
   // CUDA programs cast pointers freely, and nvcc lets them.
   WORDS_ADD(&command, "-fno-strict-aliasing", "-fcomplex-arithmetic=improved");
+  // The heap is small, and programs look for its end. LLVM would assume that it has none.
+  WORDS_ADD(&command, "-fno-builtin-malloc", "-fcheck-new");
   // A static variable on the device can have only constructors and destructors that do nothing.
   WORDS_ADD(&command, "-fno-threadsafe-statics", "-fno-c++-static-destructors");
   if (options->flush_subnormals)

@@ -178,6 +178,21 @@ class Language(Compiling):
     def test_a_kernel_of_another_file(self) -> None:
         self.check_report_in_parts()
 
+    def test_malloc_and_new_can_fail_in_a_kernel(self) -> None:
+        text = """
+        __global__ void k(size_t n) {
+          void *block = malloc(n);
+          char *array = new char[n];
+          int count = 0;
+          while (count < 100 && malloc(1 << 20)) count++;
+          printf("%d %d %d", !block, !array, count);
+          free(block);
+          delete[] array;
+        }
+        int main() { k<<<1, 1>>>(1 << 30); }
+        """
+        self.assertEqual(self.printed(self.write("a.cu", text)), "1 1 7")
+
     def test_constructors_and_destructors_launch_any_files_kernels(self) -> None:
         kernel = """
         __device__ int count;
