@@ -92,8 +92,10 @@ static bool start_block(struct checker *checker, struct sm *sm,
   const struct block *block = &sm->blocks[start->block_slot];
   memset(watch->shared_defined + (block->shared - sm->shared), 0,
          model->spaces[ISA_SPACE_SHARED].size);
-  for (uint32_t index = 0; index < model->block_warps; index++)
-    watch_of(checker, &block->warps[index])->started = false;
+  for (uint32_t index = 0; index < model->block_warps; index++) {
+    struct warp_watch *fresh = watch_of(checker, &block->warps[index]);
+    fresh->started = fresh->has_issued = false;
+  }
   return true;
 }
 

@@ -42,7 +42,7 @@ struct warp_watch {
   struct flight *flights; // oldest first
   struct flight **end;    // the youngest one's link, if there are any
   struct flight *issuing; // between its first step and its last
-  bool started;
+  bool started, has_issued;
   uint32_t defined[MODEL_REGISTER_ROWS], defined_predicates[ISA_PT + 1];
   uint32_t loading[MODEL_REGISTER_ROWS];
 };

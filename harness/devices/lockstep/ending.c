@@ -33,11 +33,19 @@ static bool check_issued_fault(struct checker *checker, struct warp *warp, struc
                    model.lane, model.detail, model.pc);
 }
 
+static bool has_begun(const struct checker *checker, const struct block *block) {
+  for (uint32_t index = 0; index < checker->model->block_warps; index++)
+    if (watch_of(checker, &block->warps[index])->has_issued) return true;
+  return false;
+}
+
+// A new block may arrive while the fault is on its way. It could not have freed the others.
 static bool check_deadlock(struct checker *checker, const struct sm *sm) {
   bool live = false;
   for (uint32_t slot = 0; slot < checker->model->config.warps; slot++) {
     const struct warp *warp = &sm->warps[slot];
-    live = live || warp->threads.live;
+    if (!warp->threads.live || !has_begun(checker, warp->block)) continue;
+    live = true;
     if (warp->threads.running)
       return differ_at(checker, warp, warp->threads.pc,
                        "the RTL is deadlocked, but in the model lane %u can run",

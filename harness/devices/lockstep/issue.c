@@ -237,6 +237,7 @@ bool check_issue(struct checker *checker, struct warp *warp, const struct isa_is
   struct warp_watch *watch = watch_of(checker, warp);
   if (!watch->started || (issue->first != 0) != (watch->issuing == NULL))
     return differ_at(checker, warp, issue->pc, "the RTL issues a step of it out of turn");
+  watch->has_issued = true;
   if (issue->first && !begin(checker, warp, issue)) return false;
 
   struct flight *flight = watch->issuing;
