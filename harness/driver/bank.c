@@ -31,10 +31,11 @@ static heddle_status fail_out_of_reach(const char *what) {
 }
 
 // A null pointer, or another small number, is let through: as an address, it faults.
-static heddle_status check_pointers(const heddle_gpu *gpu, const struct kernel *code) {
+static heddle_status check_pointers(const heddle_gpu *gpu, const struct kernel *code,
+                                    const uint8_t *parameters) {
   for (size_t i = 0; i < code->narrowed_count; i++) {
     uint64_t pointer;
-    memcpy(&pointer, gpu->parameters + code->narrowed[i].offset, sizeof pointer);
+    memcpy(&pointer, parameters + code->narrowed[i].offset, sizeof pointer);
     if (pointer + NULL_GUARD_BYTES < UINT64_C(2) * NULL_GUARD_BYTES || is_near(gpu, pointer))
       continue;
     const char *name = parameter_name_at(code, code->narrowed[i].offset);
@@ -48,12 +49,13 @@ static heddle_status check_pointers(const heddle_gpu *gpu, const struct kernel *
 
 // An integer or a struct may hold a pointer too. One whose upper word the kernel never reads would
 // lead its 32-bit addresses into other memory.
-static heddle_status check_untyped_pointers(const heddle_gpu *gpu, const struct kernel *code) {
+static heddle_status check_untyped_pointers(const heddle_gpu *gpu, const struct kernel *code,
+                                            const uint8_t *parameters) {
   const size_t bytes = kernel_parameter_bytes(code);
   for (uint32_t at = 0; at + sizeof(uint64_t) <= bytes && at < ISA_BANK_PARAMETER_BYTES;
        at += sizeof(uint64_t)) {
     uint64_t value;
-    memcpy(&value, gpu->parameters + at, sizeof value);
+    memcpy(&value, parameters + at, sizeof value);
     if (!allocation_at(gpu, value) || is_near(gpu, value)) continue;
     const struct usage usage = usage_of_code(code->code, code->code_length);
     const bool *is_read = &usage.reads_bank_word[(ISA_BANK_PARAMETERS + at) / 4];
@@ -71,10 +73,11 @@ static heddle_status check_low_word(const heddle_gpu *gpu, const struct kernel *
   return is_read ? fail_out_of_reach(what) : HEDDLE_OK;
 }
 
-static heddle_status check_reach(const heddle_gpu *gpu, const struct launch *launch) {
+heddle_status bank_check_reach(const heddle_gpu *gpu, const struct launch *launch,
+                               const uint8_t *parameters) {
   const struct kernel *code = launch->code;
-  TRY(check_pointers(gpu, code));
-  if (!launch->kernel->module->program) TRY(check_untyped_pointers(gpu, code));
+  TRY(check_pointers(gpu, code, parameters));
+  if (!launch->kernel->module->program) TRY(check_untyped_pointers(gpu, code, parameters));
   TRY(check_low_word(gpu, code, launch->kernel->module->storage, ISA_BANK_DATA,
                      "the memory of its global variables"));
   TRY(check_low_word(gpu, code, gpu->print_buffer, ISA_BANK_PRINT_BUFFER, "the print buffer"));
@@ -96,8 +99,7 @@ static void put_pointer(uint32_t *header, uint32_t pair, uint32_t low_word, uint
   header[low_word / 4] = (uint32_t)pointer;
 }
 
-static heddle_status write_header(heddle_gpu *gpu, const struct launch *launch,
-                                  uint32_t dynamic_bytes) {
+static heddle_status write_header(heddle_gpu *gpu, const struct launch *launch) {
   const heddle_module *module = launch->kernel->module;
   uint32_t header[ISA_BANK_LAUNCH / 4 + 2] = {
       [ISA_BANK_NTID / 4] = launch->block.x,
@@ -108,7 +110,7 @@ static heddle_status write_header(heddle_gpu *gpu, const struct launch *launch,
       [ISA_BANK_NCTAID / 4 + 2] = launch->grid.z,
       [ISA_BANK_POINTER_HIGH / 4] = pointer_high_of(&gpu->memory.space),
       [ISA_BANK_LOCAL_BYTES / 4] = launch->local_bytes,
-      [ISA_BANK_DYNAMIC_BYTES / 4] = dynamic_bytes,
+      [ISA_BANK_DYNAMIC_BYTES / 4] = launch->dynamic_bytes,
       [ISA_BANK_SMS / 4] = gpu->config.sms,
   };
   put_pointer(header, ISA_BANK_DATA_POINTER, ISA_BANK_DATA, module->segment_base[SEGMENT_GLOBAL]);
@@ -120,21 +122,15 @@ static heddle_status write_header(heddle_gpu *gpu, const struct launch *launch,
   return write_part(gpu, module->storage->start, 0, header, COUNT_OF(header));
 }
 
-heddle_status bank_write(heddle_gpu *gpu, const struct launch *launch, uint32_t dynamic_bytes,
-                         void *const *arguments) {
+heddle_status bank_write(heddle_gpu *gpu, const struct launch *launch, const uint8_t *parameters) {
   const struct kernel *code = launch->code;
   const uint64_t base = launch->kernel->module->storage->start;
   const size_t bytes = round_up(kernel_parameter_bytes(code), 4);
-  memset(gpu->parameters, 0, bytes);
-  for (size_t i = 0; i < code->parameter_count; i++)
-    memcpy(gpu->parameters + code->parameters[i].offset, arguments[i], code->parameters[i].size);
-  TRY(check_reach(gpu, launch));
-
-  TRY(write_header(gpu, launch, dynamic_bytes));
+  TRY(write_header(gpu, launch));
   uint32_t first_words[ISA_BANK_PARAMETER_BYTES / 4];
   size_t in_bank = bytes < sizeof first_words ? bytes : sizeof first_words;
-  memcpy(first_words, gpu->parameters, in_bank);
+  memcpy(first_words, parameters, in_bank);
   TRY(write_part(gpu, base, ISA_BANK_PARAMETERS, first_words, in_bank / 4));
-  if (bytes > in_bank) TRY(memory_write(gpu, base + ISA_LARGE_PARAMETERS, gpu->parameters, bytes));
+  if (bytes > in_bank) TRY(memory_write(gpu, base + ISA_LARGE_PARAMETERS, parameters, bytes));
   return write_part(gpu, base, ISA_BANK_LITERALS, code->literals, code->literal_count);
 }

@@ -1,4 +1,5 @@
 // Copies and fills, and the simulated time that they take.
+#include <stdlib.h>
 #include <string.h>
 
 #include "harness/driver/gpu.h"
@@ -48,14 +49,20 @@ static heddle_status memory_move(heddle_gpu *gpu, uint64_t to, uint64_t from, si
   return HEDDLE_OK;
 }
 
-// ---- What users ask for ----
+// The chunk holds whole patterns.
+static heddle_status fill_pattern(heddle_gpu *gpu, const uint8_t *start, const struct copy *fill) {
+  uint8_t chunk[CHUNK_BYTES];
+  for (size_t i = 0; i < next_chunk(0, fill->width); i++)
+    chunk[i] = (uint8_t)(fill->pattern >> i % fill->pattern_bytes * 8);
+  for (size_t done = 0; done < fill->width; done += CHUNK_BYTES)
+    if (span_holds(gpu->memory.space.dram, (uintptr_t)start))
+      TRY(memory_write(gpu, (uintptr_t)start + done, chunk, next_chunk(done, fill->width)));
+    else
+      memcpy((void *)(start + done), chunk, next_chunk(done, fill->width));
+  return HEDDLE_OK;
+}
 
-// One end of a copy.
-struct side {
-  const uint8_t *start;
-  size_t pitch;
-  bool on_device; // as the caller has it, which decides the copy's time
-};
+// ---- What may be copied ----
 
 static bool is_in_dram(const heddle_gpu *gpu, struct side side) {
   return span_holds(gpu->memory.space.dram, (uintptr_t)side.start);
@@ -67,14 +74,15 @@ static bool is_plain(heddle_memory memory) {
 }
 
 // Rows at the GPU's addresses must lie within one allocation.
-static heddle_status check_side(const heddle_gpu *gpu, struct side side, size_t width,
-                                size_t rows) {
+static heddle_status check_side(const heddle_gpu *gpu, struct side side, const struct copy *copy) {
   if (!side.start) return fail_null("a copy");
-  size_t span;
-  if (side.pitch < width || __builtin_mul_overflow(side.pitch, rows - 1, &span) ||
-      __builtin_add_overflow(span, width, &span))
-    return fail(HEDDLE_WRONG_CALL, "%zu rows of %zu bytes cannot have a pitch of %zu", rows, width,
-                side.pitch);
+  size_t span, to_last_slice;
+  if (side.pitch < copy->width || __builtin_mul_overflow(side.pitch, copy->rows - 1, &span) ||
+      __builtin_mul_overflow(side.slice_pitch, copy->slices - 1, &to_last_slice) ||
+      __builtin_add_overflow(span, to_last_slice, &span) ||
+      __builtin_add_overflow(span, copy->width, &span))
+    return fail(HEDDLE_WRONG_CALL, "%zu rows of %zu bytes cannot have a pitch of %zu", copy->rows,
+                copy->width, side.pitch);
   if (!side.on_device && is_plain(heddle_memory_at(gpu, side.start))) return HEDDLE_OK;
 
   const struct allocation *allocation = allocation_at(gpu, (uintptr_t)side.start);
@@ -95,12 +103,41 @@ static bool is_writable(const heddle_gpu *gpu, struct side side) {
   return !side.on_device && page_access_of((struct span){start, 1}) == PAGES_WRITABLE;
 }
 
-static heddle_status check_target(const heddle_gpu *gpu, struct side side, size_t width,
-                                  size_t rows) {
-  TRY(check_side(gpu, side, width, rows));
-  if (is_writable(gpu, side)) return HEDDLE_OK;
-  return fail(HEDDLE_WRONG_CALL, "%p is registered read-only", (const void *)side.start);
+static bool is_empty(const struct copy *copy) {
+  return !copy->width || !copy->rows || !copy->slices;
 }
+
+heddle_status copy_check(const heddle_gpu *gpu, const struct work *work) {
+  const struct copy *copy = &work->copy;
+  if (is_empty(copy)) return HEDDLE_OK;
+  TRY(check_side(gpu, copy->to, copy));
+  if (!is_writable(gpu, copy->to))
+    return fail(HEDDLE_WRONG_CALL, "%p is registered read-only", (const void *)copy->to.start);
+  return work->kind == WORK_COPY ? check_side(gpu, copy->from, copy) : HEDDLE_OK;
+}
+
+struct side side_at(const heddle_gpu *gpu, const void *start, size_t pitch, size_t slice_pitch) {
+  heddle_memory memory = heddle_memory_at(gpu, start);
+  return (struct side){start, pitch, slice_pitch,
+                       !is_plain(memory) && memory != HEDDLE_PINNED_MEMORY};
+}
+
+heddle_status work_stage(struct work *work) {
+  struct copy *copy = &work->copy;
+  const struct side from = copy->from;
+  const size_t slice_bytes = copy->width * copy->rows;
+  work->size = slice_bytes * copy->slices;
+  work->bytes = malloc(work->size);
+  if (!work->bytes) return fail_host_memory();
+  for (size_t slice = 0; slice < copy->slices; slice++)
+    for (size_t row = 0; row < copy->rows; row++)
+      memcpy(work->bytes + slice * slice_bytes + row * copy->width,
+             from.start + slice * from.slice_pitch + row * from.pitch, copy->width);
+  copy->from = (struct side){work->bytes, copy->width, slice_bytes, false};
+  return HEDDLE_OK;
+}
+
+// ---- Doing it ----
 
 static uint64_t dram_cycles(const heddle_gpu *gpu, size_t size) {
   return size / ISA_SECTOR_BYTES / gpu->config.dram_channels;
@@ -125,15 +162,21 @@ static struct copy_side observed_side(struct side side) {
   return (struct copy_side){(uintptr_t)side.start, side.pitch};
 }
 
-static void announce(heddle_gpu *gpu, struct side to, struct side from, size_t width, size_t rows,
-                     uint64_t start_cycle) {
+static void charge_and_announce(heddle_gpu *gpu, const struct copy *slice, uint32_t stream) {
+  const struct side to = slice->to, from = slice->from;
+  const uint64_t start_cycle = gpu->now;
   enum copy_kind kind = to.on_device ? COPY_TO_DEVICE : COPY_TO_HOST;
   if (to.on_device && from.on_device) kind = COPY_ON_DEVICE;
+  if (!from.start)
+    charge(gpu, dram_cycles(gpu, slice->width * slice->rows));
+  else if (to.on_device || from.on_device)
+    charge_copy(gpu, to, from, slice->width * slice->rows);
   inspection_copied(&gpu->inspection, &(struct observed_copy){.kind = from.start ? kind : COPY_FILL,
                                                               .to = observed_side(to),
                                                               .from = observed_side(from),
-                                                              .width = width,
-                                                              .rows = rows,
+                                                              .width = slice->width,
+                                                              .rows = slice->rows,
+                                                              .stream = stream,
                                                               .start_cycle = start_cycle,
                                                               .cycles = gpu->now - start_cycle});
 }
@@ -147,61 +190,81 @@ static heddle_status copy_row(heddle_gpu *gpu, struct side to, struct side from,
   return HEDDLE_OK;
 }
 
-static heddle_status copy(heddle_gpu *gpu, struct side to, struct side from, size_t width,
-                          size_t rows) {
-  TRY(heddle_wait(gpu));
-  if (width == 0 || rows == 0) return HEDDLE_OK;
-  TRY(check_target(gpu, to, width, rows));
-  TRY(check_side(gpu, from, width, rows));
-  uint64_t start_cycle = gpu->now;
-  if (to.on_device || from.on_device) {
-    TRY(gpu_ready(gpu));
-    charge_copy(gpu, to, from, width * rows);
-  }
-  announce(gpu, to, from, width, rows, start_cycle);
-  for (size_t row = 0; row < rows; row++, to.start += to.pitch, from.start += from.pitch)
-    TRY(copy_row(gpu, to, from, width));
+static heddle_status fill_row(heddle_gpu *gpu, struct side to, const struct copy *fill) {
+  if (fill->pattern_bytes > 1 && fill->pattern) return fill_pattern(gpu, to.start, fill);
+  if (is_in_dram(gpu, to))
+    return memory_fill(gpu, (uintptr_t)to.start, (uint8_t)fill->pattern, fill->width);
+  memset((void *)to.start, (uint8_t)fill->pattern, fill->width);
   return HEDDLE_OK;
 }
 
+static struct side moved(struct side side, size_t slice, size_t row) {
+  if (side.start) side.start += slice * side.slice_pitch + row * side.pitch;
+  return side;
+}
+
+heddle_status copy_perform(heddle_gpu *gpu, const struct work *work, uint32_t stream) {
+  const struct copy *copy = &work->copy;
+  TRY(copy_check(gpu, work));
+  for (size_t slice = 0; !is_empty(copy) && slice < copy->slices; slice++) {
+    struct copy part = *copy;
+    part.to = moved(copy->to, slice, 0);
+    part.from = moved(copy->from, slice, 0);
+    charge_and_announce(gpu, &part, stream);
+    for (size_t row = 0; row < copy->rows; row++)
+      TRY(work->kind == WORK_FILL
+              ? fill_row(gpu, moved(part.to, 0, row), copy)
+              : copy_row(gpu, moved(part.to, 0, row), moved(part.from, 0, row), copy->width));
+  }
+  return HEDDLE_OK;
+}
+
+// ---- libheddle's calls, which wait ----
+
+static heddle_status transfer(heddle_gpu *gpu, enum work_kind kind, struct copy copy) {
+  copy.slices = 1;
+  if (!is_empty(&copy)) TRY(gpu_submit(gpu, &(struct work){kind, .copy = copy}));
+  return heddle_wait(gpu);
+}
+
+static heddle_status copy_bytes(heddle_gpu *gpu, void *to, bool to_device, const void *from,
+                                bool from_device, size_t size) {
+  return transfer(gpu, WORK_COPY,
+                  (struct copy){.to = {to, size, 0, to_device},
+                                .from = {from, size, 0, from_device},
+                                .width = size,
+                                .rows = 1});
+}
+
 heddle_status heddle_copy_to_device(heddle_gpu *gpu, void *device, const void *host, size_t size) {
-  return copy(gpu, (struct side){device, size, true}, (struct side){host, size, false}, size, 1);
+  return copy_bytes(gpu, device, true, host, false, size);
 }
 
 heddle_status heddle_copy_to_host(heddle_gpu *gpu, void *host, const void *device, size_t size) {
-  return copy(gpu, (struct side){host, size, false}, (struct side){device, size, true}, size, 1);
+  return copy_bytes(gpu, host, false, device, true, size);
 }
 
 heddle_status heddle_copy_on_device(heddle_gpu *gpu, void *to, const void *from, size_t size) {
-  return copy(gpu, (struct side){to, size, true}, (struct side){from, size, true}, size, 1);
-}
-
-static struct side side_at(const heddle_gpu *gpu, const void *start, size_t pitch) {
-  heddle_memory memory = heddle_memory_at(gpu, start);
-  return (struct side){start, pitch, !is_plain(memory) && memory != HEDDLE_PINNED_MEMORY};
+  return copy_bytes(gpu, to, true, from, true, size);
 }
 
 heddle_status heddle_copy_rows(heddle_gpu *gpu, void *to, size_t to_pitch, const void *from,
                                size_t from_pitch, size_t width, size_t rows) {
-  return copy(gpu, side_at(gpu, to, to_pitch), side_at(gpu, from, from_pitch), width, rows);
+  return transfer(gpu, WORK_COPY,
+                  (struct copy){.to = side_at(gpu, to, to_pitch, 0),
+                                .from = side_at(gpu, from, from_pitch, 0),
+                                .width = width,
+                                .rows = rows});
 }
 
 heddle_status heddle_fill_rows(heddle_gpu *gpu, void *device, size_t pitch, uint8_t byte,
                                size_t width, size_t rows) {
-  TRY(heddle_wait(gpu));
-  if (width == 0 || rows == 0) return HEDDLE_OK;
-  struct side to = {device, pitch, true};
-  TRY(check_target(gpu, to, width, rows));
-  TRY(gpu_ready(gpu));
-  uint64_t start_cycle = gpu->now;
-  charge(gpu, dram_cycles(gpu, width * rows));
-  announce(gpu, to, (struct side){0}, width, rows, start_cycle);
-  for (size_t row = 0; row < rows; row++, to.start += pitch)
-    if (is_in_dram(gpu, to))
-      TRY(memory_fill(gpu, (uintptr_t)to.start, byte, width));
-    else
-      memset((void *)to.start, byte, width);
-  return HEDDLE_OK;
+  return transfer(gpu, WORK_FILL,
+                  (struct copy){.to = {device, pitch, 0, true},
+                                .width = width,
+                                .rows = rows,
+                                .pattern = byte,
+                                .pattern_bytes = 1});
 }
 
 heddle_status heddle_fill(heddle_gpu *gpu, void *device, uint8_t byte, size_t size) {

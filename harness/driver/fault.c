@@ -62,7 +62,7 @@ static bool append_host_argument(struct diagnostic *text, const heddle_gpu *gpu,
   for (size_t i = 0; i < code->parameter_count; i++) {
     uint64_t value;
     if (code->parameters[i].size != sizeof value) continue;
-    memcpy(&value, gpu->parameters + code->parameters[i].offset, sizeof value);
+    memcpy(&value, gpu->run.parameters + code->parameters[i].offset, sizeof value);
     if (address - value >= least_distance || value < ISA_WINDOW_BYTES / 4 ||
         heddle_memory_at(gpu, host_pointer(value)) != HEDDLE_HOST_MEMORY)
       continue;
@@ -304,7 +304,7 @@ static heddle_status report_warps(heddle_gpu *gpu, struct diagnostic *text) {
 heddle_status report_fault(heddle_gpu *gpu) {
   struct fault fault;
   TRY(gpu_read_registers(gpu, ISA_HOST_FAULT, (uint32_t *)&fault, sizeof fault / 4));
-  uint64_t cycles = gpu->launch.cycles;
+  uint64_t cycles = gpu->run.cycles;
   uint32_t cycles_since = (uint32_t)cycles - fault.cycle; // the register has only the low word
   gpu->fault = (heddle_fault){.kind = HEDDLE_DEADLOCK,
                               .pc = fault.pc,

@@ -9,6 +9,7 @@
 #include "asm/base/array.h"
 #include "harness/devices/cache/simulator_cache.h"
 #include "harness/devices/config.h"
+#include "harness/driver/background.h"
 #include "harness/inspect/outputs.h"
 
 enum { CLOCK_HZ = 1000000000, DEFAULT_STACK_BYTES = 1024, DEFAULT_BUFFER_BYTES = 8 << 20 };
@@ -51,11 +52,16 @@ heddle_status gpu_outcome(heddle_gpu *gpu, bool succeeded) {
   return succeeded ? HEDDLE_OK : gpu_break(gpu, HEDDLE_DEVICE_ERROR);
 }
 
+heddle_status gpu_failure(const heddle_gpu *gpu) {
+  if (gpu->failure != HEDDLE_OK) *error_text() = gpu->failure_text;
+  return gpu->failure;
+}
+
 // ---- The device ----
 
-heddle_status gpu_ready(heddle_gpu *gpu) {
-  TRY(heddle_wait(gpu));
+heddle_status gpu_start_device(heddle_gpu *gpu) {
   if (gpu->device) return HEDDLE_OK;
+  TRY(gpu_failure(gpu));
   struct device_options options = {.config = gpu->config,
                                    .tap = &gpu->inspection.tap,
                                    .dram = gpu->memory.space.dram_bytes,
@@ -72,6 +78,12 @@ heddle_status gpu_ready(heddle_gpu *gpu) {
   if (gpu->device && gpu->measure.is_partial)
     gpu->device = sampling_device_wrap(gpu->device, &options, error_text());
   return gpu_outcome(gpu, gpu->device != NULL);
+}
+
+heddle_status gpu_ready(heddle_gpu *gpu) {
+  queue_settle(gpu, SETTLE_WHOLLY);
+  TRY(gpu_failure(gpu));
+  return gpu_start_device(gpu);
 }
 
 heddle_status gpu_write_registers(heddle_gpu *gpu, uint32_t first, const uint32_t *values,
@@ -186,6 +198,7 @@ heddle_status heddle_open(heddle_gpu **gpu, const char *const *options) {
   if (!gpu) return fail_null(__func__);
   *gpu = calloc(1, sizeof **gpu);
   if (!*gpu) return fail_host_memory();
+  queue_open(&(*gpu)->queue);
   heddle_status status = configure(*gpu, options);
   if (status != HEDDLE_OK) {
     heddle_close(*gpu);
@@ -195,7 +208,8 @@ heddle_status heddle_open(heddle_gpu **gpu, const char *const *options) {
 }
 
 static void unload_all(heddle_gpu *gpu) {
-  if (gpu->launch.running) (void)heddle_wait(gpu);
+  if (gpu->is_shared) queue_finish(gpu);
+  if (!TAILQ_EMPTY(&gpu->queue.pending)) (void)heddle_wait(gpu);
   while (gpu->modules) heddle_unload(gpu->modules);
 }
 
@@ -212,6 +226,9 @@ void heddle_reset(heddle_gpu *gpu) {
 void heddle_close(heddle_gpu *gpu) {
   if (!gpu) return;
   unload_all(gpu);
+  background_close(gpu);
+  stream_close(&gpu->streams.legacy);
+  command_drop(gpu->streams.blocking);
   measure_close(gpu);
   inspection_close(&gpu->inspection);
   if (gpu->device) gpu->device->close(gpu->device);
@@ -233,7 +250,7 @@ heddle_status heddle_property(const heddle_gpu *gpu, const char *name, uint64_t 
       {"free_bytes", gpu->memory.dram.free_bytes},
       {"max_block_threads", gpu_max_block_threads(gpu)},
       {"clock_hz", gpu->device && gpu->device->clock_hz ? gpu->device->clock_hz : CLOCK_HZ},
-      {"now", gpu->now},
+      {"now", gpu->queue.host_cycle},
       {"stack_bytes", gpu->stack_bytes},
       {"heap_bytes", gpu->heap_bytes},
       {"print_bytes", gpu->print_bytes},
@@ -264,6 +281,7 @@ heddle_status heddle_set_limit(heddle_gpu *gpu, const char *name, uint64_t value
   const uint64_t counted = UINT64_C(1) << 31; // device code counts a buffer's bytes in one word
   const uint64_t most = memory_bytes(gpu) < counted ? memory_bytes(gpu) : counted;
   TRY(heddle_wait(gpu));
+  queue_settle(gpu, SETTLE_WHOLLY);
   if (!strcmp(name, "stack_bytes"))
     return set_within(&gpu->stack_bytes, name, value, 0, ISA_MAX_LOCAL_BYTES);
   if (!strcmp(name, "print_bytes")) {

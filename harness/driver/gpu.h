@@ -1,12 +1,14 @@
-// The runtime's state behind heddle.h, and what its files offer one another.
+// A GPU's state, and what its files offer one another.
 #pragma once
 #include <stdio.h>
 
 #include "asm/base/allocator.h"
+#include "asm/base/progress.h"
 #include "asm/base/text.h"
 #include "asm/module.h"
 #include "harness/devices/device_kind.h"
 #include "harness/driver/address_space.h"
+#include "harness/driver/stream.h"
 #include "harness/heddle.h"
 #include "harness/inspect/inspection.h"
 
@@ -44,17 +46,16 @@ struct heddle_module {
   bool has_large_parameters;            // which follow them
 };
 
-// The launch that is running, or the last one.
-struct launch {
-  bool running;
-  const heddle_kernel *kernel;
-  const struct kernel *code;
-  heddle_dim3 grid, block;
+// How the launch that is running, or the last one, has fared.
+struct run {
   heddle_dim3 measured; // the corner of the grid that is not left to the model
-  uint32_t shared_bytes, local_bytes;
-  const struct allocation *heap; // or NULL
+  const uint8_t *parameters;
+  uint32_t stream;
   uint64_t cycles;
   double host_seconds;
+  struct progress progress;
+  uint32_t blocks_done, quiet_slices; // the second counts those since the first changed
+  bool polls, has_explained, must_stop;
 };
 
 // What runs on the RTL, where the rest runs on the model.
@@ -90,7 +91,11 @@ struct heddle_gpu {
   uint32_t threads;     // of the host, for the model
   struct measure measure;
   uint64_t launches;
-  uint64_t now; // cycles spent on launches and copies
+
+  bool is_shared; // by a CUDA program's threads, under the lock, with threads of its own
+  struct queue queue;
+  struct streams streams;
+  uint64_t now; // the cycle that the device's present command has reached
 
   struct memory memory;
   // These are NULL until a kernel needs them. Code with 32-bit addresses brings a malloc of its
@@ -99,11 +104,12 @@ struct heddle_gpu {
   uint64_t stack_bytes, heap_bytes, print_bytes;
   heddle_printer *printer; // NULL for standard output
   void *printer_context;
+  void (*before_interrupt)(void); // or NULL; for a printer that holds text back
 
   heddle_module *modules;
   const struct kernel *resident_code; // what lies at the top of DRAM
   struct launch launch;
-  uint8_t parameters[ISA_MAX_PARAMETER_BYTES]; // of that launch
+  struct run run;
 
   heddle_status failure; // lasts until a reset
   struct diagnostic failure_text;
@@ -133,7 +139,11 @@ heddle_status gpu_break(heddle_gpu *, heddle_status);
 // The status of a call to the device, whose failure lasts.
 heddle_status gpu_outcome(heddle_gpu *, bool succeeded);
 
-// Starts the device if need be, and waits until it is idle.
+heddle_status gpu_failure(const heddle_gpu *); // and sets the text, if it has one
+
+heddle_status gpu_start_device(heddle_gpu *); // unless it has started
+
+// The same, and it settles the queue, so that the device is idle.
 heddle_status gpu_ready(heddle_gpu *);
 
 heddle_status gpu_write_registers(heddle_gpu *, uint32_t first, const uint32_t *, size_t count);
@@ -156,6 +166,10 @@ void memory_release(heddle_gpu *, const struct allocation **); // allows, and le
 // The host will use this part of managed memory directly, until that is released.
 heddle_status memory_show_to_host(heddle_gpu *, struct span);
 const struct allocation *allocation_at(const heddle_gpu *, uint64_t address); // or NULL
+// A free that is queued: whether it may be, that it has been, and the deed.
+heddle_status memory_check_free(const heddle_gpu *, const void *address);
+void memory_promise_free(heddle_gpu *, const void *address);
+heddle_status memory_free(heddle_gpu *, const void *address);
 heddle_status memory_use_top(heddle_gpu *, uint64_t size); // of DRAM, for code and local memory
 
 // ---- copy.c: the runtime's own copies, in DRAM, which take no simulated time ----
@@ -163,6 +177,23 @@ heddle_status memory_use_top(heddle_gpu *, uint64_t size); // of DRAM, for code 
 heddle_status memory_write(heddle_gpu *, uint64_t address, const void *bytes, size_t size);
 heddle_status memory_read(heddle_gpu *, uint64_t address, void *bytes, size_t size);
 heddle_status memory_fill(heddle_gpu *, uint64_t address, uint8_t byte, size_t size);
+
+// ---- What the queue does with work: copy.c, work.c, launch.c and run.c ----
+
+heddle_status copy_check(const heddle_gpu *, const struct work *);
+heddle_status copy_perform(heddle_gpu *, const struct work *, uint32_t stream);
+heddle_status await_look(heddle_gpu *, const struct await *, bool *is_over);
+
+heddle_status launch_provide(heddle_gpu *, struct work *);
+heddle_status launch_start(heddle_gpu *, const struct work *, uint32_t stream);
+heddle_status run_begin(heddle_gpu *);
+bool run_on(heddle_gpu *); // false once the launch has ended, in any way
+void run_stop(heddle_gpu *);
+
+// The launch polls, and has finished no block for a moment; or for long.
+bool run_is_spinning(const heddle_gpu *);
+bool run_has_stalled(const heddle_gpu *);
+void run_explain_stall(heddle_gpu *, const struct work *next); // which may be NULL
 
 // ---- module.c and kernel.c ----
 
@@ -182,8 +213,9 @@ struct launch_registers {
 };
 
 heddle_status launch_write_registers(heddle_gpu *, struct launch_registers, uint64_t code_address);
-heddle_status bank_write(heddle_gpu *, const struct launch *, uint32_t dynamic_bytes,
-                         void *const *arguments);
+heddle_status bank_check_reach(const heddle_gpu *, const struct launch *,
+                               const uint8_t *parameters);
+heddle_status bank_write(heddle_gpu *, const struct launch *, const uint8_t *parameters);
 
 static inline uint64_t block_count(heddle_dim3 grid) { return (uint64_t)grid.x * grid.y * grid.z; }
 uint32_t launch_resident_blocks(const heddle_gpu *, const struct launch *); // on the whole chip
@@ -191,7 +223,7 @@ bool kernel_may_wait(const struct kernel *); // for another thread, in a loop
 
 heddle_status measure_configure(heddle_gpu *, const char *kernel, const char *launches,
                                 const char *blocks);
-heddle_status measure_launch(heddle_gpu *, struct launch *); // sets launch.measured
+heddle_status measure_launch(heddle_gpu *, const struct launch *); // sets run.measured
 void measure_close(const heddle_gpu *);
 
 // ---- seed.c: without a seed, all but the first do nothing ----
@@ -203,12 +235,13 @@ heddle_status seed_launch(heddle_gpu *, const struct launch *);
 
 // ---- The end of a launch: print_buffer.c, statistics.c, summary.c and fault.c ----
 
-heddle_status print_buffer_prepare(heddle_gpu *);
+heddle_status print_buffer_provide(heddle_gpu *);
+heddle_status print_buffer_empty(heddle_gpu *);
 heddle_status print_buffer_drain(heddle_gpu *);
 
 void statistics_open(heddle_gpu *, const char *path);
 void statistics_close(heddle_gpu *);
-heddle_status statistics_record(heddle_gpu *, enum isa_fault ending); // sets launch.cycles
+heddle_status statistics_record(heddle_gpu *, enum isa_fault ending); // sets run.cycles
 const char *stall_cause(size_t sm_counter); // NULL for a counter of something else
 void summary_print(const heddle_gpu *);
 

@@ -1,4 +1,5 @@
-// Checks a launch, sets it up in DRAM and the host registers, and starts it.
+// Checks a launch when it is asked for; and in its turn, sets it up on the device and starts it.
+#include <stdlib.h>
 #include <string.h>
 
 #include "asm/base/array.h"
@@ -64,6 +65,7 @@ static heddle_status size_block(const heddle_gpu *gpu, struct launch *launch,
                 "and an SM has %s (shared_kib = %u)",
                 with_commas(code->shared_bytes).text, with_commas(dynamic_bytes).text,
                 with_commas(sm_bytes).text, config->shared_kib);
+  launch->dynamic_bytes = (uint32_t)dynamic_bytes;
   launch->shared_bytes = (uint32_t)round_up(code->shared_bytes + dynamic_bytes, ISA_SHARED_GRANULE);
 
   struct isa_occupancy fit = isa_occupancy(config, threads, code->registers, launch->shared_bytes);
@@ -99,13 +101,45 @@ bool kernel_may_wait(const struct kernel *code) {
   return false;
 }
 
-// ---- Starting ----
+static heddle_status name_kernel(const struct launch *launch, heddle_status status) {
+  if (status == HEDDLE_OK || status == HEDDLE_UNSUPPORTED || status >= HEDDLE_FAULT) return status;
+  return fail(status, "cannot launch %s: %s", readable_name(launch->kernel->declared->name).text,
+              heddle_error());
+}
+
+static heddle_status describe(struct work *work, heddle_kernel *kernel, size_t dynamic_bytes,
+                              void *const *arguments, size_t argument_count) {
+  struct launch *launch = &work->launch;
+  TRY(check_shape(launch));
+  TRY(check_arguments(kernel->declared, arguments, argument_count));
+  TRY(kernel_code_for(kernel, thread_count(launch->block), &launch->code));
+  TRY(size_block(kernel->module->gpu, launch, dynamic_bytes));
+
+  const struct kernel *code = launch->code;
+  work->size = round_up(kernel_parameter_bytes(code) + 1, sizeof(uint64_t));
+  work->bytes = calloc(1, work->size);
+  if (!work->bytes) return fail_host_memory();
+  for (size_t i = 0; i < code->parameter_count; i++)
+    memcpy(work->bytes + code->parameters[i].offset, arguments[i], code->parameters[i].size);
+  return HEDDLE_OK;
+}
+
+heddle_status work_describe_launch(struct work *work, heddle_kernel *kernel, heddle_dim3 grid,
+                                   heddle_dim3 block, size_t dynamic_shared_bytes,
+                                   void *const *arguments, size_t argument_count) {
+  *work = (struct work){WORK_LAUNCH, .launch = {.kernel = kernel, .grid = grid, .block = block}};
+  return name_kernel(&work->launch,
+                     describe(work, kernel, dynamic_shared_bytes, arguments, argument_count));
+}
+
+// ---- What it needs on the device ----
 
 static heddle_status find_heap(heddle_gpu *gpu, struct launch *launch) {
   const struct kernel *code = launch->code;
   bool is_narrow = !launch->kernel->module->program &&
                    usage_of_code(code->code, code->code_length).reads_bank_word[ISA_BANK_HEAP / 4];
   const struct allocation **heap = &gpu->heaps[is_narrow];
+  if (!*heap) TRY(gpu_ready(gpu));
   if (!*heap) {
     TRY(memory_take(gpu, gpu->heap_bytes, ALLOCATION_RUNTIME, false, "a heap", heap));
     TRY(seed_memory(gpu, (*heap)->span, false));
@@ -117,8 +151,8 @@ static heddle_status find_heap(heddle_gpu *gpu, struct launch *launch) {
 }
 
 // Code lies at the top of DRAM and local memory below it, both beyond the limit of global memory.
-static heddle_status place_code(heddle_gpu *gpu, const struct launch *launch,
-                                uint64_t *code_address, uint64_t *local_address) {
+static heddle_status find_top(heddle_gpu *gpu, const struct launch *launch, uint64_t *code_address,
+                              uint64_t *local_address) {
   const struct kernel *code = launch->code;
   uint64_t code_bytes = round_up(code->code_length * sizeof *code->code, ISA_SHARED_GRANULE);
   uint64_t threads = (uint64_t)gpu->config.sms * gpu->config.warps * ISA_WARP_SIZE;
@@ -133,10 +167,23 @@ static heddle_status place_code(heddle_gpu *gpu, const struct launch *launch,
   TRY(memory_use_top(gpu, needed));
   *code_address = span_end(gpu->memory.space.dram) - code_bytes;
   *local_address = span_end(gpu->memory.space.dram) - needed;
-  if (gpu->resident_code == code) return HEDDLE_OK;
-  gpu->resident_code = code;
-  return memory_write(gpu, *code_address, code->code, code->code_length * sizeof *code->code);
+  return HEDDLE_OK;
 }
+
+static heddle_status provide(heddle_gpu *gpu, struct work *work) {
+  struct launch *launch = &work->launch;
+  TRY(module_place(launch->kernel->module));
+  if (launch->code->needs_heap) TRY(find_heap(gpu, launch));
+  if (launch->code->needs_print_buffer) TRY(print_buffer_provide(gpu));
+  TRY(bank_check_reach(gpu, launch, work->bytes));
+  return find_top(gpu, launch, &(uint64_t){0}, &(uint64_t){0});
+}
+
+heddle_status launch_provide(heddle_gpu *gpu, struct work *work) {
+  return name_kernel(&work->launch, provide(gpu, work));
+}
+
+// ---- Starting ----
 
 static void set_wide(struct launch_registers *registers, uint32_t low, uint32_t high,
                      uint64_t value) {
@@ -154,8 +201,11 @@ heddle_status launch_write_registers(heddle_gpu *gpu, struct launch_registers re
 static heddle_status describe_to_device(heddle_gpu *gpu, const struct launch *launch) {
   uint64_t code_address = 0;
   uint64_t local_address = 0;
-  TRY(place_code(gpu, launch, &code_address, &local_address));
+  TRY(find_top(gpu, launch, &code_address, &local_address));
   const struct kernel *code = launch->code;
+  if (gpu->resident_code != code)
+    TRY(memory_write(gpu, code_address, code->code, code->code_length * sizeof *code->code));
+  gpu->resident_code = code;
   const heddle_module *module = launch->kernel->module;
   struct launch_registers registers = {{
       [ISA_HOST_GRID_X] = launch->grid.x,
@@ -180,54 +230,48 @@ static heddle_status describe_to_device(heddle_gpu *gpu, const struct launch *la
   return launch_write_registers(gpu, registers, code_address);
 }
 
-static void announce(heddle_gpu *gpu, const struct launch *launch, uint32_t dynamic_bytes) {
+static void announce(heddle_gpu *gpu, const struct launch *launch) {
+  const struct run *run = &gpu->run;
   const heddle_module *module = launch->kernel->module;
   struct observed_launch observed = {.code = launch->code,
                                      .module = module->contents,
-                                     .grid = launch->measured.x ? launch->measured : launch->grid,
-                                     .is_unmeasured = !launch->measured.x,
+                                     .grid = run->measured.x ? run->measured : launch->grid,
+                                     .is_unmeasured = !run->measured.x,
                                      .block = launch->block,
-                                     .dynamic_shared_bytes = dynamic_bytes,
+                                     .dynamic_shared_bytes = launch->dynamic_bytes,
                                      .shared_bytes = launch->shared_bytes,
                                      .dram = gpu->memory.in_reach,
-                                     .parameters = gpu->parameters,
+                                     .parameters = run->parameters,
+                                     .stream = run->stream,
                                      .start_cycle = gpu->now};
   memcpy(observed.segment_base, module->segment_base, sizeof observed.segment_base);
   inspection_launch_begins(&gpu->inspection, &observed);
 }
 
-static heddle_status start(heddle_kernel *kernel, struct launch *launch, size_t dynamic_bytes,
-                           void *const *arguments, size_t argument_count) {
-  heddle_gpu *gpu = kernel->module->gpu;
-  TRY(check_shape(launch));
-  TRY(check_arguments(kernel->declared, arguments, argument_count));
-  TRY(kernel_code_for(kernel, thread_count(launch->block), &launch->code));
-  TRY(size_block(gpu, launch, dynamic_bytes));
-
-  TRY(gpu_ready(gpu));
-  TRY(module_place(kernel->module));
-  if (launch->code->needs_heap) TRY(find_heap(gpu, launch));
-  if (launch->code->needs_print_buffer) TRY(print_buffer_prepare(gpu));
-  TRY(bank_write(gpu, launch, (uint32_t)dynamic_bytes, arguments));
+static heddle_status start(heddle_gpu *gpu, const struct launch *launch) {
+  if (launch->code->needs_print_buffer) TRY(print_buffer_empty(gpu));
+  TRY(bank_write(gpu, launch, gpu->run.parameters));
   TRY(seed_shared_memory(gpu, launch));
   TRY(describe_to_device(gpu, launch));
   TRY(measure_launch(gpu, launch));
   TRY(seed_launch(gpu, launch));
-  announce(gpu, launch, (uint32_t)dynamic_bytes);
-  return gpu_write_registers(gpu, ISA_HOST_COMMAND, &(uint32_t){ISA_COMMAND_START}, 1);
+  announce(gpu, launch);
+  return run_begin(gpu);
+}
+
+heddle_status launch_start(heddle_gpu *gpu, const struct work *work, uint32_t stream) {
+  gpu->launch = work->launch;
+  gpu->run = (struct run){.parameters = work->bytes, .stream = stream};
+  return name_kernel(&gpu->launch, start(gpu, &gpu->launch));
 }
 
 heddle_status heddle_launch(heddle_kernel *kernel, heddle_dim3 grid, heddle_dim3 block,
                             size_t dynamic_shared_bytes, void *const *arguments,
                             size_t argument_count) {
   if (!kernel) return fail_null(__func__);
-  heddle_gpu *gpu = kernel->module->gpu;
-  TRY(heddle_wait(gpu));
-  struct launch launch = {.running = true, .kernel = kernel, .grid = grid, .block = block};
-  heddle_status status = start(kernel, &launch, dynamic_shared_bytes, arguments, argument_count);
-  if (status == HEDDLE_OK) gpu->launch = launch;
-  if (status == HEDDLE_OK || status == HEDDLE_UNSUPPORTED || status == HEDDLE_DEVICE_ERROR)
-    return status;
-  return fail(status, "cannot launch %s: %s", readable_name(kernel->declared->name).text,
-              heddle_error());
+  TRY(heddle_wait(kernel->module->gpu));
+  struct work work;
+  TRY(work_describe_launch(&work, kernel, grid, block, dynamic_shared_bytes, arguments,
+                           argument_count));
+  return gpu_submit(kernel->module->gpu, &work);
 }

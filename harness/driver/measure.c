@@ -31,9 +31,9 @@ static heddle_dim3 first_blocks(heddle_dim3 grid, uint64_t count) {
   return (heddle_dim3){grid.x, grid.y, (uint32_t)(round_up(count, plane) / plane)};
 }
 
-heddle_status measure_launch(heddle_gpu *gpu, struct launch *launch) {
+heddle_status measure_launch(heddle_gpu *gpu, const struct launch *launch) {
   struct measure *measure = &gpu->measure;
-  launch->measured = launch->grid;
+  gpu->run.measured = launch->grid;
   if (!measure->is_partial) return HEDDLE_OK;
 
   uint64_t count = measure->blocks, all = block_count(launch->grid);
@@ -42,7 +42,7 @@ heddle_status measure_launch(heddle_gpu *gpu, struct launch *launch) {
     count = round_up(count, launch_resident_blocks(gpu, launch));
   bool is_chosen = selects_launch(&measure->chosen, &(struct observed_launch){.code = launch->code},
                                   &measure->candidates);
-  heddle_dim3 size = launch->measured =
+  heddle_dim3 size = gpu->run.measured =
       is_chosen ? first_blocks(launch->grid, count) : (heddle_dim3){0};
   measure->has_measured |= is_chosen;
   const uint32_t sample[] = {size.x, size.y, size.z};

@@ -16,6 +16,7 @@ struct chunk {
 struct held {
   struct allocation is; // first, for span_compare
   struct span room;     // with its gap; empty for registered memory
+  bool is_promised;     // a free of it is queued
   bool is_shared;       // it lies in a chunk
 };
 
@@ -235,6 +236,8 @@ static heddle_status allocate(heddle_gpu *gpu, void **address, size_t size,
   if (!gpu || !address) return fail_null("heddle_allocate");
   *address = NULL;
   if (size == 0) return HEDDLE_OK;
+  // So that what is free, and what a checker knows, never depend on how far the device has come.
+  queue_settle(gpu, kind == ALLOCATION_MANAGED ? SETTLE_WHOLLY : SETTLE_BUT_FOR_SPINNING);
   const struct allocation *allocation;
   TRY(memory_take(gpu, size, kind, kind == ALLOCATION_MANAGED, "an allocation", &allocation));
   if (kind == ALLOCATION_MANAGED) TRY(memory_show_to_host(gpu, allocation->span));
@@ -256,7 +259,8 @@ heddle_status heddle_allocate_pinned(heddle_gpu *gpu, void **address, size_t siz
 
 heddle_status heddle_register(heddle_gpu *gpu, void *address, size_t size, int is_read_only) {
   if (!gpu || !address) return fail_null(__func__);
-  TRY(heddle_wait(gpu));
+  queue_settle(gpu, SETTLE_BUT_FOR_SPINNING);
+  TRY(gpu_failure(gpu));
   struct span span = {(uintptr_t)address, size};
   enum page_access access = size && !((span.start | size | span_end(span)) >> ISA_HOST_ADDRESS_BITS)
                                 ? page_access_of(span)
@@ -285,14 +289,36 @@ heddle_memory heddle_memory_at(const heddle_gpu *gpu, const void *address) {
                                                                : HEDDLE_HOST_MEMORY;
 }
 
+static heddle_status find_to_free(const heddle_gpu *gpu, const void *address, struct held **held) {
+  *held = (struct held *)allocation_at(gpu, (uintptr_t)address);
+  if (*held && (*held)->is.kind != ALLOCATION_RUNTIME && (*held)->is.start == (uintptr_t)address)
+    return HEDDLE_OK;
+  return fail(HEDDLE_WRONG_CALL, "cannot free %p: no allocation starts there", address);
+}
+
+heddle_status memory_check_free(const heddle_gpu *gpu, const void *address) {
+  struct held *held;
+  TRY(find_to_free(gpu, address, &held));
+  if (!held->is_promised) return HEDDLE_OK;
+  return fail(HEDDLE_WRONG_CALL, "cannot free %p: a stream is to free it already", address);
+}
+
+void memory_promise_free(heddle_gpu *gpu, const void *address) {
+  ((struct held *)allocation_at(gpu, (uintptr_t)address))->is_promised = true;
+}
+
+heddle_status memory_free(heddle_gpu *gpu, const void *address) {
+  struct held *held;
+  TRY(find_to_free(gpu, address, &held));
+  memory_release(gpu, &(const struct allocation *){&held->is});
+  return HEDDLE_OK;
+}
+
 heddle_status heddle_free(heddle_gpu *gpu, void *address) {
   if (!gpu) return fail_null(__func__);
   if (!address) return HEDDLE_OK;
   TRY(heddle_wait(gpu));
-  const struct allocation *allocation = allocation_at(gpu, (uintptr_t)address);
-  if (!allocation || allocation->kind == ALLOCATION_RUNTIME ||
-      allocation->start != (uintptr_t)address)
-    return fail(HEDDLE_WRONG_CALL, "cannot free %p: no allocation starts there", address);
-  memory_release(gpu, &allocation);
-  return HEDDLE_OK;
+  queue_settle(gpu, SETTLE_WHOLLY); // other threads may have launched since
+  TRY(memory_check_free(gpu, address));
+  return memory_free(gpu, address);
 }

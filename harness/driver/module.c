@@ -126,7 +126,9 @@ static void free_kernel(heddle_kernel *kernel) {
 void heddle_unload(heddle_module *module) {
   if (!module) return;
   heddle_gpu *gpu = module->gpu;
-  if (gpu->launch.running) (void)heddle_wait(gpu); // a fault lasts, so the next call reports it
+  // A fault lasts, so the next call reports it.
+  if (module->storage && !TAILQ_EMPTY(&gpu->queue.pending)) (void)heddle_wait(gpu);
+  if (module->storage) queue_settle(gpu, SETTLE_WHOLLY);
   heddle_module **link = &gpu->modules;
   while (*link != module) link = &(*link)->next;
   *link = module->next;
@@ -216,8 +218,8 @@ static bool has_managed_variable(const struct module *contents) {
 // One allocation holds constant memory, which opens with the bank's copy, and then the global
 // variables.
 heddle_status module_place(heddle_module *module) {
-  if (module->storage) return HEDDLE_OK;
-  TRY(gpu_ready(module->gpu));
+  if (!module->storage) TRY(gpu_ready(module->gpu));
+  if (module->storage) return HEDDLE_OK; // another thread may have placed it meanwhile
   uint32_t constant_bytes = module_constant_bytes(module);
   uint64_t size = (uint64_t)constant_bytes + SEGMENT_ALIGNMENT +
                   module->contents->segments[SEGMENT_GLOBAL].size;

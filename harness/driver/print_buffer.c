@@ -192,12 +192,17 @@ static uint32_t capacity(const heddle_gpu *gpu) {
   return (uint32_t)(gpu->print_buffer->size - sizeof(struct print_header));
 }
 
-heddle_status print_buffer_prepare(heddle_gpu *gpu) {
-  if (!gpu->print_buffer) {
-    TRY(memory_take(gpu, gpu->print_bytes + sizeof(struct print_header), ALLOCATION_RUNTIME, false,
-                    "a print buffer", &gpu->print_buffer));
-    TRY(memory_fill(gpu, gpu->print_buffer->start, 0, gpu->print_buffer->size));
-  }
+heddle_status print_buffer_provide(heddle_gpu *gpu) {
+  if (!gpu->print_buffer) TRY(gpu_ready(gpu));
+  if (gpu->print_buffer) return HEDDLE_OK;
+  TRY(memory_take(gpu, gpu->print_bytes + sizeof(struct print_header), ALLOCATION_RUNTIME, false,
+                  "a print buffer", &gpu->print_buffer));
+  return memory_fill(gpu, gpu->print_buffer->start, 0, gpu->print_buffer->size);
+}
+
+heddle_status print_buffer_empty(heddle_gpu *gpu) {
+  if (!gpu->print_buffer)
+    return fail(HEDDLE_OUT_OF_MEMORY, "the print buffer's size was set while it was queued");
   struct print_header header = {.capacity = capacity(gpu)};
   return memory_write(gpu, gpu->print_buffer->start, &header, sizeof header);
 }

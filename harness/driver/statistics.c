@@ -129,7 +129,7 @@ static void derive(json_t *line, const heddle_gpu *gpu, const struct counters *c
   const uint64_t *sm = counters->sm;
   const uint64_t *chip = counters->chip;
   // The model's cycles are only instructions, so no rate follows from them.
-  bool has_clock = (gpu->kind->has_rtl && gpu->launch.measured.x) || gpu->device->clock_hz;
+  bool has_clock = (gpu->kind->has_rtl && gpu->run.measured.x) || gpu->device->clock_hz;
   uint64_t clock_cycles = has_clock ? chip[ISA_CHIP_COUNTER_CYCLES] : 0;
   derive_occupancy(line, gpu, counters, clock_cycles);
   set_ratio(line, "instructions_per_cycle", sm[ISA_SM_COUNTER_WARP_INSTRUCTIONS], clock_cycles);
@@ -160,7 +160,7 @@ static void derive(json_t *line, const heddle_gpu *gpu, const struct counters *c
 
 static void describe_device(json_t *line, const heddle_gpu *gpu) {
   const struct launch *launch = &gpu->launch;
-  uint64_t measured = block_count(launch->measured), all = block_count(launch->grid);
+  uint64_t measured = block_count(gpu->run.measured), all = block_count(launch->grid);
   json_object_set_new(line, "device",
                       measured
                           ? json_sprintf("%s%s", gpu->kind->name, measured < all ? "+model" : "")
@@ -168,7 +168,7 @@ static void describe_device(json_t *line, const heddle_gpu *gpu) {
   if (!gpu->measure.is_partial) return;
   set_count(line, "measured_blocks", measured);
   set_count(line, "model_blocks", all - measured);
-  double estimate = (double)launch->cycles * (double)all / (double)(measured ? measured : 1);
+  double estimate = (double)gpu->run.cycles * (double)all / (double)(measured ? measured : 1);
   json_object_set_new(line, "estimated_cycles",
                       measured && estimate < 0x1p63 ? json_integer((json_int_t)estimate)
                                                     : json_null());
@@ -182,7 +182,7 @@ static json_t *describe_launch(const heddle_gpu *gpu, const struct counters *cou
   json_object_set_new(line, "grid", describe_size(launch->grid));
   json_object_set_new(line, "block", describe_size(launch->block));
   json_object_set_new(line, "fault", json_string(isa_fault_names[ending]));
-  json_object_set_new(line, "host_seconds", json_real(launch->host_seconds));
+  json_object_set_new(line, "host_seconds", json_real(gpu->run.host_seconds));
   for (size_t i = 0; i < ISA_CHIP_COUNTER_COUNT; i++)
     set_count(line, isa_chip_counter_names[i], counters->chip[i]);
   for (size_t i = 0; i < ISA_SM_COUNTER_COUNT; i++)
@@ -192,6 +192,7 @@ static json_t *describe_launch(const heddle_gpu *gpu, const struct counters *cou
   set_count(line, "shared_bytes", launch->shared_bytes);
   set_count(line, "local_bytes", launch->local_bytes);
   set_count(line, "resident_blocks", counters->resident_blocks);
+  set_count(line, "stream", gpu->run.stream);
   set_count(line, "start_cycle", gpu->now);
   set_count(line, "copied_in_bytes", gpu->copies.bytes_in);
   set_count(line, "copied_out_bytes", gpu->copies.bytes_out);
@@ -199,8 +200,8 @@ static json_t *describe_launch(const heddle_gpu *gpu, const struct counters *cou
   describe_device(line, gpu);
   json_object_set_new(line, "version", json_string(HEDDLE_VERSION));
   json_object_set_new(line, "rtl_hash",
-                      gpu->rtl_hash[0] && launch->measured.x ? json_string(gpu->rtl_hash)
-                                                             : json_null());
+                      gpu->rtl_hash[0] && gpu->run.measured.x ? json_string(gpu->rtl_hash)
+                                                              : json_null());
   json_t *config = json_object_get(gpu->statistics, "config"); // the last line's will do
   json_object_set_new(line, "config", config ? json_incref(config) : describe_config(&gpu->config));
   return line;
@@ -209,7 +210,7 @@ static json_t *describe_launch(const heddle_gpu *gpu, const struct counters *cou
 heddle_status statistics_record(heddle_gpu *gpu, enum isa_fault ending) {
   struct counters counters = {0};
   TRY(read_counters(gpu, &counters));
-  gpu->launch.cycles = counters.chip[ISA_CHIP_COUNTER_CYCLES];
+  gpu->run.cycles = counters.chip[ISA_CHIP_COUNTER_CYCLES];
 
   json_t *line = describe_launch(gpu, &counters, ending);
   json_decref(gpu->statistics);

@@ -74,7 +74,7 @@ void summary_print(const heddle_gpu *gpu) {
            readable_name(launch->code->name).text, launch->grid.x, launch->grid.y, launch->grid.z,
            launch->block.x, launch->block.y, launch->block.z,
            json_string_value(json_object_get(gpu->statistics, "device")));
-  uint64_t measured = block_count(launch->measured), all = block_count(launch->grid);
+  uint64_t measured = block_count(gpu->run.measured), all = block_count(launch->grid);
   if (measured && measured < all)
     append(&text, "\n  %-14s%s of %s blocks, which suggests %s cycles for all", "measured",
            with_commas(measured).text, with_commas(all).text,

@@ -34,6 +34,7 @@ struct observed_copy {
   enum copy_kind kind;
   struct copy_side to, from; // a fill is from nowhere
   size_t width, rows;
+  uint32_t stream;              // 0 for the legacy stream
   uint64_t start_cycle, cycles; // on the clock of all launches and copies
 };
 
@@ -49,6 +50,7 @@ struct observed_launch {
   uint32_t shared_bytes; // as allotted, in whole granules
   struct span dram;      // up to the hardware's limit
   const uint8_t *parameters;
+  uint32_t stream;
   uint64_t start_cycle; // on the clock of all launches and copies
 };
 

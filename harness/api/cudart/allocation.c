@@ -1,11 +1,13 @@
 // Device and managed memory.
-#include "harness/api/cudart/cudart.h"
+#include "harness/api/cudart/stream.h"
+#include "harness/driver/gpu.h"
 
 enum { PITCH_ALIGNMENT = 512 };
 
 // A size that no GPU has is the program's mistake, or its test. Any other met Heddle's own limit.
 cudaError_t allocation_result(heddle_status status, size_t size) {
   static const size_t largest_gpu_bytes = 1ULL << 38;
+  CHECK(from_status(gpu_failure(the_gpu))); // the queue has caught up meanwhile
   REQUIRE(status != HEDDLE_OUT_OF_MEMORY || size < largest_gpu_bytes, cudaErrorMemoryAllocation);
   return from_status(status);
 }
@@ -38,13 +40,13 @@ cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pitched, struct cudaExtent exten
 
 cudaError_t cudaFree(void *pointer) {
   ENTER();
-  output_release();
   REQUIRE(!host_memory_is_pinned(pointer), cudaErrorInvalidValue);
-  return from_status(heddle_free(the_gpu, pointer));
+  return after_waiting(heddle_free(the_gpu, pointer));
 }
 
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
   ENTER();
+  queue_settle(the_gpu, SETTLE_BUT_FOR_SPINNING); // for the frees that are queued
   if (free_bytes) *free_bytes = gpu_property("free_bytes");
   if (total_bytes) *total_bytes = gpu_property("memory_bytes");
   return cudaSuccess;
@@ -94,8 +96,10 @@ cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t size, cudaMemPool_t p
 }
 
 cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
-  CHECK(check_stream(stream));
-  return cudaFree(pointer);
+  ENTER();
+  if (!pointer) return check_stream(stream);
+  REQUIRE(!host_memory_is_pinned(pointer), cudaErrorInvalidValue);
+  return submit(stream, &(struct work){WORK_FREE, .freed = pointer}, NULL);
 }
 
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device) {

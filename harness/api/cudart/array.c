@@ -1,5 +1,7 @@
 #include "harness/api/cudart/array.h"
 
+#include "harness/api/cudart/stream.h"
+
 static struct table arrays;
 
 void arrays_reset(void) { table_clear(&arrays); }
@@ -100,8 +102,7 @@ static cudaError_t rows_of(cudaArray_const_t array, struct cudaPos at, struct cu
   return cudaSuccess;
 }
 
-cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *given) {
-  ENTER();
+cudaError_t describe_copy_3d(struct work *work, const struct cudaMemcpy3DParms *given) {
   REQUIRE(given && !given->srcArray != !given->srcPtr.ptr && !given->dstArray != !given->dstPtr.ptr,
           cudaErrorInvalidValue);
   struct cudaMemcpy3DParms copy = *given;
@@ -118,12 +119,20 @@ cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *given) {
     copy.dstPos.x *= unit;
     CHECK(rows_of(copy.dstArray, copy.dstPos, copy.extent, &copy.dstPtr));
   }
-  return copy_box(copy.dstPtr, copy.dstPos, copy.srcPtr, copy.srcPos, copy.extent, copy.kind);
+  return describe_copy(work, copy.dstPtr, copy.dstPos, copy.srcPtr, copy.srcPos, copy.extent,
+                       copy.kind);
 }
 
 cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t stream) {
+  LOCK();
   CHECK(check_stream(stream));
-  return cudaMemcpy3D(copy);
+  struct work work;
+  CHECK(describe_copy_3d(&work, copy));
+  return submit_transfer(stream, &work);
+}
+
+cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy) {
+  return cudaMemcpy3DAsync(copy, SYNCHRONOUS);
 }
 
 // The address of a rectangle in the array's first slice.
@@ -154,12 +163,12 @@ cudaError_t cudaMemcpy2DFromArrayAsync(void *to, size_t to_pitch, cudaArray_cons
 cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void *from,
                                 size_t from_pitch, size_t width, size_t height,
                                 enum cudaMemcpyKind kind) {
-  return cudaMemcpy2DToArrayAsync(to, x, y, from, from_pitch, width, height, kind, NULL);
+  return cudaMemcpy2DToArrayAsync(to, x, y, from, from_pitch, width, height, kind, SYNCHRONOUS);
 }
 
 cudaError_t cudaMemcpy2DFromArray(void *to, size_t to_pitch, cudaArray_const_t from, size_t x,
                                   size_t y, size_t width, size_t height, enum cudaMemcpyKind kind) {
-  return cudaMemcpy2DFromArrayAsync(to, to_pitch, from, x, y, width, height, kind, NULL);
+  return cudaMemcpy2DFromArrayAsync(to, to_pitch, from, x, y, width, height, kind, SYNCHRONOUS);
 }
 
 cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y,
@@ -187,10 +196,10 @@ cudaError_t cudaMemcpyFromArrayAsync(void *to, cudaArray_const_t from, size_t x,
 
 cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t size,
                               enum cudaMemcpyKind kind) {
-  return cudaMemcpyToArrayAsync(to, x, y, from, size, kind, NULL);
+  return cudaMemcpyToArrayAsync(to, x, y, from, size, kind, SYNCHRONOUS);
 }
 
 cudaError_t cudaMemcpyFromArray(void *to, cudaArray_const_t from, size_t x, size_t y, size_t size,
                                 enum cudaMemcpyKind kind) {
-  return cudaMemcpyFromArrayAsync(to, from, x, y, size, kind, NULL);
+  return cudaMemcpyFromArrayAsync(to, from, x, y, size, kind, SYNCHRONOUS);
 }

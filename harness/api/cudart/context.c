@@ -1,4 +1,4 @@
-// The one GPU, the lock around it, and CUDA's rules for errors.
+// The one GPU, and CUDA's rules for errors.
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8,13 +8,14 @@
 
 #include "asm/base/array.h"
 #include "harness/api/cudart/cudart.h"
+#include "harness/driver/background.h"
+#include "harness/driver/gpu.h"
 #include "harness/inspect/outputs.h"
 
 enum { MESSAGE_BYTES = 4096 };
 
 heddle_gpu *the_gpu;
 
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static pid_t owner; // a forked child must not close its parent's recordings
 static cudaError_t open_error;
 static cudaError_t fault; // returned by every later call that needs the device
@@ -28,17 +29,15 @@ static struct {
 static char **said; // every message so far
 static size_t said_count;
 
-int context_lock(void) { return pthread_mutex_lock(&lock); }
-
 void context_unlock(const int *locked) {
   (void)locked;
-  pthread_mutex_unlock(&lock);
+  lock_give();
 }
 
 // ---- Messages ----
 
 // A program may make one mistake a million times, in a loop.
-static void say_once(const char *message) {
+void say_once(const char *message) {
   enum { MOST_MESSAGES = 64 };
   for (size_t i = 0; i < said_count; i++)
     if (!strcmp(said[i], message)) return;
@@ -88,7 +87,7 @@ cudaError_t raise_for_launch(cudaError_t error, const char *format, ...) {
   return raise_error(error);
 }
 
-static cudaError_t error_of(heddle_status status) {
+cudaError_t error_of(heddle_status status) {
   static const cudaError_t by_status[] = {
       [HEDDLE_OK] = cudaSuccess,
       [HEDDLE_WRONG_CALL] = cudaErrorInvalidValue,
@@ -108,7 +107,8 @@ static cudaError_t error_of(heddle_status status) {
       [HEDDLE_FAILED_ASSERTION] = cudaErrorAssert,
       [HEDDLE_DEADLOCK] = cudaErrorLaunchFailure,
   };
-  return status == HEDDLE_FAULT ? by_fault[heddle_last_fault(the_gpu)->kind] : by_status[status];
+  LOCK();
+  return status == HEDDLE_FAULT ? by_fault[the_gpu->fault.kind] : by_status[status];
 }
 
 static void keep_fault(heddle_status status) {
@@ -122,7 +122,8 @@ static void keep_fault(heddle_status status) {
 
 // A wrong call gets CUDA's error alone. The rest are Heddle's own limits, so it explains them.
 cudaError_t from_status(heddle_status status) {
-  if (status == HEDDLE_FAULT || status == HEDDLE_TIMEOUT || status == HEDDLE_DEVICE_ERROR) {
+  if (status != HEDDLE_OK && the_gpu->failure != HEDDLE_OK) {
+    status = gpu_failure(the_gpu);
     keep_fault(status);
     return context_usable();
   }
@@ -130,9 +131,17 @@ cudaError_t from_status(heddle_status status) {
   return raise_error(error_of(status));
 }
 
-void context_finish_launch(void) {
-  heddle_status status = heddle_wait(the_gpu);
-  if (status != HEDDLE_OK) keep_fault(status);
+void context_finish(void) {
+  LOCK();
+  if (!the_gpu) return;
+  queue_finish(the_gpu);
+  output_release();
+  if (getpid() == owner && gpu_failure(the_gpu) != HEDDLE_OK) keep_fault(the_gpu->failure);
+}
+
+void context_expect_exit(void) {
+  static bool is_expected;
+  if (!is_expected) is_expected = atexit(context_finish) == 0;
 }
 
 void context_forget_fault(void) { fault = last_error = cudaSuccess; }
@@ -166,26 +175,33 @@ __attribute__((constructor)) static void open_gpu(void) {
   owner = getpid();
   heddle_status status = heddle_open(&the_gpu, NULL);
   heddle_set_printer(the_gpu, output_hold, NULL);
-  if (status == HEDDLE_OK) return;
+  if (status == HEDDLE_OK) {
+    the_gpu->is_shared = true;
+    the_gpu->before_interrupt = output_release;
+    return;
+  }
   open_error = cudaErrorInitializationError;
   outputs_give_up();
   say_once(heddle_error());
 }
 
 __attribute__((destructor)) static void close_gpu(void) {
-  if (getpid() != owner || pthread_mutex_trylock(&lock) != 0) return;
-  output_release();
+  if (getpid() != owner) return;
+  LOCK();
+  context_finish();
   context_report_unchecked();
+  if (the_gpu && the_gpu->queue.waiters) return; // some thread is still within a call
   heddle_close(the_gpu);
   the_gpu = NULL;
   open_error = cudaErrorCudartUnloading;
-  pthread_mutex_unlock(&lock);
 }
 
 cudaError_t context_opened(void) { return raise_error(open_error); }
 
 cudaError_t context_usable(void) {
   CHECK(context_opened());
+  if (background_is_calling())
+    return raise_aloud(cudaErrorNotPermitted, "a stream's host function may make no CUDA call");
   return raise_error(fault);
 }
 

@@ -1,13 +1,13 @@
-// What the files of libcudart offer one another. The library is a layer over heddle.h.
+// What the files of libcudart offer one another. The library is a layer over harness/driver.
 //
-// Every call holds one lock, and does its work before it returns, so streams run in the order in
-// which the host made its calls. That is always an order that CUDA allows.
+// Every call holds the driver's lock, but gives it up while it waits.
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>
 
 #include "harness/cc/include/cuda_runtime_api.h"
 #include "harness/driver/architecture.h"
+#include "harness/driver/lock.h"
 #include "harness/heddle.h"
 
 enum { CUDA_SHARED_BYTES = 48 << 10 }; // what a block may have on any GPU, without opting in
@@ -17,7 +17,7 @@ enum { CUDA_SHARED_BYTES = 48 << 10 }; // what a block may have on any GPU, with
 extern heddle_gpu *the_gpu;
 
 // Holds the lock until the end of the enclosing block.
-#define LOCK() __attribute__((cleanup(context_unlock), unused)) int locked = context_lock()
+#define LOCK() __attribute__((cleanup(context_unlock), unused)) int locked = (lock_take(), 0)
 
 // Opens most calls: locks, and returns the error if the GPU did not open or a kernel has faulted.
 #define ENTER()                                                                                    \
@@ -40,7 +40,6 @@ extern heddle_gpu *the_gpu;
     if (!(condition)) return raise_error(error);                                                   \
   } while (0)
 
-int context_lock(void);
 void context_unlock(const int *locked);
 cudaError_t context_opened(void);
 cudaError_t context_usable(void);
@@ -53,8 +52,14 @@ __attribute__((format(printf, 2, 3))) cudaError_t raise_aloud(cudaError_t, const
 __attribute__((format(printf, 2, 3))) cudaError_t raise_for_launch(cudaError_t, const char *format,
                                                                    ...);
 
-// Waits for a launch. As on a real GPU, a fault shows in the next call and not in the launch's own.
-void context_finish_launch(void);
+cudaError_t error_of(heddle_status status);
+void say_once(const char *message);
+
+// Work is about to be queued, which must be done before the program's own clean-up at exit.
+void context_expect_exit(void);
+
+// Does what is queued, as far as it can be done, and reports a fault that nobody has asked about.
+void context_finish(void);
 
 // Says why a launch was refused, if the program is going on without having asked.
 void context_report_unchecked(void);
@@ -90,13 +95,10 @@ cudaError_t kernel_dynamic_limit(const struct kernel_entry *entry, size_t *bytes
 
 bool host_memory_is_pinned(const void *pointer); // or registered
 
-// Copies a box of rows. Widths and x are in bytes.
-cudaError_t copy_box(struct cudaPitchedPtr to, struct cudaPos to_at, struct cudaPitchedPtr from,
-                     struct cudaPos from_at, struct cudaExtent size, enum cudaMemcpyKind kind);
-
 // After heddle_reset, each file forgets what it held.
 void registry_reset(void);
 void streams_reset(void);
+void events_reset(void);
 void host_memory_reset(void);
 void arrays_reset(void);
 void textures_reset(void);

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "asm/base/array.h"
-#include "harness/api/cudart/cudart.h"
+#include "harness/api/cudart/stream.h"
 
 // Preferences that a program may set and read back, but that change nothing.
 struct preferences {
@@ -137,6 +137,7 @@ cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
 cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
   ENTER();
   REQUIRE(limit < COUNT_OF(preferences.limits), cudaErrorInvalidValue);
+  CHECK(cudaDeviceSynchronize());
   if (limit >= COUNT_OF(limit_names))
     preferences.limits[limit] = value;
   else if (heddle_set_limit(the_gpu, limit_names[limit], value) != HEDDLE_OK)
@@ -146,11 +147,14 @@ cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
 
 // ---- Waiting and resetting ----
 
-cudaError_t cudaDeviceSynchronize(void) { return cudaStreamSynchronize(NULL); }
+cudaError_t cudaDeviceSynchronize(void) {
+  ENTER();
+  return after_waiting(heddle_wait(the_gpu));
+}
 
 cudaError_t cudaDeviceReset(void) {
   ENTER_QUERY();
-  output_release();
+  context_finish();
   context_report_unchecked();
   heddle_reset(the_gpu);
   context_forget_fault();
@@ -159,6 +163,7 @@ cudaError_t cudaDeviceReset(void) {
   arrays_reset();
   host_memory_reset();
   streams_reset();
+  events_reset();
   registry_reset();
   return cudaSuccess;
 }

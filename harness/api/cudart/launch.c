@@ -2,7 +2,7 @@
 #include "asm/base/array.h"
 #include "asm/base/text.h"
 #include "harness/api/cudart/compiler_interface.h"
-#include "harness/api/cudart/cudart.h"
+#include "harness/api/cudart/stream.h"
 
 // ---- <<< >>> ----
 
@@ -104,6 +104,19 @@ static size_t parameter_count(const heddle_kernel *kernel) {
 
 static heddle_dim3 to_heddle(dim3 size) { return (heddle_dim3){size.x, size.y, size.z}; }
 
+cudaError_t describe_launch(struct work *work, const struct kernel_entry *entry,
+                            const cudaLaunchConfig_t *launch, void **arguments) {
+  CHECK(check_shared_memory(entry, launch->dynamicSmemBytes));
+  for (unsigned i = 0; i < launch->numAttrs; i++)
+    CHECK(check_attribute(entry, launch, &launch->attrs[i]));
+  heddle_status status = work_describe_launch(work, entry->kernel, to_heddle(launch->gridDim),
+                                              to_heddle(launch->blockDim), launch->dynamicSmemBytes,
+                                              arguments, parameter_count(entry->kernel));
+  if (status == HEDDLE_WRONG_CALL)
+    return raise_for_launch(cudaErrorInvalidValue, "%s", heddle_error());
+  return from_status(status);
+}
+
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *launch, const void *function,
                                 void **arguments) {
   ENTER();
@@ -115,18 +128,9 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *launch, const void *fu
   if (check_stream(launch->stream) != cudaSuccess)
     return raise_for_launch(cudaErrorInvalidResourceHandle,
                             "cannot launch %s: its stream does not exist", name_of(entry).text);
-  CHECK(check_shared_memory(entry, launch->dynamicSmemBytes));
-  for (unsigned i = 0; i < launch->numAttrs; i++)
-    CHECK(check_attribute(entry, launch, &launch->attrs[i]));
-
-  heddle_status status =
-      heddle_launch(entry->kernel, to_heddle(launch->gridDim), to_heddle(launch->blockDim),
-                    launch->dynamicSmemBytes, arguments, parameter_count(entry->kernel));
-  if (status == HEDDLE_WRONG_CALL)
-    return raise_for_launch(cudaErrorInvalidValue, "%s", heddle_error());
-  CHECK(from_status(status));
-  context_finish_launch();
-  return cudaSuccess;
+  struct work work;
+  CHECK(describe_launch(&work, entry, launch, arguments));
+  return submit(launch->stream, &work, NULL);
 }
 
 cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void **arguments,

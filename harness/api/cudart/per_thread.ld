@@ -1,4 +1,4 @@
-/* The names that nvcc's --default-stream per-thread calls. Every stream behaves alike here. */
+/* The names that nvcc's --default-stream per-thread calls. Their null stream is the legacy one, which only orders more. */
 __cudaLaunchKernel_ptsz = __cudaLaunchKernel;
 cudaEventRecordWithFlags_ptsz = cudaEventRecordWithFlags;
 cudaEventRecord_ptsz = cudaEventRecord;

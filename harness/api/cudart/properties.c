@@ -59,7 +59,9 @@ static cudaDeviceProp describe(void) {
       .memoryPoolsSupported = 1,
       .cooperativeLaunch = 1,
       .streamPrioritiesSupported = 1,
-      // A launch ends before it returns, so the host may use managed memory at any time.
+      .deviceOverlap = 1,
+      .asyncEngineCount = 2,
+      // While there is managed memory, a launch ends before it returns.
       .concurrentManagedAccess = 1,
       .deviceNumaId = -1,
       .hostNumaId = -1,
@@ -129,6 +131,8 @@ static int attribute_of(const cudaDeviceProp *p, enum cudaDeviceAttr attribute) 
   case cudaDevAttrMemoryPoolsSupported: return p->memoryPoolsSupported;
   case cudaDevAttrCooperativeLaunch: return p->cooperativeLaunch;
   case cudaDevAttrStreamPrioritiesSupported: return p->streamPrioritiesSupported;
+  case cudaDevAttrGpuOverlap: return p->deviceOverlap;
+  case cudaDevAttrAsyncEngineCount: return p->asyncEngineCount;
   case cudaDevAttrConcurrentManagedAccess: return p->concurrentManagedAccess;
   case cudaDevAttrNumaId: return p->deviceNumaId;
   case cudaDevAttrHostNumaId: return p->hostNumaId;

@@ -1,55 +1,73 @@
-// Streams and events. Work is done before its call returns, so a stream is never busy, and an event
-// only notes the simulated time.
-#include "harness/api/cudart/cudart.h"
-#include "harness/api/cudart/table.h"
+#include "harness/api/cudart/stream.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+
+#include "harness/driver/gpu.h"
 
 enum { GREATEST_PRIORITY = -5 };
 
-struct CUstream_st {
-  struct table_entry entry;
-  unsigned flags;
-  int priority;
-  unsigned long long id;
-};
-
-struct CUevent_st {
-  struct table_entry entry;
-  unsigned flags;
-  bool is_recorded;
-  uint64_t cycle;
-};
-
-static struct table streams, events;
+static struct table streams;
+static struct CUstream_st legacy, synchronous;
+struct CUstream_st *const SYNCHRONOUS = &synchronous;
 
 void streams_reset(void) {
+  for (struct table_entry *entry = streams.first; entry; entry = entry->next)
+    stream_close(&((cudaStream_t)entry)->own);
   table_clear(&streams);
-  table_clear(&events);
 }
 
-// ---- Streams ----
+// ---- Finding ----
 
-static const struct CUstream_st *find_stream(cudaStream_t stream) {
-  static const struct CUstream_st default_stream;
-  bool is_default = !stream || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
-  return is_default ? &default_stream : table_find(&streams, stream);
+static pthread_key_t per_thread;
+
+static void close_per_thread(void *stream) {
+  LOCK();
+  stream_close(&((cudaStream_t)stream)->own);
+  free(stream);
 }
 
-cudaError_t check_stream(cudaStream_t stream) {
-  ENTER();
-  REQUIRE(find_stream(stream), cudaErrorInvalidResourceHandle);
+static void make_key(void) { (void)pthread_key_create(&per_thread, close_per_thread); }
+
+static cudaError_t find_per_thread(cudaStream_t *stream) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, make_key);
+  *stream = pthread_getspecific(per_thread);
+  if (*stream) return cudaSuccess;
+  *stream = calloc(1, sizeof **stream);
+  REQUIRE(*stream, cudaErrorMemoryAllocation);
+  (*stream)->own = stream_open(the_gpu, true);
+  (void)pthread_setspecific(per_thread, *stream);
   return cudaSuccess;
 }
 
+cudaError_t find_stream(cudaStream_t *stream) {
+  ENTER();
+  if (*stream == cudaStreamPerThread) return find_per_thread(stream);
+  if (!*stream || *stream == cudaStreamLegacy || *stream == SYNCHRONOUS)
+    *stream = &legacy;
+  else
+    REQUIRE(table_find(&streams, *stream) == *stream, cudaErrorInvalidResourceHandle);
+  return cudaSuccess;
+}
+
+cudaError_t check_stream(cudaStream_t stream) { return find_stream(&stream); }
+
+struct stream *queue_of(cudaStream_t found) {
+  return found == &legacy ? &the_gpu->streams.legacy : &found->own;
+}
+
+// ---- Making and describing ----
+
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority) {
-  static unsigned long long last_id;
   ENTER();
   REQUIRE(stream && flags <= cudaStreamNonBlocking, cudaErrorInvalidValue);
   cudaStream_t fresh = table_add_handle(&streams, sizeof *fresh);
   REQUIRE(fresh, cudaErrorMemoryAllocation);
   if (priority < GREATEST_PRIORITY) priority = GREATEST_PRIORITY;
   fresh->priority = priority < 0 ? priority : 0;
-  fresh->flags = flags;
-  fresh->id = ++last_id;
+  fresh->own = stream_open(the_gpu, flags != cudaStreamNonBlocking);
   *stream = fresh;
   return cudaSuccess;
 }
@@ -72,34 +90,35 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   ENTER();
   REQUIRE(table_find(&streams, stream), cudaErrorInvalidResourceHandle);
+  stream_close(&stream->own);
   table_remove(&streams, stream);
   return cudaSuccess;
 }
 
-static cudaError_t check_query(cudaStream_t stream, const void *result) {
-  CHECK(check_stream(stream));
+static cudaError_t find_for_query(cudaStream_t *stream, const void *result) {
+  CHECK(find_stream(stream));
   REQUIRE(result, cudaErrorInvalidValue);
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags) {
   LOCK();
-  CHECK(check_query(stream, flags));
-  *flags = find_stream(stream)->flags;
+  CHECK(find_for_query(&stream, flags));
+  *flags = stream == &legacy || stream->own.is_blocking ? cudaStreamDefault : cudaStreamNonBlocking;
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority) {
   LOCK();
-  CHECK(check_query(stream, priority));
-  *priority = find_stream(stream)->priority;
+  CHECK(find_for_query(&stream, priority));
+  *priority = stream->priority;
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long *id) {
   LOCK();
-  CHECK(check_query(stream, id));
-  *id = find_stream(stream)->id;
+  CHECK(find_for_query(&stream, id));
+  *id = stream->own.number;
   return cudaSuccess;
 }
 
@@ -109,100 +128,79 @@ cudaError_t cudaStreamGetDevice(cudaStream_t stream, int *device) {
 }
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status) {
-  CHECK(check_query(stream, status));
+  CHECK(find_for_query(&stream, status));
   *status = cudaStreamCaptureStatusNone;
   return cudaSuccess;
 }
 
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+// ---- Submitting ----
+
+cudaError_t submit(cudaStream_t stream, struct work *work, struct command *other) {
+  LOCK();
+  cudaError_t error = find_stream(&stream);
+  if (error != cudaSuccess) work_clear(work);
+  CHECK(error);
+  bool is_launch = work->kind == WORK_LAUNCH;
+  context_expect_exit();
+  heddle_status status = stream_submit(the_gpu, queue_of(stream), work, other);
+  if (is_launch && status == HEDDLE_WRONG_CALL)
+    return raise_for_launch(cudaErrorInvalidValue, "%s", heddle_error());
+  CHECK(from_status(status));
+  queue_pace(the_gpu);
+  return cudaSuccess;
+}
+
+static void run_host_function(const struct call *call, heddle_status status) {
   output_release();
-  return check_stream(stream);
+  if (status == HEDDLE_OK) ((cudaHostFn_t)call->function)(call->data);
 }
 
-cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaStreamSynchronize(stream); }
-
-static cudaError_t check_event(cudaEvent_t event) {
-  ENTER();
-  REQUIRE(table_find(&events, event), cudaErrorInvalidResourceHandle);
-  return cudaSuccess;
-}
-
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
-  REQUIRE(flags <= 1, cudaErrorInvalidValue);
-  CHECK(check_stream(stream));
-  return check_event(event);
-}
-
-// Callbacks run without the lock, since they may wait for other threads that need it.
-cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *data,
-                                  unsigned flags) {
-  REQUIRE(callback && flags == 0, cudaErrorInvalidValue);
-  cudaError_t status = cudaStreamSynchronize(stream);
-  if (status == cudaErrorInvalidResourceHandle) return status;
-  callback(stream, status, data);
-  return cudaSuccess;
+struct work describe_host_function(cudaHostFn_t function, void *data) {
+  return (struct work){WORK_CALL, .call = {run_host_function, (void (*)(void))function, data}};
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
   REQUIRE(function, cudaErrorInvalidValue);
-  CHECK(cudaStreamSynchronize(stream));
-  function(data);
-  return cudaSuccess;
+  struct work work = describe_host_function(function, data);
+  return submit(stream, &work, NULL);
 }
 
-// ---- Events ----
-
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
-  ENTER();
-  REQUIRE(event && !(flags & ~(unsigned)(cudaEventBlockingSync | cudaEventDisableTiming |
-                                         cudaEventInterprocess)),
-          cudaErrorInvalidValue);
-  *event = table_add_handle(&events, sizeof **event);
-  REQUIRE(*event, cudaErrorMemoryAllocation);
-  (*event)->flags = flags;
-  return cudaSuccess;
-}
-
-cudaError_t cudaEventCreate(cudaEvent_t *event) {
-  return cudaEventCreateWithFlags(event, cudaEventDefault);
-}
-
-cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+static void run_callback(const struct call *call, heddle_status status) {
   output_release();
-  return check_event(event);
+  ((cudaStreamCallback_t)call->function)(call->stream, error_of(status), call->data);
 }
 
-cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(event); }
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *data,
+                                  unsigned flags) {
+  REQUIRE(callback && flags == 0, cudaErrorInvalidValue);
+  struct call call = {run_callback, (void (*)(void))callback, data, stream};
+  return submit(stream, &(struct work){WORK_CALL, .call = call}, NULL);
+}
 
-cudaError_t cudaEventDestroy(cudaEvent_t event) {
+// ---- Waiting ----
+
+cudaError_t after_waiting(heddle_status status) {
+  output_release();
+  return from_status(status);
+}
+
+// The device's own thread may need this processor.
+cudaError_t not_ready(void) {
+  const unsigned depth = lock_leave();
+  sched_yield();
+  lock_return(depth);
+  return cudaErrorNotReady;
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   LOCK();
-  CHECK(check_event(event));
-  table_remove(&events, event);
-  return cudaSuccess;
+  CHECK(find_stream(&stream));
+  return after_waiting(stream_wait(the_gpu, queue_of(stream)));
 }
 
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
   LOCK();
-  CHECK(cudaStreamWaitEvent(stream, event, 0));
-  event->is_recorded = true;
-  event->cycle = gpu_property("now");
-  return cudaSuccess;
-}
-
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
-  REQUIRE(flags == cudaEventRecordDefault, cudaErrorInvalidValue);
-  return cudaEventRecord(event, stream);
-}
-
-cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) {
-  LOCK();
-  REQUIRE(milliseconds, cudaErrorInvalidValue);
-  CHECK(check_event(start));
-  CHECK(check_event(end));
-  REQUIRE(start->is_recorded && end->is_recorded &&
-              !((start->flags | end->flags) & cudaEventDisableTiming),
-          cudaErrorInvalidResourceHandle);
-  double cycles = (double)end->cycle - (double)start->cycle;
-  *milliseconds = (float)(1000 * cycles / (double)gpu_property("clock_hz"));
-  return cudaSuccess;
+  CHECK(find_stream(&stream));
+  if (!stream_is_idle(the_gpu, queue_of(stream))) return not_ready();
+  return after_waiting(stream_wait(the_gpu, queue_of(stream)));
 }

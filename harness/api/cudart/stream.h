@@ -1,0 +1,53 @@
+// CUDA's handles for the driver's streams, and the one way by which work gets into them.
+#pragma once
+#include "harness/api/cudart/cudart.h"
+#include "harness/api/cudart/table.h"
+#include "harness/driver/stream.h"
+
+struct CUstream_st {
+  struct table_entry entry;
+  struct stream own; // the legacy stream's is the GPU's
+  int priority;
+};
+
+struct CUevent_st {
+  struct table_entry entry;
+  unsigned flags;
+  struct command *mark; // NULL until it is recorded
+};
+
+// The default stream, for the form of a copy or fill that has no stream and may wait.
+extern struct CUstream_st *const SYNCHRONOUS;
+
+// Replaces a handle by its stream, which is never null or another special value.
+cudaError_t find_stream(cudaStream_t *stream);
+struct stream *queue_of(cudaStream_t found);
+cudaError_t check_event(cudaEvent_t event);
+
+// Takes the work over, even if that fails. It also follows `other`, which may be NULL.
+cudaError_t submit(cudaStream_t stream, struct work *work, struct command *other);
+
+// The same for a copy or a fill, but it waits where CUDA does.
+cudaError_t submit_transfer(cudaStream_t stream, struct work *work);
+
+// The end of each call that waits, with the status that the wait gave.
+cudaError_t after_waiting(heddle_status status);
+
+// For a call that asks: cudaErrorNotReady is no error of the thread's.
+cudaError_t not_ready(void);
+
+// ---- Work in CUDA's terms. These check their arguments, and submit nothing. ----
+
+// A box of rows. Widths and x are in bytes.
+cudaError_t describe_copy(struct work *work, struct cudaPitchedPtr to, struct cudaPos to_at,
+                          struct cudaPitchedPtr from, struct cudaPos from_at,
+                          struct cudaExtent size, enum cudaMemcpyKind kind);
+cudaError_t describe_copy_3d(struct work *work, const struct cudaMemcpy3DParms *given);
+
+// The pattern has 1, 2, 4 or 8 bytes. The width is in bytes.
+cudaError_t describe_fill(struct work *work, struct cudaPitchedPtr to, struct cudaExtent size,
+                          uint64_t pattern, uint32_t pattern_bytes);
+
+cudaError_t describe_launch(struct work *work, const struct kernel_entry *entry,
+                            const cudaLaunchConfig_t *launch, void **arguments);
+struct work describe_host_function(cudaHostFn_t function, void *data);
