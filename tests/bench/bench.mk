@@ -47,3 +47,8 @@ bench-heap: $(BENCH)/heap
 BENCH_TARGETS += bench-allocating
 bench-allocating: $(BENCH)/holes
 	@$(call BENCH_SCRIPT,allocating)
+
+.PHONY: bench-calls
+BENCH_TARGETS += bench-calls
+bench-calls: $(BENCH)/calls $(BENCH)/matmul
+	@$(call BENCH_SCRIPT,calls)

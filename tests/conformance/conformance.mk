@@ -13,7 +13,7 @@ VERIFY_TARGETS += verify-cuda verify-cuda-large
 
 test-cuda: all
 	$(RECORDED_PROGRAMS) --devices lockstep $(call conformance_sources,calls progress waiting faults union_padding \
-	  host_accesses pointers)
+	  host_accesses pointers stream_order)
 	$(RECORDED_PROGRAMS) $(call conformance_sources,features warp half padding habits addresses \
 	  far_memory registering nan_payload)
 	$(CUDA_COMMANDS) Building Projects

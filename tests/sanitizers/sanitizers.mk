@@ -15,9 +15,9 @@ thread_FLAGS := '-Dtarget_clones(...)=' # a clone is chosen before this sanitize
 HOST_FLAGS += $($(SANITIZER)_FLAGS)
 endif
 
-THREADED_CUDA := $(addprefix $(BUILD)/sanitized/,features histogram matmul)
+THREADED_CUDA := $(addprefix $(BUILD)/sanitized/,features histogram matmul random_streams)
 SANITIZED_CUDA := $(THREADED_CUDA) $(addprefix $(BUILD)/sanitized/,errors mistakes faults)
-vpath %.cu tests/cudart tests/check tests/conformance/faults programs/cuda
+vpath %.cu tests/cudart tests/streams tests/check tests/conformance/faults programs/cuda
 $(SANITIZED_CUDA): $(BUILD)/sanitized/%: %.cu | all
 	@mkdir -p $(@D)
 	$(HEDDLE) cc -ccbin clang++-19 $(addprefix -Xcompiler=-fsanitize=,$(SANITIZERS)) $< -o $@

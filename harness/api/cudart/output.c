@@ -12,6 +12,13 @@ enum { MOST_HELD_BYTES = 8 << 20 };
 static char *held;
 static size_t held_size;
 
+// The parent will print it.
+static void forget_in_child(void) { held_size = 0; }
+
+__attribute__((constructor)) static void watch_forks(void) {
+  (void)pthread_atfork(NULL, NULL, forget_in_child);
+}
+
 void output_release(void) {
   LOCK();
   if (held_size == 0) return;

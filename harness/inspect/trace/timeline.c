@@ -13,7 +13,8 @@
 #include "harness/inspect/trace/trace.h"
 
 enum { HOST = 1, MEMORY = 2, FIRST_SM = 3 }; // processes
-enum { LAUNCHES = 1, COPIES = 2 };           // the host's threads
+enum { LAUNCHES = 1, COPIES = 2 };           // the host's threads, for the legacy stream
+enum { FIRST_STREAM = 100000 };              // and for the others, beyond any SM's
 enum { MOST_SLOTS = 32 };                    // an SM's threads
 
 // Counters are means over a window. Windows double as a launch goes on, so the file stays small.
@@ -35,6 +36,7 @@ struct timeline {
   const struct observed_gpu *gpu;
   struct recording file;
   bool has_begun;
+  uint32_t named_streams;
   uint64_t launch_count;
   bool is_chosen;
   uint64_t launch_time, last_cycle;
@@ -197,6 +199,16 @@ static void follow_cycle(struct observer *observer, const struct retirement *por
 
 // ---- The host ----
 
+static uint32_t row_of(struct timeline *self, uint32_t stream, uint32_t legacy_row) {
+  if (!self->has_begun) begin_file(self);
+  while (self->named_streams < stream) {
+    char name[24];
+    (void)snprintf(name, sizeof name, "Stream %u", ++self->named_streams);
+    add_name(self, "thread", HOST, thread_id(HOST, FIRST_STREAM + self->named_streams), name);
+  }
+  return stream ? FIRST_STREAM + stream : legacy_row;
+}
+
 static void copied(struct observer *observer, const struct observed_copy *copy) {
   static const char *const names[] = {[COPY_TO_DEVICE] = "copy to device",
                                       [COPY_TO_HOST] = "copy to host",
@@ -204,7 +216,7 @@ static void copied(struct observer *observer, const struct observed_copy *copy) 
                                       [COPY_FILL] = "fill"};
   struct timeline *self = (struct timeline *)observer;
   if (copy->cycles == 0) return; // from the host to itself
-  begin_span(self, HOST, COPIES, copy->start_cycle, copy->cycles);
+  begin_span(self, HOST, row_of(self, copy->stream, COPIES), copy->start_cycle, copy->cycles);
   bytes_print(&self->file.pending, ",\"name\":\"%s\",\"args\":{\"bytes\":%zu}}", names[copy->kind],
               copy->width * copy->rows);
   recording_flush(&self->file);
@@ -237,7 +249,7 @@ static void launch_ends(struct observer *observer, const struct observed_launch 
   json_object_del(figures, "config");
   set_count(figures, "launch", launch->number);
   if (ending->message) json_object_set_new(figures, "message", json_text(ending->message));
-  begin_span(self, HOST, LAUNCHES, launch->start_cycle,
+  begin_span(self, HOST, row_of(self, launch->stream, LAUNCHES), launch->start_cycle,
              ending->statistics ? ending->cycles : self->last_cycle);
   add_json(self, "name", json_text(readable_name(launch->code->name).text));
   add_json(self, "args", figures);
