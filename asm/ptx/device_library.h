@@ -1,4 +1,4 @@
-// What translated code and the runtime agree on: the print buffer, the heap and texture objects.
+// What translated code and the runtime agree on: the print buffer, the heap, textures and surfaces.
 // The device's side is PTX, in asm/ptx/library/, linked into the kernels that call it.
 #pragma once
 #include <stdint.h>
@@ -49,3 +49,16 @@ struct texture_descriptor {
   uint32_t data_high;       // that pointer's upper word
   uint8_t border[16];       // the texel that lies outside, in the texture's own format
 };
+
+// A surface object is a device pointer to one of these.
+struct surface_descriptor {
+  uint32_t data, data_high;      // a pointer to the first row
+  uint32_t row_bytes;            // of texels
+  uint32_t row_pitch;            // from one row to the next: a multiple of the widest access
+  uint32_t height, slices;       // 1 for an absent dimension. Layers and faces count as slices
+  uint32_t axes;                 // 1, 2 or 3, leaving out layers and faces
+  uint32_t width, depth, layers; // with the height, what suq tells
+};
+
+// The operands of the traps that end a bad access to a surface, far from those of enum isa_trap.
+enum surface_trap { TRAP_OUTSIDE_SURFACE = 0x5f00, TRAP_MISALIGNED_IN_SURFACE };

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "asm/base/array.h"
+#include "asm/ptx/device_library.h"
 #include "harness/driver/gpu.h"
 #include "harness/inspect/mentions.h"
 #include "harness/inspect/rerun.h"
@@ -129,6 +130,20 @@ static void append_access(struct diagnostic *text, const heddle_gpu *gpu,
 
 // ---- One thread's fault ----
 
+static heddle_fault_kind append_trap(struct diagnostic *text, uint32_t operand) {
+  switch (operand) {
+  case ISA_TRAP_ASSERTION: append(text, "failed an assertion"); return HEDDLE_FAILED_ASSERTION;
+  case TRAP_OUTSIDE_SURFACE:
+    append(text, "went outside a surface: x counts bytes, and the boundary mode is to trap");
+    return HEDDLE_ILLEGAL_ADDRESS;
+  case TRAP_MISALIGNED_IN_SURFACE:
+    append(text, "used a misaligned place in a surface: x counts bytes, and must be a multiple of "
+                 "the access's size");
+    return HEDDLE_MISALIGNED_ADDRESS;
+  default: append(text, "ran a trap"); return HEDDLE_TRAP;
+  }
+}
+
 static heddle_fault_kind append_cause(struct diagnostic *text, const heddle_gpu *gpu,
                                       const struct fault *fault) {
   switch (fault->kind) {
@@ -146,9 +161,7 @@ static heddle_fault_kind append_cause(struct diagnostic *text, const heddle_gpu 
   case ISA_FAULT_MISALIGNED_ADDRESS:
     append_access(text, gpu, fault);
     return HEDDLE_MISALIGNED_ADDRESS;
-  default:
-    append(text, fault->detail == ISA_TRAP_ASSERTION ? "failed an assertion" : "ran a trap");
-    return fault->detail == ISA_TRAP_ASSERTION ? HEDDLE_FAILED_ASSERTION : HEDDLE_TRAP;
+  default: return append_trap(text, fault->detail);
   }
 }
 

@@ -1,7 +1,7 @@
 """Runs CUDA programs on libcudart. Usage: check_programs.py BUILD_FOLDER
 
 errors.out, features.out and idioms.out were recorded on an NVIDIA H200, with nvcc 13.0 and
--arch=compute_75.
+-arch=compute_75. surfaces.cu checks itself.
 """
 
 import json
@@ -73,6 +73,9 @@ class LikeCuda(unittest.TestCase):
     def test_idioms(self) -> None:
         self.check("idioms", HEDDLE, "cc", "-w")
 
+    def test_surfaces(self) -> None:
+        self.check("surfaces", HEDDLE, "cc", "-w")
+
     def test_both_sides_may_take_the_address_of_a_math_function(self) -> None:
         source = Path(SCRATCH.name) / "address.cu"
         source.write_text(
@@ -95,6 +98,10 @@ class LikeCuda(unittest.TestCase):
     @needs_nvcc
     def test_idioms_with_nvcc(self) -> None:
         self.check("idioms", *NVCC, "-arch=compute_75")
+
+    @needs_nvcc
+    def test_surfaces_with_nvcc(self) -> None:
+        self.check("surfaces", *NVCC, "-arch=compute_75")
 
     @needs_nvcc
     def test_linking_with_nvcc(self) -> None:

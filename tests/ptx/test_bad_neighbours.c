@@ -77,7 +77,7 @@ static void later_architectures_are_named(void **state) {
   expect_only_bad_to_fail(USER("wgmma.fence.sync.aligned;"),
                           "'wgmma.fence.sync.aligned' is not supported" ADVICE);
   expect_only_bad_to_fail(USER("mov.u32 r, %clusterid.x;"), ADVICE);
-  expect_only_bad_to_fail(USER("suq.width.b32 r, [d];"), "docs/translator.md");
+  expect_only_bad_to_fail(USER("suq.channel_order.b32 r, [d];"), "docs/translator.md");
 }
 
 // The kernel cannot know which of the table's functions it will call.

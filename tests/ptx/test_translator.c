@@ -69,7 +69,7 @@ static void mistakes_are_refused_by_name_and_line(void **state) {
       {PTX_HEADER KERNEL("bra nowhere;"), "no label 'nowhere'"},
       {PTX_HEADER KERNEL("ld.param.u32 r1, [n + 4];"), "outside 'n'"},
       {PTX_HEADER ".extern .func f();" KERNEL("call f;"), "'f' is not defined"},
-      {PTX_HEADER ".file 1 \"a.cu\"" KERNEL(".loc 1 42 0\nsust.b.1d.b32.trap [d0, {r0}], r1;"),
+      {PTX_HEADER ".file 1 \"a.cu\"" KERNEL(".loc 1 42 0\nsust.p.1d.b32.trap [d0, {r0}], r1;"),
        "(from a.cu:42)"},
   };
   for (size_t i = 0; i < COUNT_OF(cases); i++) {

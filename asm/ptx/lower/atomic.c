@@ -1,15 +1,8 @@
 // Atomics. Those that the hardware lacks are loops around its compare-and-swap.
 #include "asm/ptx/lower/lower.h"
 
-struct update {
-  enum isa_atomic atomic;
-  struct type type;
-  struct wide operand, replacement; // the second is for cas
-  bool in_shared;
-};
-
-static struct wide emit_atomic(struct builder *builder, struct address address,
-                               const struct update *update, bool lock_free) {
+struct wide emit_atomic(struct builder *builder, struct address address,
+                        const struct update *update, bool lock_free) {
   bool is_wide = update->type.bits == 64;
   struct operand sources[4];
   uint32_t count = 0;
@@ -89,7 +82,7 @@ static struct wide emit_swap_loop(struct lowering *lowering, struct address addr
   return is_half ? wide_of(shift_right(builder, seen.low, shift, false)) : seen;
 }
 
-static struct update take_update(struct lowering *lowering, uint32_t first_operand) {
+struct update take_update(struct lowering *lowering, uint32_t first_operand) {
   static const enum isa_atomic atomics[] = {
       ISA_ATOMIC_ADD, ISA_ATOMIC_SMIN, ISA_ATOMIC_SMAX, ISA_ATOMIC_AND, ISA_ATOMIC_OR,
       ISA_ATOMIC_XOR, ISA_ATOMIC_EXCH, ISA_ATOMIC_CAS,  ISA_ATOMIC_INC, ISA_ATOMIC_DEC};

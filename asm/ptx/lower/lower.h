@@ -48,7 +48,7 @@ struct rule {
 };
 extern const struct rule integer_rules[], bit_rules[], float_rules[], compare_rules[],
     convert_rules[], memory_rules[], atomic_rules[], warp_rules[], control_rules[], tensor_rules[],
-    texture_rules[], video_rules[], stack_rules[], native_rules[];
+    texture_rules[], surface_rules[], video_rules[], stack_rules[], native_rules[];
 
 // lower.c
 void lower_kernel(struct translation *translation, const struct symbol *kernel); // and its callees
@@ -184,6 +184,40 @@ struct ordering {
 };
 struct ordering take_ordering(struct lowering *lowering, enum isa_space space);
 void emit_fence(struct builder *builder, bool crosses_sms);
+// What one instruction moves: `count` elements, packed into words from bit `first_bit` on.
+struct transfer {
+  struct type type;
+  uint32_t count, bytes;
+  unsigned first_bit;
+};
+struct transfer take_transfer(struct lowering *lowering, bool is_parameter);
+struct modifiers take_load_modifiers(struct lowering *lowering, struct transfer transfer,
+                                     bool is_strong);
+void write_loaded(struct lowering *lowering, struct transfer transfer, const struct operand *words);
+void store_operand(struct lowering *lowering, struct transfer transfer, struct address address,
+                   bool is_strong); // operand 1
+
+// atomic.c
+struct update {
+  enum isa_atomic atomic;
+  struct type type;
+  struct wide operand, replacement; // the second is for cas
+  bool in_shared;
+};
+struct update take_update(struct lowering *lowering, uint32_t first_operand);
+struct wide emit_atomic(struct builder *builder, struct address address,
+                        const struct update *update, bool lock_free);
+
+// texture.c. An operand such as `[object, {layer, x, y}]`, with zeros for what it leaves out.
+enum { MAX_AXES = 3 };
+struct image_place {
+  struct wide descriptor;
+  uint32_t axes;
+  bool layered;
+  struct operand coordinates[MAX_AXES], layer;
+};
+struct image_place take_image_place(struct lowering *lowering, uint32_t index,
+                                    struct type coordinate);
 
 // special_registers.c
 struct wide read_special_register(struct lowering *lowering, const struct argument *argument);

@@ -4,13 +4,6 @@
 enum { MAX_ACCESS_BYTES = 16, MAX_ELEMENTS = 4 };
 enum { MAX_PARAMETER_WORDS = 2 * MAX_ELEMENTS + 1 }; // that one access touches, if misaligned
 
-// What one instruction moves: `count` elements, packed into words from bit `first_bit` on.
-struct transfer {
-  struct type type;
-  uint32_t count, bytes;
-  unsigned first_bit;
-};
-
 struct ordering take_ordering(struct lowering *lowering, enum isa_space space) {
   enum { ACQUIRE, RELEASE, ACQ_REL, SC, RELAXED, VOLATILE, WEAK };
   int semantics = take_choice(lowering, "acquire release acq_rel sc relaxed volatile weak");
@@ -33,7 +26,7 @@ static void lower_fence(struct lowering *lowering) {
   emit_fence(&lowering->builder, take_ordering(lowering, ISA_SPACE_GENERIC).crosses_sms);
 }
 
-static struct transfer take_transfer(struct lowering *lowering, bool is_parameter) {
+struct transfer take_transfer(struct lowering *lowering, bool is_parameter) {
   uint32_t count = take_lanes(lowering);
   struct type type = take_type(lowering, DATA, 8 | 16 | 32 | 64 | (count == 1 ? 128 : 0));
   struct transfer transfer = {type, count, count * type.bits / 8, 0};
@@ -166,6 +159,26 @@ static bool take_parameter_space(struct lowering *lowering) {
   return take_choice(lowering, "param param::func param::entry") >= 0;
 }
 
+struct modifiers take_load_modifiers(struct lowering *lowering, struct transfer transfer,
+                                     bool is_strong) {
+  bool is_volatile = take_suffix(lowering, "cv") || is_strong;
+  struct modifiers modifiers = {
+      .size = size_of(transfer, transfer.count == 1 && transfer.type.kind == TYPE_SIGNED),
+      .coherent = take_suffix(lowering, "cg") || is_volatile,
+      .is_volatile = is_volatile,
+      .read_only = take_suffix(lowering, "nc") || opcode_is(lowering, "ldu")};
+  take_cache_hints(lowering);
+  return modifiers;
+}
+
+void write_loaded(struct lowering *lowering, struct transfer transfer,
+                  const struct operand *words) {
+  if (transfer.count == 1)
+    write_words(lowering, take_list(lowering, 0, 1), transfer.type, words);
+  else
+    write_elements(lowering, transfer, words);
+}
+
 static void lower_load(struct lowering *lowering) {
   bool is_parameter = take_parameter_space(lowering);
   if (is_parameter && named_parameter(lowering, 1)) {
@@ -175,21 +188,21 @@ static void lower_load(struct lowering *lowering) {
   enum isa_space space = is_parameter ? parameter_space(lowering) : take_space(lowering);
   struct ordering ordering = take_ordering(lowering, space);
   struct transfer transfer = take_transfer(lowering, false);
-  bool is_volatile = take_suffix(lowering, "cv") || ordering.is_strong;
-  bool is_scalar = transfer.count == 1;
-  struct modifiers modifiers = {
-      .size = size_of(transfer, is_scalar && transfer.type.kind == TYPE_SIGNED),
-      .coherent = take_suffix(lowering, "cg") || is_volatile,
-      .is_volatile = is_volatile,
-      .read_only = take_suffix(lowering, "nc") || opcode_is(lowering, "ldu")};
-  take_cache_hints(lowering);
+  struct modifiers modifiers = take_load_modifiers(lowering, transfer, ordering.is_strong);
   struct address address = read_address(lowering, take_argument(lowering, 1), space);
   const struct instruction *load = emit_load(&lowering->builder, address, modifiers);
   if (ordering.acquires) emit_fence(&lowering->builder, ordering.crosses_sms);
-  if (is_scalar)
-    write_words(lowering, take_list(lowering, 0, 1), transfer.type, load->results);
-  else
-    write_elements(lowering, transfer, load->results);
+  write_loaded(lowering, transfer, load->results);
+}
+
+void store_operand(struct lowering *lowering, struct transfer transfer, struct address address,
+                   bool is_strong) {
+  take_suffix(lowering, "cg");
+  take_cache_hints(lowering);
+  struct operand words[MAX_ELEMENTS] = {0};
+  read_elements(lowering, transfer, words, false);
+  emit_store(&lowering->builder, address,
+             WITH(.size = size_of(transfer, false), .is_volatile = is_strong), words);
 }
 
 static void lower_store(struct lowering *lowering) {
@@ -201,16 +214,11 @@ static void lower_store(struct lowering *lowering) {
   enum isa_space space = is_parameter ? parameter_space(lowering) : take_space(lowering);
   struct ordering ordering = take_ordering(lowering, space);
   struct transfer transfer = take_transfer(lowering, false);
-  take_suffix(lowering, "cg");
-  take_cache_hints(lowering);
-  struct operand words[MAX_ELEMENTS] = {0};
-  read_elements(lowering, transfer, words, false);
   struct address address = read_address(lowering, take_argument(lowering, 0), space);
   if (address.space == ISA_SPACE_CONSTANT)
     refuse_statement(lowering, "constant memory cannot be written");
   if (ordering.releases) emit_fence(&lowering->builder, ordering.crosses_sms);
-  emit_store(&lowering->builder, address,
-             WITH(.size = size_of(transfer, false), .is_volatile = ordering.is_strong), words);
+  store_operand(lowering, transfer, address, ordering.is_strong);
 }
 
 // Here .param means the kernel's parameters, even in a function.

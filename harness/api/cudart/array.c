@@ -2,6 +2,8 @@
 
 #include "harness/api/cudart/stream.h"
 
+enum { WIDEST_ACCESS = 16 };
+
 static struct table arrays;
 
 void arrays_reset(void) { table_clear(&arrays); }
@@ -32,24 +34,35 @@ cudaError_t check_format(const struct cudaChannelFormatDesc *format) {
   return cudaSuccess;
 }
 
+static bool is_shape_allowed(struct cudaExtent extent, unsigned flags) {
+  bool layered = flags & cudaArrayLayered;
+  if (flags & cudaArrayTextureGather && (!extent.height || extent.depth)) return false;
+  if (flags & cudaArrayCubemap)
+    return extent.width == extent.height && extent.depth && extent.depth % CUBE_FACES == 0 &&
+           (layered || extent.depth == CUBE_FACES);
+  return layered ? extent.depth : extent.height || !extent.depth;
+}
+
 cudaError_t cudaMalloc3DArray(cudaArray_t *array, const struct cudaChannelFormatDesc *format,
                               struct cudaExtent extent, unsigned flags) {
   ENTER();
   REQUIRE(array && format, cudaErrorInvalidValue);
   CHECK(check_format(format));
-  if (flags & ~(unsigned)(cudaArrayLayered | cudaArraySurfaceLoadStore | cudaArrayTextureGather))
+  if (flags & ~(unsigned)(cudaArrayLayered | cudaArraySurfaceLoadStore | cudaArrayCubemap |
+                          cudaArrayTextureGather))
     return raise_aloud(cudaErrorNotSupported,
-                       "cubemap and sparse arrays are not supported: use a layered array");
+                       "sparse arrays and those for graphics are not supported: use a plain array");
   REQUIRE(extent.width > 0 && extent.width <= MAX_ARRAY_WIDTH &&
               extent.height <= MAX_ARRAY_HEIGHT && extent.depth <= MAX_ARRAY_DEPTH &&
-              (flags & cudaArrayLayered ? extent.depth : extent.height || !extent.depth),
+              is_shape_allowed(extent, flags),
           cudaErrorInvalidValue);
 
   struct cudaExtent size = {extent.width, extent.height ? extent.height : 1,
                             extent.depth ? extent.depth : 1};
   size_t row_bytes = size.width * texel_bytes(*format);
-  struct cudaPitchedPtr rows = {NULL, row_bytes, row_bytes, size.height};
-  CHECK(cudaMalloc(&rows.ptr, row_bytes * size.height * size.depth));
+  size_t pitch = (row_bytes + WIDEST_ACCESS - 1) / WIDEST_ACCESS * WIDEST_ACCESS;
+  struct cudaPitchedPtr rows = {NULL, pitch, row_bytes, size.height};
+  CHECK(cudaMalloc(&rows.ptr, pitch * size.height * size.depth));
   *array = table_add_handle(&arrays, sizeof **array);
   if (!*array) (void)cudaFree(rows.ptr);
   REQUIRE(*array, cudaErrorMemoryAllocation);
@@ -95,7 +108,7 @@ static bool fits(size_t start, size_t length, size_t whole) {
 static cudaError_t rows_of(cudaArray_const_t array, struct cudaPos at, struct cudaExtent box,
                            struct cudaPitchedPtr *rows) {
   CHECK(check_array(array));
-  REQUIRE(fits(at.x, box.width, array->rows.pitch) && fits(at.y, box.height, array->size.height) &&
+  REQUIRE(fits(at.x, box.width, array->rows.xsize) && fits(at.y, box.height, array->size.height) &&
               fits(at.z, box.depth, array->size.depth),
           cudaErrorInvalidValue);
   *rows = array->rows;
@@ -179,19 +192,40 @@ cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y,
   return cudaMemcpy2DToArray(to, to_x, to_y, start, from->rows.pitch, width, height, kind);
 }
 
-// These run on from one row to the next, as the rows themselves do.
+// Copies bytes that run on from one row to the next, as up to three rectangles: the rest of the
+// first row, the whole rows, and the start of the last.
+static cudaError_t copy_run(cudaArray_const_t array, size_t x, size_t y, char *other, size_t size,
+                            bool into_array, enum cudaMemcpyKind kind, cudaStream_t stream) {
+  char *start;
+  CHECK(find_rectangle(array, x, y, 0, 0, &start));
+  size_t row_bytes = array->rows.xsize;
+  size_t pitch = array->rows.pitch;
+  size_t at = y * row_bytes + x;
+  REQUIRE(fits(at, size, row_bytes * array->size.height * array->size.depth),
+          cudaErrorInvalidValue);
+  do {
+    size_t column = at % row_bytes;
+    size_t width = size < row_bytes - column ? size : row_bytes - column;
+    size_t height = width == row_bytes ? size / row_bytes : 1;
+    start = (char *)array->rows.ptr + at / row_bytes * pitch + column;
+    CHECK(into_array
+              ? cudaMemcpy2DAsync(start, pitch, other, row_bytes, width, height, kind, stream)
+              : cudaMemcpy2DAsync(other, row_bytes, start, pitch, width, height, kind, stream));
+    at += width * height;
+    other += width * height;
+    size -= width * height;
+  } while (size);
+  return cudaSuccess;
+}
+
 cudaError_t cudaMemcpyToArrayAsync(cudaArray_t to, size_t x, size_t y, const void *from,
                                    size_t size, enum cudaMemcpyKind kind, cudaStream_t stream) {
-  char *start;
-  CHECK(find_rectangle(to, x, y, 0, 0, &start));
-  return cudaMemcpyAsync(start, from, size, kind, stream);
+  return copy_run(to, x, y, (char *)from, size, true, kind, stream);
 }
 
 cudaError_t cudaMemcpyFromArrayAsync(void *to, cudaArray_const_t from, size_t x, size_t y,
                                      size_t size, enum cudaMemcpyKind kind, cudaStream_t stream) {
-  char *start;
-  CHECK(find_rectangle(from, x, y, 0, 0, &start));
-  return cudaMemcpyAsync(to, start, size, kind, stream);
+  return copy_run(from, x, y, to, size, false, kind, stream);
 }
 
 cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t size,

@@ -10,6 +10,7 @@ enum {
   MAX_LINEAR_TEXELS = 1 << 28
 };
 enum { TEXTURE_ALIGNMENT = 256, TEXTURE_PITCH_ALIGNMENT = 32 };
+enum { CUBE_FACES = 6 };
 
 struct cudaArray {
   struct table_entry entry;
@@ -17,7 +18,7 @@ struct cudaArray {
   struct cudaExtent declared; // with 0 for an absent dimension
   struct cudaExtent size;     // with 1 for one
   unsigned flags;
-  struct cudaPitchedPtr rows; // with no gaps
+  struct cudaPitchedPtr rows; // xsize bytes each, padded so that any access to a surface is aligned
 };
 
 cudaError_t check_array(cudaArray_const_t array);

@@ -102,3 +102,4 @@ void events_reset(void);
 void host_memory_reset(void);
 void arrays_reset(void);
 void textures_reset(void);
+void surfaces_reset(void);

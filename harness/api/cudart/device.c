@@ -160,6 +160,7 @@ cudaError_t cudaDeviceReset(void) {
   context_forget_fault();
   preferences = (struct preferences){0};
   textures_reset();
+  surfaces_reset();
   arrays_reset();
   host_memory_reset();
   streams_reset();

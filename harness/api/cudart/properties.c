@@ -48,6 +48,17 @@ static cudaDeviceProp describe(void) {
       .maxTexture3D = {MAX_ARRAY_DEPTH, MAX_ARRAY_DEPTH, MAX_ARRAY_DEPTH},
       .maxTexture1DLayered = {MAX_ARRAY_WIDTH, MAX_ARRAY_DEPTH},
       .maxTexture2DLayered = {MAX_ARRAY_WIDTH, MAX_ARRAY_HEIGHT, MAX_ARRAY_DEPTH},
+      .maxTexture2DGather = {MAX_ARRAY_WIDTH, MAX_ARRAY_HEIGHT},
+      .maxTextureCubemap = MAX_ARRAY_HEIGHT,
+      .maxTextureCubemapLayered = {MAX_ARRAY_HEIGHT, MAX_ARRAY_DEPTH / CUBE_FACES},
+      .maxSurface1D = MAX_ARRAY_WIDTH,
+      .maxSurface2D = {MAX_ARRAY_WIDTH, MAX_ARRAY_HEIGHT},
+      .maxSurface3D = {MAX_ARRAY_DEPTH, MAX_ARRAY_DEPTH, MAX_ARRAY_DEPTH},
+      .maxSurface1DLayered = {MAX_ARRAY_WIDTH, MAX_ARRAY_DEPTH},
+      .maxSurface2DLayered = {MAX_ARRAY_WIDTH, MAX_ARRAY_HEIGHT, MAX_ARRAY_DEPTH},
+      .maxSurfaceCubemap = MAX_ARRAY_HEIGHT,
+      .maxSurfaceCubemapLayered = {MAX_ARRAY_HEIGHT, MAX_ARRAY_DEPTH / CUBE_FACES},
+      .surfaceAlignment = TEXTURE_ALIGNMENT,
 
       .canMapHostMemory = 1,
       .unifiedAddressing = 1,
@@ -121,6 +132,26 @@ static int attribute_of(const cudaDeviceProp *p, enum cudaDeviceAttr attribute) 
   case cudaDevAttrMaxTexture2DLayeredWidth: return p->maxTexture2DLayered[0];
   case cudaDevAttrMaxTexture2DLayeredHeight: return p->maxTexture2DLayered[1];
   case cudaDevAttrMaxTexture2DLayeredLayers: return p->maxTexture2DLayered[2];
+  case cudaDevAttrMaxTexture2DGatherWidth: return p->maxTexture2DGather[0];
+  case cudaDevAttrMaxTexture2DGatherHeight: return p->maxTexture2DGather[1];
+  case cudaDevAttrMaxTextureCubemapWidth: return p->maxTextureCubemap;
+  case cudaDevAttrMaxTextureCubemapLayeredWidth: return p->maxTextureCubemapLayered[0];
+  case cudaDevAttrMaxTextureCubemapLayeredLayers: return p->maxTextureCubemapLayered[1];
+  case cudaDevAttrMaxSurface1DWidth: return p->maxSurface1D;
+  case cudaDevAttrMaxSurface2DWidth: return p->maxSurface2D[0];
+  case cudaDevAttrMaxSurface2DHeight: return p->maxSurface2D[1];
+  case cudaDevAttrMaxSurface3DWidth: return p->maxSurface3D[0];
+  case cudaDevAttrMaxSurface3DHeight: return p->maxSurface3D[1];
+  case cudaDevAttrMaxSurface3DDepth: return p->maxSurface3D[2];
+  case cudaDevAttrMaxSurface1DLayeredWidth: return p->maxSurface1DLayered[0];
+  case cudaDevAttrMaxSurface1DLayeredLayers: return p->maxSurface1DLayered[1];
+  case cudaDevAttrMaxSurface2DLayeredWidth: return p->maxSurface2DLayered[0];
+  case cudaDevAttrMaxSurface2DLayeredHeight: return p->maxSurface2DLayered[1];
+  case cudaDevAttrMaxSurface2DLayeredLayers: return p->maxSurface2DLayered[2];
+  case cudaDevAttrMaxSurfaceCubemapWidth: return p->maxSurfaceCubemap;
+  case cudaDevAttrMaxSurfaceCubemapLayeredWidth: return p->maxSurfaceCubemapLayered[0];
+  case cudaDevAttrMaxSurfaceCubemapLayeredLayers: return p->maxSurfaceCubemapLayered[1];
+  case cudaDevAttrSurfaceAlignment: return (int)p->surfaceAlignment;
   case cudaDevAttrCanMapHostMemory: return p->canMapHostMemory;
   case cudaDevAttrUnifiedAddressing: return p->unifiedAddressing;
   case cudaDevAttrManagedMemory: return p->managedMemory;

@@ -1,17 +1,10 @@
-// A texture object is the address of a descriptor in device memory, which a routine reads to fetch.
+// Texture objects: what a routine of the translator needs to know to fetch.
 #include <math.h>
 #include <string.h>
 
 #include "asm/numbers.h"
 #include "asm/ptx/device_library.h"
-#include "harness/api/cudart/array.h"
-
-struct texture {
-  struct table_entry entry;
-  void *descriptor;
-  struct cudaResourceDesc resource;
-  struct cudaTextureDesc sampling;
-};
+#include "harness/api/cudart/image_object.h"
 
 static struct table textures;
 
@@ -23,6 +16,7 @@ struct texels {
   struct cudaExtent size;
   void *start;
   size_t row_bytes;
+  bool is_cube;
 };
 
 static cudaError_t find_texels(const struct cudaResourceDesc *resource, struct texels *texels) {
@@ -30,7 +24,8 @@ static cudaError_t find_texels(const struct cudaResourceDesc *resource, struct t
   case cudaResourceTypeArray: {
     cudaArray_const_t array = resource->res.array.array;
     CHECK(check_array(array));
-    *texels = (struct texels){array->format, array->size, array->rows.ptr, array->rows.pitch};
+    *texels = (struct texels){array->format, array->size, array->rows.ptr, array->rows.pitch,
+                              array->flags & cudaArrayCubemap};
     return cudaSuccess;
   }
   case cudaResourceTypeLinear: {
@@ -38,7 +33,8 @@ static cudaError_t find_texels(const struct cudaResourceDesc *resource, struct t
     CHECK(check_format(&linear->desc));
     size_t width = linear->sizeInBytes / texel_bytes(linear->desc);
     REQUIRE(width <= MAX_LINEAR_TEXELS, cudaErrorInvalidValue);
-    *texels = (struct texels){linear->desc, {width, 1, 1}, linear->devPtr, linear->sizeInBytes};
+    *texels =
+        (struct texels){linear->desc, {width, 1, 1}, linear->devPtr, linear->sizeInBytes, false};
     return cudaSuccess;
   }
   case cudaResourceTypePitch2D: {
@@ -52,7 +48,8 @@ static cudaError_t find_texels(const struct cudaResourceDesc *resource, struct t
     *texels = (struct texels){pitched->desc,
                               {pitched->width, pitched->height, 1},
                               pitched->devPtr,
-                              pitched->pitchInBytes};
+                              pitched->pitchInBytes,
+                              false};
     return cudaSuccess;
   }
   default:
@@ -61,7 +58,11 @@ static cudaError_t find_texels(const struct cudaResourceDesc *resource, struct t
 }
 
 static cudaError_t check_sampling(const struct cudaTextureDesc *sampling,
-                                  struct cudaChannelFormatDesc format) {
+                                  const struct texels *texels) {
+  struct cudaChannelFormatDesc format = texels->format;
+  if (texels->is_cube && sampling->seamlessCubemap)
+    return raise_aloud(cudaErrorNotSupported,
+                       "seamless cube maps are not supported: clear seamlessCubemap");
   if (sampling->sRGB)
     return raise_aloud(cudaErrorNotSupported,
                        "sRGB textures are not supported: convert in the kernel");
@@ -104,13 +105,13 @@ static struct texture_descriptor describe(const struct texels *texels,
       .channel_kind = texels->format.f,
       .read_normalized = sampling->readMode == cudaReadModeNormalizedFloat,
       .linear_filter = sampling->filterMode == cudaFilterModeLinear,
-      .normalized_coordinates = sampling->normalizedCoords != 0,
+      .normalized_coordinates = sampling->normalizedCoords || texels->is_cube,
   };
   for (int axis = 0; axis < 3; axis++) {
     enum cudaTextureAddressMode mode = sampling->addressMode[axis];
     bool repeats = mode == cudaAddressModeWrap || mode == cudaAddressModeMirror;
     descriptor.address_mode[axis] =
-        repeats && !sampling->normalizedCoords ? cudaAddressModeClamp : mode;
+        repeats && !descriptor.normalized_coordinates ? cudaAddressModeClamp : mode;
   }
   for (size_t i = 0; i < descriptor.channels; i++) {
     uint32_t channel = border_channel(&descriptor, sampling->borderColor[i]);
@@ -131,7 +132,7 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *handle,
         "texture resource views are not supported: pass a null cudaResourceViewDesc");
   struct texels texels = {0};
   CHECK(find_texels(resource, &texels));
-  CHECK(check_sampling(sampling, texels.format));
+  CHECK(check_sampling(sampling, &texels));
   heddle_memory memory = heddle_memory_at(the_gpu, texels.start);
   REQUIRE(memory != HEDDLE_HOST_MEMORY && memory != HEDDLE_UNALLOCATED &&
               (uintptr_t)texels.start % texel_bytes(texels.format) == 0,
@@ -142,45 +143,28 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *handle,
                                      .readMode = sampling->readMode};
   struct texture_descriptor descriptor =
       describe(&texels, resource->resType == cudaResourceTypeLinear ? &by_index : sampling);
-  void *address;
-  CHECK(cudaMalloc(&address, sizeof descriptor));
-  CHECK(cudaMemcpy(address, &descriptor, sizeof descriptor, cudaMemcpyHostToDevice));
-  struct texture *texture = table_add(&textures, sizeof *texture, address, 1);
-  if (!texture) (void)cudaFree(address);
-  REQUIRE(texture, cudaErrorMemoryAllocation);
-  *texture = (struct texture){texture->entry, address, *resource, *sampling};
-  *handle = (uintptr_t)address;
-  return cudaSuccess;
-}
-
-static struct texture *find_texture(cudaTextureObject_t handle) {
-  void *address;
-  memcpy((void *)&address, &handle, sizeof address);
-  return table_find(&textures, address);
+  struct image_object texture = {.resource = *resource, .sampling = *sampling};
+  return add_image_object(&textures, &texture, &descriptor, sizeof descriptor, handle);
 }
 
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t handle) {
   ENTER();
   if (handle == 0) return cudaSuccess;
-  struct texture *texture = find_texture(handle);
+  struct image_object *texture = find_image_object(&textures, handle);
   REQUIRE(texture, cudaErrorInvalidValue);
-  CHECK(cudaFree(texture->descriptor));
-  table_remove(&textures, texture);
-  return cudaSuccess;
+  return remove_image_object(&textures, texture);
 }
 
 cudaError_t cudaGetTextureObjectResourceDesc(struct cudaResourceDesc *resource,
                                              cudaTextureObject_t handle) {
-  ENTER();
-  REQUIRE(resource && find_texture(handle), cudaErrorInvalidValue);
-  *resource = find_texture(handle)->resource;
-  return cudaSuccess;
+  return get_image_resource(&textures, handle, resource);
 }
 
 cudaError_t cudaGetTextureObjectTextureDesc(struct cudaTextureDesc *sampling,
                                             cudaTextureObject_t handle) {
   ENTER();
-  REQUIRE(sampling && find_texture(handle), cudaErrorInvalidValue);
-  *sampling = find_texture(handle)->sampling;
+  const struct image_object *texture = find_image_object(&textures, handle);
+  REQUIRE(sampling && texture, cudaErrorInvalidValue);
+  *sampling = texture->sampling;
   return cudaSuccess;
 }

@@ -6,7 +6,7 @@ static const char graphs[] = "Heddle has no graphs, so make the calls on a strea
 static const char interop[] =
     "Heddle shares no memory with graphics or other processes, so copy through the host";
 static const char images[] =
-    "Heddle has no surfaces, mipmaps or sparse arrays, so use plain arrays or device memory";
+    "Heddle has no mipmaps or sparse arrays, so use plain arrays or device memory";
 static const char driver[] = "Heddle has no driver API, so a library that needs it, such as "
                              "cuBLAS, cannot run; write the kernel in CUDA";
 static const char pools[] = "Heddle has one memory pool, so use cudaMallocAsync";

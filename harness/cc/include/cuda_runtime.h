@@ -45,6 +45,7 @@
 #include "heddle/memory_intrinsics.h"
 #include "heddle/refused_language.h"
 #include "heddle/simd_intrinsics.h"
+#include "heddle/surface_functions.h"
 #include "heddle/synchronization.h"
 #include "heddle/texture_functions.h"
 #endif

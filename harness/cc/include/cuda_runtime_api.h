@@ -5,6 +5,7 @@
 #ifndef __CUDA_RUNTIME_API_H__
 #define __CUDA_RUNTIME_API_H__ // programs test for this name
 #include "driver_types.h"
+#include "surface_types.h"
 #include "texture_types.h"
 
 #define CUDART_VERSION 13000
@@ -137,7 +138,7 @@ __host__ __device__ cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, con
                                                   size_t from_pitch, size_t width, size_t height,
                                                   enum cudaMemcpyKind kind,
                                                   cudaStream_t stream __HEDDLE_OR(0));
-cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *given);
+cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy);
 __host__ __device__ cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy,
                                                   cudaStream_t stream __HEDDLE_OR(0));
 
@@ -169,7 +170,7 @@ cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t
 cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size, size_t offset,
                                       enum cudaMemcpyKind kind, cudaStream_t stream __HEDDLE_OR(0));
 
-// ---- Arrays and textures ----
+// ---- Arrays, textures and surfaces ----
 
 struct cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
                                                    enum cudaChannelFormatKind kind);
@@ -220,6 +221,11 @@ cudaError_t cudaGetTextureObjectResourceDesc(struct cudaResourceDesc *resource,
                                              cudaTextureObject_t handle);
 cudaError_t cudaGetTextureObjectTextureDesc(struct cudaTextureDesc *sampling,
                                             cudaTextureObject_t handle);
+cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *handle,
+                                    const struct cudaResourceDesc *resource);
+cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t handle);
+cudaError_t cudaGetSurfaceObjectResourceDesc(struct cudaResourceDesc *resource,
+                                             cudaSurfaceObject_t handle);
 
 // ---- Kernels ----
 

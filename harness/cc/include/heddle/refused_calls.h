@@ -17,12 +17,9 @@ enum cudaStreamCaptureMode {
   cudaStreamCaptureModeRelaxed
 };
 
-// ---- Surfaces and mipmaps ----
+// ---- Mipmaps ----
 
-typedef unsigned long long cudaSurfaceObject_t;
 typedef const struct cudaMipmappedArray *cudaMipmappedArray_const_t;
-
-enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
 
 // ---- Sharing with other processes and with graphics; the driver's modules ----
 
@@ -59,11 +56,6 @@ __host__ __device__ cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStrea
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode);
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph);
 
-cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *surface,
-                                    const struct cudaResourceDesc *resource);
-cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surface);
-cudaError_t cudaGetSurfaceObjectResourceDesc(struct cudaResourceDesc *resource,
-                                             cudaSurfaceObject_t surface);
 cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t *mipmap,
                                      const struct cudaChannelFormatDesc *format,
                                      struct cudaExtent extent, unsigned levels,

@@ -37,11 +37,14 @@ __HEDDLE_TEXELS(float, float, float)
         : "l"(texture), __VA_ARGS__);                                                              \
   }
 
+#define __HEDDLE_FETCHES(name, opcode, coordinates, parameters, ...)                               \
+  __HEDDLE_FETCH(name, int4, "r", opcode ".v4.s32" coordinates, parameters, __VA_ARGS__)           \
+  __HEDDLE_FETCH(name, uint4, "r", opcode ".v4.u32" coordinates, parameters, __VA_ARGS__)          \
+  __HEDDLE_FETCH(name, float4, "f", opcode ".v4.f32" coordinates, parameters, __VA_ARGS__)
+
 // Each function has a form that returns the texel, and one that stores it.
 #define __HEDDLE_TEXTURE(name, shape, coordinates, parameters, arguments, ...)                     \
-  __HEDDLE_FETCH(name, int4, "r", "tex." shape ".v4.s32" coordinates, parameters, __VA_ARGS__)     \
-  __HEDDLE_FETCH(name, uint4, "r", "tex." shape ".v4.u32" coordinates, parameters, __VA_ARGS__)    \
-  __HEDDLE_FETCH(name, float4, "f", "tex." shape ".v4.f32" coordinates, parameters, __VA_ARGS__)   \
+  __HEDDLE_FETCHES(name, "tex." shape, coordinates, parameters, __VA_ARGS__)                       \
   template <class Texel>                                                                           \
   __HEDDLE_DEVICE Texel name(cudaTextureObject_t texture, __HEDDLE_SPREAD parameters) {            \
     typename __heddle::texel<Texel>::Channels all;                                                 \
@@ -65,3 +68,34 @@ __HEDDLE_TEXTURE(tex1DLayered, "a1d", __HEDDLE_AT("f32", "%5, %6"), (float x, in
                  (x, layer), "r"(layer), "f"(x))
 __HEDDLE_TEXTURE(tex2DLayered, "a2d", __HEDDLE_AT("f32", "%5, %6, %7, %7"),
                  (float x, float y, int layer), (x, y, layer), "r"(layer), "f"(x), "f"(y))
+__HEDDLE_TEXTURE(texCubemap, "cube", __HEDDLE_AT("f32", "%5, %6, %7, %7"),
+                 (float x, float y, float z), (x, y, z), "f"(x), "f"(y), "f"(z))
+__HEDDLE_TEXTURE(texCubemapLayered, "acube", __HEDDLE_AT("f32", "%5, %6, %7, %8"),
+                 (float x, float y, float z, int layer), (x, y, z, layer), "r"(layer), "f"(x),
+                 "f"(y), "f"(z))
+
+// A gather gives one channel of each of the four texels around a point.
+#define __HEDDLE_GATHER(channel)                                                                   \
+  __HEDDLE_FETCHES(gather_##channel, "tld4." #channel ".2d", __HEDDLE_AT("f32", "%5, %6"),         \
+                   (float x, float y), "f"(x), "f"(y))
+__HEDDLE_GATHER(r)
+__HEDDLE_GATHER(g)
+__HEDDLE_GATHER(b)
+__HEDDLE_GATHER(a)
+
+template <class Four>
+__HEDDLE_DEVICE Four tex2Dgather(cudaTextureObject_t texture, float x, float y, int channel = 0) {
+  typename __heddle::texel<Four>::Channels all;
+  switch (channel) {
+  case 1: __heddle_gather_g(&all, texture, x, y); break;
+  case 2: __heddle_gather_b(&all, texture, x, y); break;
+  case 3: __heddle_gather_a(&all, texture, x, y); break;
+  default: __heddle_gather_r(&all, texture, x, y);
+  }
+  return __heddle::texel<Four>::from(all);
+}
+template <class Four>
+__HEDDLE_DEVICE void tex2Dgather(Four *result, cudaTextureObject_t texture, float x, float y,
+                                 int channel = 0) {
+  *result = tex2Dgather<Four>(texture, x, y, channel);
+}

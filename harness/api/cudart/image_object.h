@@ -1,0 +1,19 @@
+// Texture and surface objects. A handle is the address of a descriptor in device memory, which
+// translated code reads to find the texels.
+#pragma once
+#include "harness/api/cudart/array.h"
+
+struct image_object {
+  struct table_entry entry;
+  void *descriptor;
+  struct cudaResourceDesc resource;
+  struct cudaTextureDesc sampling; // of a texture
+};
+
+// Copies the descriptor to the device, and adds a copy of `object` that points at it.
+cudaError_t add_image_object(struct table *objects, const struct image_object *object,
+                             const void *descriptor, size_t size, unsigned long long *handle);
+struct image_object *find_image_object(const struct table *objects, unsigned long long handle);
+cudaError_t remove_image_object(struct table *objects, struct image_object *object);
+cudaError_t get_image_resource(const struct table *objects, unsigned long long handle,
+                               struct cudaResourceDesc *resource);
