@@ -30,6 +30,7 @@ enum action {
   STANDARD,
   OPTIMIZE,
   HOST_COMPILER,
+  DEFAULT_STREAM,
   MAX_REGISTERS,
   RELOCATABLE,
   FLUSH,
@@ -230,6 +231,12 @@ static bool apply_value(struct options *options, const struct known_option *opti
     return !strcmp(value, "c") || !strcmp(value, "c++") || !strcmp(value, "cu") ||
            complain("-x takes c, c++ or cu, not '%s'", value);
   case OPTIMIZE: words_add(&options->host, formatted("-O%s", value)); return true;
+  case DEFAULT_STREAM:
+    if (strcmp(value, "per-thread") != 0)
+      return !strcmp(value, "legacy") || !strcmp(value, "null") ||
+             complain("--default-stream takes legacy or per-thread, not '%s'", value);
+    words_add(&options->preprocessor, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+    return true;
   case MAX_REGISTERS:
     options->max_registers = value;
     return is_number(value) || complain("-maxrregcount takes a number, not '%s'", value);

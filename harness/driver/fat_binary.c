@@ -97,8 +97,7 @@ static char *expand(const struct image *image, struct diagnostic *why) {
   }
   char first_line[64] = "";
   if (register_limit(image))
-    (void)snprintf(first_line, sizeof first_line, "// heddle-maxrregcount %u\n",
-                   register_limit(image));
+    (void)snprintf(first_line, sizeof first_line, REGISTER_LIMIT_LINE, register_limit(image));
   char *text = calloc(sizeof first_line + size, 1);
   if (!text) {
     diagnose(why, "the host is out of memory");

@@ -12,6 +12,9 @@ enum wrapper_kind {
   WRAPPER_RELOCATABLE = 3, // Heddle's own: one file of several that are linked when they load
 };
 
+// A text that opens with this line limits the registers of its kernels.
+#define REGISTER_LIMIT_LINE "// heddle-maxrregcount %u\n"
+
 // One text for each source file. Each ends in a NUL, and comes from malloc.
 struct ptx_texts {
   char **texts;

@@ -77,6 +77,7 @@ struct memory {
   struct span in_reach;       // DRAM up to the hardware's limit, which never falls
   uint64_t top_bytes;         // that code and local memory have used
   uint64_t chunk_bytes;       // of managed memory, in all
+  uint64_t last_number;       // of an allocation
   void *allocations, *chunks; // trees
   struct host_memory host;
 };
@@ -166,6 +167,7 @@ void memory_release(heddle_gpu *, const struct allocation **); // allows, and le
 // The host will use this part of managed memory directly, until that is released.
 heddle_status memory_show_to_host(heddle_gpu *, struct span);
 const struct allocation *allocation_at(const heddle_gpu *, uint64_t address); // or NULL
+uint64_t allocation_number(const struct allocation *); // from 1, and never used again
 // A free that is queued: whether it may be, that it has been, and the deed.
 heddle_status memory_check_free(const heddle_gpu *, const void *address);
 void memory_promise_free(heddle_gpu *, const void *address);

@@ -16,8 +16,9 @@ struct chunk {
 struct held {
   struct allocation is; // first, for span_compare
   struct span room;     // with its gap; empty for registered memory
-  bool is_promised;     // a free of it is queued
-  bool is_shared;       // it lies in a chunk
+  uint64_t number;
+  bool is_promised; // a free of it is queued
+  bool is_shared;   // it lies in a chunk
 };
 
 // ---- Room ----
@@ -148,6 +149,7 @@ static heddle_status keep(heddle_gpu *gpu, struct held wanted, bool is_writable,
     return fail_host_memory();
   }
   *held = wanted;
+  held->number = ++memory->last_number;
   if (!tsearch(held, &memory->allocations, span_compare) ||
       (is_in_host(held->is.kind) && !host_memory_add(&memory->host, &held->is.span, is_writable))) {
     forget(gpu, held);
@@ -183,6 +185,10 @@ heddle_status memory_show_to_host(heddle_gpu *gpu, struct span span) {
 
 const struct allocation *allocation_at(const heddle_gpu *gpu, uint64_t address) {
   return span_find(&gpu->memory.allocations, (struct span){address, 1});
+}
+
+uint64_t allocation_number(const struct allocation *allocation) {
+  return ((const struct held *)allocation)->number;
 }
 
 heddle_status memory_use_top(heddle_gpu *gpu, uint64_t size) {

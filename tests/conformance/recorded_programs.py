@@ -19,7 +19,7 @@ from programs.check import same_line
 
 HERE = Path(__file__).parent
 COMPILERS = {"clang": [], "nvcc": ["--nvcc"], "clang-G": ["-G"], "nvcc-G": ["--nvcc", "-G"]}
-OPTIONS = ["-I", str(HERE / "programs"), "--extended-lambda", "--expt-relaxed-constexpr"]
+OPTIONS = ["-I", str(HERE / "programs"), "--extended-lambda", "--expt-relaxed-constexpr", "-lcuda"]
 MAX_CYCLES = "200000000"  # so that a hang fails instead of waiting
 
 

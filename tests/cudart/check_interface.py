@@ -1,9 +1,10 @@
-"""Compares Heddle's C headers and libcudart with NVIDIA's. Usage: check_interface.py BUILD_FOLDER
+"""Compares Heddle's C headers and libraries with NVIDIA's. Usage: check_interface.py BUILD_FOLDER
 
 Every size, offset, constant and prototype of ours must be theirs, and each of their exports ours.
 """
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -14,7 +15,8 @@ from pathlib import Path
 from typing import Any
 
 OURS = Path("harness/cc/include")
-HEADERS = ("driver_types.h", "texture_types.h", "cuda_runtime_api.h")
+HEADERS = ("driver_types.h", "texture_types.h", "heddle/driver_api_types.h")
+APIS = {"cuda_runtime_api.h": "cuda", "cuda.h": "cu[A-Z]|CU|cudaError_enum"}  # and how names start
 
 # What older programs use and CUDA 13 dropped, and padding.
 ONLY_OURS = re.compile(
@@ -47,13 +49,18 @@ def facts(declarations: list[dict[str, Any]]) -> Iterator[str]:
             name = f"{node['tagUsed']} {node['name']}"
             yield f"sizeof({name})"
             yield from (f"offsetof({name}, {member})" for member in members(node))
+
+
+def macros(start: str) -> Iterator[str]:
     for header in HEADERS:
-        yield from re.findall(r"#define (cuda\w+)", (OURS / header).read_text())
+        text = (OURS / header).read_text()
+        yield from (m[1] for m in re.finditer(r"#define (\w+)", text) if re.match(start, m[1]))
 
 
 def prototypes(declarations: list[dict[str, Any]]) -> Iterator[str]:
     for node in declarations:
-        if node["kind"] == "FunctionDecl":
+        is_refused = any(part["kind"] == "UnavailableAttr" for part in node.get("inner", []))
+        if node["kind"] == "FunctionDecl" and not is_refused:
             yield node["type"]["qualType"].replace("(", f" {node['name']}(", 1) + ";"
 
 
@@ -61,31 +68,44 @@ def exports(library: Path) -> set[str]:
     return {line.split()[-1] for line in output("nm", "-D", "--defined-only", library).splitlines()}
 
 
-def main() -> None:
-    if not shutil.which("nvcc"):
-        print("skipped the comparison with NVIDIA's headers: nvcc is not installed")
-        return
-    tree = output(
-        "clang-19", "-fsyntax-only", "-Xclang", "-ast-dump=json", "-xc", OURS / HEADERS[-1]
-    )
-    declarations = [n for n in json.loads(tree)["inner"] if n.get("name", "").startswith("cuda")]
-    checked = [fact for fact in facts(declarations) if not ONLY_OURS.search(fact)]
-    lines = ["#include <cuda_runtime_api.h>", "#include <stdio.h>", *prototypes(declarations)]
-    lines += ["int main(void) {", *(f'printf("{f} %ld\\n", (long){f});' for f in checked), "}"]
+def compare(header: str, start: str) -> tuple[int, set[str]]:
+    """How many facts of a header were compared, and those that differ."""
+    tree = output("clang-19", "-fsyntax-only", "-Xclang", "-ast-dump=json", "-xc", OURS / header)
+    declarations = [n for n in json.loads(tree)["inner"] if re.match(start, n.get("name", ""))]
+    checked = [f for f in (*facts(declarations), *macros(start)) if not ONLY_OURS.search(f)]
+    versioned = re.findall(r"#define (cu\w+) cu\w+_v\d", (OURS / header).read_text())
+    lines = [f"#include <{name}>" for name in (header, "stddef.h", "stdio.h")]
+    lines += prototypes(declarations)
+    lines += ["#define TEXT(name) #name", "#define EXPANDED(name) TEXT(name)", "int main(void) {"]
+    lines += [f'printf("{fact} %ld\\n", (long){fact});' for fact in checked]
+    lines += [*(f"puts(EXPANDED({name}));" for name in versioned), "}"]
 
     with tempfile.TemporaryDirectory() as folder:
         source, ours, theirs = (Path(folder) / name for name in ("facts.c", "ours", "theirs"))
         source.write_text("\n".join(lines))
         output("clang-19", "-I", OURS, source, "-o", ours)
         output("nvcc", "-w", source, "-o", theirs)
-        wrong = set(output(ours).splitlines()) ^ set(output(theirs).splitlines())
+        return len(checked), set(output(ours).splitlines()) ^ set(output(theirs).splitlines())
+
+
+def main() -> None:
+    if not shutil.which("nvcc"):
+        print("skipped the comparison with NVIDIA's headers: nvcc is not installed")
+        return
+    os.environ["CCACHE_DISABLE"] = "1"  # ccache would give one header's tree for the other
+    counts, differences = zip(*(compare(*api) for api in APIS.items()), strict=True)
+    wrong: set[str] = set().union(*differences)
 
     toolkit = Path(shutil.which("nvcc") or "").resolve().parent.parent
+    ours = exports(Path(sys.argv[1]) / "lib/libcuda.so.1")
     for library in toolkit.glob("lib*/libcudart.so.13"):
-        wrong |= exports(library) - exports(Path(sys.argv[1]) / "lib/libcudart.so.13")
+        wrong |= exports(library) - ours
+    for library in toolkit.glob("lib*/stubs/libcuda.so"):
+        calls = {name for name in exports(library) if name.startswith("cu")}
+        wrong |= calls - {name.partition("@")[0] for name in ours}
     if wrong:
         sys.exit("these differ from NVIDIA's:\n" + "\n".join(sorted(wrong)))
-    print(f"{len(checked)} sizes, offsets and constants agree with NVIDIA's headers")
+    print(f"{sum(counts)} sizes, offsets and constants agree with NVIDIA's headers")
 
 
 if __name__ == "__main__":

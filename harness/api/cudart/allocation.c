@@ -103,7 +103,8 @@ cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
 }
 
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device) {
-  CHECK(cudaSetDevice(device));
+  ENTER_QUERY();
+  CHECK(check_device(device));
   REQUIRE(pool, cudaErrorInvalidValue);
   *pool = default_pool();
   return cudaSuccess;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "asm/ptx/target.h"
+#include "harness/driver/gpu.h"
 
 static struct binary *binaries; // in the order of registration
 
@@ -27,6 +28,7 @@ void binary_remove(struct binary *binary) {
   while (*link != binary) link = &(*link)->next;
   *link = binary->next;
   if (the_gpu && !is_used(binary->module)) heddle_unload(binary->module);
+  ptx_texts_clear(&binary->own);
   free(binary);
 }
 
@@ -41,16 +43,21 @@ static bool load_together(const struct binary *a, const struct binary *b) {
   return a == b || (link && link == fat_binary_device_link(b->wrapper));
 }
 
-static cudaError_t link_texts(const struct ptx_texts *ptx, heddle_module **module) {
+static heddle_status link_texts(const struct ptx_texts *ptx, heddle_module **module) {
   char name[256];
   (void)snprintf(name, sizeof name, "%s's PTX", program_invocation_short_name);
   const char **names = (const char **)calloc(ptx->count, sizeof *names);
-  if (!names) return raise_aloud(cudaErrorMemoryAllocation, "the host is out of memory");
+  if (!names) return fail_host_memory();
   for (size_t i = 0; i < ptx->count; i++) names[i] = name;
   heddle_status status =
       heddle_link(the_gpu, names, (const char *const *)ptx->texts, ptx->count, module);
   free((void *)names);
-  return from_status(status);
+  return status;
+}
+
+heddle_status binary_link_own(struct binary *binary) {
+  binary->architecture = (int)ptx_target(binary->own.texts[0]);
+  return link_texts(&binary->own, &binary->module);
 }
 
 static cudaError_t load_group(const struct binary *binary, struct ptx_texts *ptx) {
@@ -63,7 +70,7 @@ static cudaError_t load_group(const struct binary *binary, struct ptx_texts *ptx
     member->architecture = (int)ptx_target(ptx->texts[ptx->count - 1]);
   }
   heddle_module *module = NULL;
-  CHECK(link_texts(ptx, &module));
+  CHECK(from_status(link_texts(ptx, &module)));
   for (struct binary *member = binaries; member; member = member->next)
     if (load_together(binary, member)) member->module = module;
   return cudaSuccess;
@@ -71,6 +78,7 @@ static cudaError_t load_group(const struct binary *binary, struct ptx_texts *ptx
 
 cudaError_t binary_load(struct binary *binary) {
   if (binary->module) return cudaSuccess;
+  if (binary->own.count) return from_status(binary_link_own(binary));
   struct ptx_texts ptx = {0};
   cudaError_t error = load_group(binary, &ptx);
   ptx_texts_clear(&ptx);

@@ -9,6 +9,7 @@ struct binary {
   struct binary *next;
   heddle_module *module; // NULL until it is loaded; linked binaries share one
   int architecture;      // of its PTX, once it is loaded
+  struct ptx_texts own;  // in place of a wrapper, for a module of the driver API
 };
 
 struct binary *binary_add(const void *wrapper); // NULL if memory runs out
@@ -17,3 +18,6 @@ void binaries_reset(void);
 
 // Sets `module`, or says why it cannot.
 cudaError_t binary_load(struct binary *binary);
+
+// The same for a binary with texts of its own, but the reason is left in heddle_error.
+heddle_status binary_link_own(struct binary *binary);

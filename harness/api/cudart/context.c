@@ -56,7 +56,7 @@ void context_report_unchecked(void) {
 // ---- Errors ----
 
 cudaError_t raise_error(cudaError_t error) {
-  if (error != cudaSuccess) last_error = error;
+  if (error != cudaSuccess && !driver_is_calling()) last_error = error;
   return error;
 }
 
@@ -73,7 +73,7 @@ cudaError_t raise_aloud(cudaError_t error, const char *format, ...) {
 
 // For a launch that any GPU would refuse: a program that checks for that needs no message.
 cudaError_t raise_for_launch(cudaError_t error, const char *format, ...) {
-  if (unchecked_launch.why[0]) return raise_error(error);
+  if (unchecked_launch.why[0] || driver_is_calling()) return raise_error(error);
   char message[MESSAGE_BYTES / 2];
   va_list arguments;
   va_start(arguments, format);
@@ -144,7 +144,10 @@ void context_expect_exit(void) {
   if (!is_expected) is_expected = atexit(context_finish) == 0;
 }
 
-void context_forget_fault(void) { fault = last_error = cudaSuccess; }
+void context_forget_fault(void) {
+  fault = cudaSuccess;
+  if (!driver_is_calling()) last_error = cudaSuccess;
+}
 
 cudaError_t cudaPeekAtLastError(void) {
   LOCK();
@@ -196,12 +199,16 @@ __attribute__((destructor)) static void close_gpu(void) {
   open_error = cudaErrorCudartUnloading;
 }
 
-cudaError_t context_opened(void) { return raise_error(open_error); }
+cudaError_t context_opened(void) {
+  driver_follow_runtime(RUNTIME_ASKS);
+  return raise_error(open_error);
+}
 
 cudaError_t context_usable(void) {
   CHECK(context_opened());
   if (background_is_calling())
     return raise_aloud(cudaErrorNotPermitted, "a stream's host function may make no CUDA call");
+  driver_follow_runtime(RUNTIME_WORKS);
   return raise_error(fault);
 }
 

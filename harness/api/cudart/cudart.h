@@ -67,6 +67,20 @@ void context_report_unchecked(void);
 uint64_t gpu_property(const char *name);
 cudaError_t check_device(int device);
 
+// ---- per_thread.c ----
+
+extern _Thread_local bool null_stream_is_per_thread; // during this call
+
+// ---- The driver API's contexts, in harness/api/cuda/context.c ----
+
+// Whether this thread is within a cu... call, whose errors are not the runtime's last error.
+bool driver_is_calling(void);
+
+// The runtime starts the driver, and makes the primary context current, as it needs them.
+enum runtime_use { RUNTIME_ASKS, RUNTIME_WORKS, RUNTIME_CHOOSES_DEVICE };
+void driver_follow_runtime(enum runtime_use use);
+void driver_reset(void); // after the runtime's own reset
+
 // ---- output.c ----
 
 heddle_printer output_hold;

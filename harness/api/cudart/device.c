@@ -41,11 +41,14 @@ cudaError_t cudaGetDevice(int *device) {
 
 cudaError_t cudaSetDevice(int device) {
   ENTER_QUERY();
-  return check_device(device);
+  CHECK(check_device(device));
+  driver_follow_runtime(RUNTIME_CHOOSES_DEVICE);
+  return cudaSuccess;
 }
 
 cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
-  CHECK(cudaSetDevice(device));
+  ENTER_QUERY();
+  CHECK(check_device(device));
   return flags ? cudaSetDeviceFlags(device_flags) : cudaSuccess;
 }
 
@@ -55,14 +58,16 @@ cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *wanted) {
 }
 
 cudaError_t cudaDeviceGetPCIBusId(char *text, int size, int device) {
-  CHECK(cudaSetDevice(device));
+  ENTER_QUERY();
+  CHECK(check_device(device));
   REQUIRE(text && size > 0, cudaErrorInvalidValue);
   (void)snprintf(text, (size_t)size, "0000:00:00.0");
   return cudaSuccess;
 }
 
 cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
-  CHECK(cudaSetDevice(device));
+  ENTER_QUERY();
+  CHECK(check_device(device));
   CHECK(check_device(peer));
   return give(can, 0);
 }
@@ -166,6 +171,7 @@ cudaError_t cudaDeviceReset(void) {
   streams_reset();
   events_reset();
   registry_reset();
+  driver_reset();
   return cudaSuccess;
 }
 

@@ -16,6 +16,8 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
     return raise_aloud(cudaErrorNotSupported,
                        "launches nest more than %zu deep in one another's arguments",
                        COUNT_OF(pushed));
+  // The stub that clang writes calls cudaLaunchKernel by its plain name.
+  if (!stream && null_stream_is_per_thread) stream = cudaStreamPerThread;
   pushed[pushed_count++] = (cudaLaunchConfig_t){grid, block, shared_bytes, stream, NULL, 0};
   return 0;
 }

@@ -44,6 +44,8 @@ static cudaError_t find_per_thread(cudaStream_t *stream) {
 
 cudaError_t find_stream(cudaStream_t *stream) {
   ENTER();
+  if (null_stream_is_per_thread && (!*stream || *stream == SYNCHRONOUS))
+    *stream = cudaStreamPerThread;
   if (*stream == cudaStreamPerThread) return find_per_thread(stream);
   if (!*stream || *stream == cudaStreamLegacy || *stream == SYNCHRONOUS)
     *stream = &legacy;

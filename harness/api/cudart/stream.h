@@ -6,7 +6,8 @@
 
 struct CUstream_st {
   struct table_entry entry;
-  struct stream own; // the legacy stream's is the GPU's
+  struct CUctx_st *context; // if the driver API made it
+  struct stream own;        // the legacy stream's is the GPU's
   int priority;
 };
 

@@ -5,6 +5,7 @@
 #ifndef __CUDA_RUNTIME_API_H__
 #define __CUDA_RUNTIME_API_H__ // programs test for this name
 #include "driver_types.h"
+#include "heddle/per_thread.h"
 #include "surface_types.h"
 #include "texture_types.h"
 
@@ -250,6 +251,15 @@ __host__ __device__ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWit
     int *blocks, const void *function, int block_threads, size_t shared_bytes, unsigned flags);
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, const void *function,
                                                       int blocks, int block_threads);
+
+// These lead to the driver API, in cuda.h.
+cudaError_t cudaGetFuncBySymbol(cudaFunction_t *function, const void *symbol);
+cudaError_t cudaGetDriverEntryPoint(const char *name, void **call, unsigned long long flags,
+                                    enum cudaDriverEntryPointQueryResult *status __HEDDLE_OR(NULL));
+cudaError_t
+cudaGetDriverEntryPointByVersion(const char *name, void **call, unsigned version,
+                                 unsigned long long flags,
+                                 enum cudaDriverEntryPointQueryResult *status __HEDDLE_OR(NULL));
 
 // A compiler turns kernel<<<...>>>(...) into a push, and a call of a stub that pops and launches.
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes __HEDDLE_OR(0),

@@ -51,10 +51,12 @@ def assemble(top: Path) -> None:
 
     # A linker script may stand for an archive, so that a static link gets the shared runtime.
     write(top / "lib64/libcudart_static.a", f"INPUT({RUNTIME})\n")
-    for name in ("cudadevrt", "culibos", "cuda", "nvToolsExt"):
+    for name in ("cudadevrt", "culibos", "nvToolsExt"):
         write(top / f"lib64/lib{name}.a", EMPTY_ARCHIVE)
-    for name in ("libcudart.so", RUNTIME):
+    for name in ("libcudart.so", RUNTIME, "libcuda.so", "libcuda.so.1"):
         (top / "lib64" / name).symlink_to(f"../../../{RUNTIME}")
+    (top / "lib64/stubs").mkdir()
+    (top / "lib64/stubs/libcuda.so").symlink_to("../libcuda.so")
     (top / "lib").symlink_to("lib64")
 
 

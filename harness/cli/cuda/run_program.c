@@ -16,7 +16,7 @@
 struct executable {
   struct words libraries;
   bool has_rpath;
-  bool loads_driver; // as NVIDIA's static runtime does
+  bool has_static_runtime; // NVIDIA's, which loads the driver and names the runtime's errors
 };
 
 static void read_dynamic_section(struct executable *executable, Elf *elf, Elf_Data *data,
@@ -45,7 +45,8 @@ static struct executable inspect(const char *path) {
     if (!data || !gelf_getshdr(section, &header)) continue;
     if (header.sh_type == SHT_DYNAMIC) read_dynamic_section(&executable, elf, data, header.sh_link);
     if (header.sh_type == SHT_PROGBITS && header.sh_flags & SHF_ALLOC)
-      executable.loads_driver |= holds(data, "libcuda.so.1") && holds(data, "cuDriverGetVersion");
+      executable.has_static_runtime |=
+          holds(data, "libcuda.so.1") && holds(data, "cudaErrorInsufficientDriver");
   }
   elf_end(elf);
   if (file >= 0) close(file);
@@ -65,7 +66,7 @@ static bool can_serve(const struct executable *executable, const char *path) {
                       ". Build it again with `heddle cc`",
                       path, library);
   }
-  if (executable->loads_driver && !words_contain(&executable->libraries, RUNTIME))
+  if (executable->has_static_runtime && !words_contain(&executable->libraries, RUNTIME))
     return complain("%s holds NVIDIA's static runtime (cudart_static), which Heddle cannot "
                     "replace. Build it again with `heddle cc`, or with `nvcc -cudart shared`",
                     path);
@@ -87,7 +88,9 @@ static int run_executable(char **argv) {
   if (!can_serve(&executable, argv[0])) return STATUS_WRONG_CALL;
   prepend_to_variable("LD_LIBRARY_PATH", toolkit.libraries);
   // An RPATH, which may lead to NVIDIA's runtime, yields only to a preloaded library.
-  if (executable.has_rpath && words_contain(&executable.libraries, RUNTIME) &&
+  if (executable.has_rpath &&
+      (words_contain(&executable.libraries, RUNTIME) ||
+       words_contain(&executable.libraries, "libcuda.so.1")) &&
       !strpbrk(toolkit.libraries, " :")) {
     setenv("HEDDLE_PRELOAD_BEFORE", getenv("LD_PRELOAD") ? getenv("LD_PRELOAD") : "", true);
     prepend_to_variable("LD_PRELOAD", formatted("%s/" RUNTIME, toolkit.libraries));
