@@ -52,12 +52,12 @@ struct texture_descriptor {
 
 // A surface object is a device pointer to one of these.
 struct surface_descriptor {
-  uint32_t data, data_high;      // a pointer to the first row
-  uint32_t row_bytes;            // of texels
-  uint32_t row_pitch;            // from one row to the next: a multiple of the widest access
-  uint32_t height, slices;       // 1 for an absent dimension. Layers and faces count as slices
-  uint32_t axes;                 // 1, 2 or 3, leaving out layers and faces
-  uint32_t width, depth, layers; // with the height, what suq tells
+  uint32_t data, data_high;    // a pointer to the first row
+  uint32_t row_bytes;          // of texels
+  uint32_t row_pitch;          // from one row to the next: a multiple of the widest access
+  uint32_t height, slices;     // 1 for an absent dimension. Layers and faces count as slices
+  uint32_t axes;               // 1, 2 or 3, leaving out layers and faces
+  uint32_t width, rows, depth; // what suq tells: layers count as the next axis, and 0 is none
 };
 
 // The operands of the traps that end a bad access to a surface, far from those of enum isa_trap.

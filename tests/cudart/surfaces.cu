@@ -108,10 +108,10 @@ template <class T, bool any_shape = false> void check_accesses(Shape shape = PLA
     }
 }
 
-// Rows of 11 bytes: a wide access is still aligned, and one across a row's end spares the next.
+// Rows of 11 bytes: a wide access is still aligned, and one across a row's end is outside.
 __global__ void write_wide(cudaSurfaceObject_t s) {
   surf2Dwrite(make_uint2(0, 0), s, 0, 1);
-  surf2Dwrite(0u, s, 8, 1);
+  surf2Dwrite(0u, s, 8, 1, cudaBoundaryModeZero);
   *(int *)results = surf2Dread<signed char>(s, 8, 0);
 }
 
@@ -123,7 +123,7 @@ void check_odd_rows() {
   EXPECT(cudaMemcpyFromArray(back, image.array, 7, 0, 20, cudaMemcpyDeviceToHost) == cudaSuccess);
   EXPECT(memcmp(run, back, 20) == 0 && image.is_as_expected());
   write_wide<<<1, 1>>>(image.surface);
-  memset(&image.bytes[11], 0, 11);
+  memset(&image.bytes[11], 0, 8);
   EXPECT(result<int>(0) == 201 - 256 && image.is_as_expected());
 }
 
@@ -156,17 +156,16 @@ __global__ void query(cudaSurfaceObject_t s) {
   QUERY("width", x);
   QUERY("height", y);
   QUERY("depth", z);
-  QUERY("array_size", w);
 }
 
 void check_queries() {
   Image volume(short2(), VOLUME, 5), planes(short2(), PLANES, 7);
   query<<<1, 1>>>(volume.surface);
   uint4 found = result<uint4>(0);
-  EXPECT(found.x == 5 && found.y == 3 && found.z == 2 && found.w == 0);
+  EXPECT(found.x == 5 && found.y == 3 && found.z == 2);
   query<<<1, 1>>>(planes.surface);
   found = result<uint4>(0);
-  EXPECT(found.x == 7 && found.y == 3 && found.w == 2);
+  EXPECT(found.x == 7 && found.y == 3 && found.z == 2);
 }
 
 __global__ void paint(cudaSurfaceObject_t s, float base) {

@@ -39,8 +39,8 @@ struct target {
   struct operand happens;
 };
 
-// As on an H100, only an access's first byte must be inside; rows are padded for the rest. A 2D
-// access to a volume uses the first slice, and any other with the wrong axes does not happen.
+// As on an H100, a 2D access to a volume uses the first slice. Any other with the wrong axes does
+// not happen, and nor does one that is wider than a row.
 static struct target take_target(struct lowering *lowering, uint32_t index, uint32_t bytes) {
   struct builder *builder = &lowering->builder;
   enum boundary boundary = require_choice(lowering, "trap clamp zero");
@@ -57,8 +57,9 @@ static struct target take_target(struct lowering *lowering, uint32_t index, uint
   struct operand y = place.coordinates[1];
   struct operand height = FIELD(builder, surface, height);
   struct operand inside = truth(true);
-  struct operand nearest_x =
-      clamp_index(builder, x, true, FIELD(builder, surface, row_bytes), &inside);
+  struct operand reach =
+      with_number(builder, ISA_OP_AND, FIELD(builder, surface, row_bytes), -bytes);
+  struct operand nearest_x = clamp_index(builder, x, true, reach, &inside);
   struct operand nearest_y =
       place.axes > 1 ? clamp_index(builder, y, true, height, &inside) : immediate(0);
   struct operand nearest_z =
@@ -74,6 +75,7 @@ static struct target take_target(struct lowering *lowering, uint32_t index, uint
     x = with_number(builder, ISA_OP_AND, nearest_x, -bytes);
     y = nearest_y;
     z = nearest_z;
+    suits = join_predicates(builder, ISA_COMBINE_AND, suits, negated(is_zero(builder, reach)));
   }
 
   struct operand row = binary(builder, ISA_OP_IADD, wide_product(builder, z, height, false).low, y);
@@ -130,10 +132,10 @@ static void lower_surface_reduction(struct lowering *lowering) {
 }
 
 static void lower_surface_query(struct lowering *lowering) {
-  static const size_t fields[] = {
-      offsetof(struct surface_descriptor, width), offsetof(struct surface_descriptor, height),
-      offsetof(struct surface_descriptor, depth), offsetof(struct surface_descriptor, layers)};
-  size_t field = fields[require_choice(lowering, "width height depth array_size")];
+  static const size_t fields[] = {offsetof(struct surface_descriptor, width),
+                                  offsetof(struct surface_descriptor, rows),
+                                  offsetof(struct surface_descriptor, depth)};
+  size_t field = fields[require_choice(lowering, "width height depth")];
   take_type(lowering, BITS, 32);
   struct wide surface = read_address(lowering, take_argument(lowering, 1), ISA_SPACE_GLOBAL).base;
   set_word_result(lowering, load_field(&lowering->builder, surface, field));

@@ -9,7 +9,6 @@ void surfaces_reset(void) { table_clear(&surfaces); }
 static struct surface_descriptor describe(cudaArray_const_t array) {
   bool is_volume = array->declared.depth && !(array->flags & (cudaArrayLayered | cudaArrayCubemap));
   uint32_t slices = (uint32_t)array->size.depth;
-  uint32_t slices_in_layer = array->flags & cudaArrayCubemap ? CUBE_FACES : 1;
   return (struct surface_descriptor){
       .data = (uint32_t)(uintptr_t)array->rows.ptr,
       .data_high = (uint32_t)((uintptr_t)array->rows.ptr >> 32),
@@ -19,8 +18,8 @@ static struct surface_descriptor describe(cudaArray_const_t array) {
       .slices = slices,
       .axes = (array->declared.height ? 2U : 1U) + is_volume,
       .width = (uint32_t)array->size.width,
-      .depth = is_volume ? slices : 1,
-      .layers = array->flags & cudaArrayLayered ? slices / slices_in_layer : 0,
+      .rows = (uint32_t)(array->declared.height ? array->declared.height : array->declared.depth),
+      .depth = array->declared.height ? (uint32_t)array->declared.depth : 0,
   };
 }
 

@@ -20,7 +20,10 @@ __global__ void touch(cudaSurfaceObject_t s, Case c, unsigned *out) {
   if (c.access == READ_3D) *out = surf3Dread<unsigned>(s, c.x, c.y, c.z, c.mode);
   if (c.access == READ_LAYER) *out = surf2DLayeredread<unsigned>(s, c.x, c.y, c.z, c.mode);
   if (c.access == WRITE_2D) surf2Dwrite(1u, s, c.x, c.y, c.mode);
-  if (c.access == READ_WIDE) *out = surf2Dread<uint2>(s, c.x, c.y, c.mode).x;
+  if (c.access == READ_WIDE) {
+    uint2 pair = surf2Dread<uint2>(s, c.x, c.y, c.mode);
+    *out = pair.x + pair.y;
+  }
 }
 
 void run(const Case &c) {
