@@ -327,5 +327,6 @@ return mix(hash, item.a + item.b + u64(item.c) + item.d + bits(item.e));
 def program(seeds: range) -> str:
     starts = ["start_far", "start", "start"]
     checks = "".join(f"  failed += !AGREES(seed{seed}, {starts[seed % 3]});\n" for seed in seeds)
-    main = f"int main() {{\n  int failed = 0;\n{checks}  return failed != 0;\n}}\n"
+    stack = "  cudaDeviceSetLimit(cudaLimitStackSize, 8192); // for recursion under -G\n"
+    main = f"int main() {{\n{stack}  int failed = 0;\n{checks}  return failed != 0;\n}}\n"
     return '#include "prelude.h"\n' + "".join(map(trial, seeds)) + main
