@@ -4,8 +4,7 @@
 
 #include "asm/ptx/parse/lexer.h"
 
-static unsigned read_target(struct workspace *workspace, const struct ptx_source *source) {
-  if (setjmp(workspace->escape)) return 0;
+static unsigned find_target(struct workspace *workspace, const struct ptx_source *source) {
   struct lexer lexer = lexer_open(workspace, (struct place){source, 1}, source->text);
   while (lexer.kind != TOKEN_END && !lexer_accept_dotted(&lexer, "target")) lexer_advance(&lexer);
   do {
@@ -13,6 +12,11 @@ static unsigned read_target(struct workspace *workspace, const struct ptx_source
     if (!strncmp(name.start, "sm_", 3)) return (unsigned)strtoul(name.start + 3, NULL, 10);
   } while (lexer_accept_mark(&lexer, ','));
   return 0;
+}
+
+static unsigned read_target(struct workspace *workspace, const struct ptx_source *source) {
+  if (setjmp(workspace->escape)) return 0;
+  return find_target(workspace, source);
 }
 
 unsigned ptx_target(const char *text) {
