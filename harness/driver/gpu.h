@@ -54,7 +54,8 @@ struct run {
   uint64_t cycles;
   double host_seconds;
   struct progress progress;
-  uint32_t blocks_done, quiet_slices; // the second counts those since the first changed
+  uint32_t blocks_done, read_bytes;
+  uint32_t quiet_slices; // since either of those changed
   bool polls, has_explained, must_stop;
 };
 

@@ -21,7 +21,13 @@ static heddle_status follow_progress(heddle_gpu *gpu) {
   TRY(gpu_read_registers(gpu, ISA_HOST_BLOCKS_DONE, &done, 1));
   TRY(gpu_read_registers(gpu, ISA_HOST_CHIP_COUNTERS + 2 * ISA_CHIP_COUNTER_CYCLES, cycles, 2));
   run->cycles = (uint64_t)cycles[1] << 32 | cycles[0];
-  run->quiet_slices = done == run->blocks_done ? run->quiet_slices + 1 : 0;
+  uint32_t read_bytes = 0; // a kernel that only spins finds its few words in the caches
+  if (run->polls)
+    TRY(gpu_read_registers(gpu, ISA_HOST_CHIP_COUNTERS + 2 * ISA_CHIP_COUNTER_DRAM_READ_BYTES,
+                           &read_bytes, 1));
+  bool is_quiet = done == run->blocks_done && read_bytes == run->read_bytes;
+  run->quiet_slices = is_quiet ? run->quiet_slices + 1 : 0;
+  run->read_bytes = read_bytes;
   run->blocks_done = done;
   if (run->quiet_slices == SPINNING_SLICES) run->polls = kernel_may_wait(gpu->launch.code);
   if (!progress_is_due(&run->progress)) return HEDDLE_OK;
@@ -44,7 +50,7 @@ bool run_has_stalled(const heddle_gpu *gpu) {
 void run_explain_stall(heddle_gpu *gpu, const struct work *next) {
   struct run *run = &gpu->run;
   const struct launch *launch = &gpu->launch;
-  if (run->has_explained) return;
+  if (run->has_explained || launch->code->needs_heap) return; // malloc's search looks like polling
   const uint64_t resident = launch_resident_blocks(gpu, launch);
   struct diagnostic why = {""};
   if (next)
