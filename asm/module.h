@@ -65,6 +65,7 @@ struct kernel {
   uint32_t units;             // a bit for each enum isa_unit that the code needs
   bool needs_stack;           // it recurses, or calls through a pointer
   bool needs_print_buffer, needs_heap;
+  bool needs_launch_buffer; // it calls the device runtime. An ELF file cannot hold such a kernel
 
   char **files;
   size_t file_count;

@@ -52,10 +52,11 @@ void heddle_reset(heddle_gpu *gpu);
 
 // Any setting of the configuration ("sms"), or "memory_bytes", "free_bytes", "max_block_threads",
 // "clock_hz", "now" (cycles spent on launches and copies), "stack_bytes", "heap_bytes",
-// "print_bytes".
+// "print_bytes", "pending_launches".
 heddle_status heddle_property(const heddle_gpu *gpu, const char *name, uint64_t *value);
 
-// Sets "stack_bytes" (a thread's), "heap_bytes" (for malloc) or "print_bytes" (for printf).
+// Sets "stack_bytes" (a thread's), "heap_bytes" (for malloc), "print_bytes" (for printf) or
+// "pending_launches" (that kernels have made).
 heddle_status heddle_set_limit(heddle_gpu *gpu, const char *name, uint64_t value);
 
 // Loads assembly, PTX or ELF, which it tells apart by content. `name` stands for the file in

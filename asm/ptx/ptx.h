@@ -44,6 +44,11 @@ const struct module *ptx_module(const struct ptx_program *program);
 bool ptx_check_variable(const struct ptx_program *program, const char *name,
                         struct diagnostic *diagnostic);
 
+// Gives each kernel of ptx_module the address by which device code launches it, which is a small
+// number; or 0 if nothing takes its address.
+bool ptx_find_kernel_addresses(const struct ptx_program *program, uint32_t *addresses,
+                               struct diagnostic *diagnostic);
+
 // Translates the kernel at that index of ptx_module; the caller clears `kernel` with kernel_clear.
 // It leaves the program unchanged, so a kernel can be translated again with other options.
 bool ptx_translate_kernel(const struct ptx_program *program, size_t index,

@@ -6,5 +6,5 @@ $(PTX_LIBRARY): $(sort $(wildcard asm/ptx/library/*.ptx))
 	@mkdir -p $(@D)
 	cat $^ > $@
 
-$(call objects,asm/ptx/parse/program.c): $(PTX_LIBRARY)
+$(call objects,asm/ptx/parse/program.c): $(PTX_LIBRARY) asm/ptx/device_runtime.ptx
 HOST_FLAGS += -DPTX_LIBRARY_PATH='"$(PTX_LIBRARY)"'

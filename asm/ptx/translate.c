@@ -192,6 +192,12 @@ bool ptx_translate_all(const struct ptx_program *program, const struct ptx_optio
     translated =
         translate_kernel(program, i, options, &module->kernels[i], &used_bytes, diagnostic);
     module->kernel_count += translated;
+    if (translated && module->kernels[i].needs_launch_buffer)
+      translated = diagnose(diagnostic,
+                            "%s:%u: '%s' uses dynamic parallelism, which an ELF file cannot hold: "
+                            "load the PTX itself",
+                            program->kernels.at[i]->place.source->name,
+                            program->kernels.at[i]->place.line, module->kernels[i].name);
   }
   if (!translated) module_clear(module);
   return translated;

@@ -149,9 +149,12 @@ static const char *read_source(const struct job *job, struct words command) {
   const char *said = read_whole_file(messages);
   if (said) fputs(said, stderr);
   if (is_read) return code;
-  if (said && strstr(said, "reference to __global__ function")) // which does not name the feature
-    complain("%s: Heddle does not support launching a kernel from a kernel (dynamic parallelism): "
-             "launch it from the host",
+  if (said &&
+      (strstr(said, "reference to __global__ function") || strstr(said, "__heddle_launch") ||
+       strstr(said, "__HEDDLE_KERNEL") || strstr(said, "'__cudaPushCallConfiguration'")))
+    complain("%s: with clang, a launch from a kernel (dynamic parallelism) must be written outside "
+             "any macro, name one kernel with all its template's arguments, and give every "
+             "argument. Otherwise use --nvcc",
              job->source);
   else
     suggest_nvcc(job);

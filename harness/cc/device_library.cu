@@ -100,8 +100,9 @@ DEFINE(const void *, memchr)(const unsigned char *bytes, int wanted, size_t coun
 // ---- The runtime's calls ----
 
 DEFINE(cudaError_t, cudaMalloc)(void **pointer, size_t bytes) {
+  if (!bytes) return cudaErrorInvalidValue;
   *pointer = malloc(bytes);
-  return *pointer || !bytes ? cudaSuccess : cudaErrorMemoryAllocation;
+  return *pointer ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
 DEFINE(cudaError_t, cudaFree)(void *pointer) { return free(pointer), cudaSuccess; }

@@ -152,12 +152,19 @@ static heddle_status choose_threads(heddle_gpu *gpu, const char *text) {
   return HEDDLE_OK;
 }
 
+enum {
+  LEAST_PENDING_LAUNCHES = 32,
+  DEFAULT_PENDING_LAUNCHES = 2048,
+  MOST_PENDING_LAUNCHES = 1 << 24
+};
+
 static void set_default_limits(heddle_gpu *gpu) {
   uint64_t share = memory_bytes(gpu) / 16;
   // Every thread that the chip can hold has a stack, and together they take at most a quarter.
   uint64_t stack = 4 * share / ((uint64_t)gpu->config.sms * gpu->config.warps * ISA_WARP_SIZE);
   gpu->stack_bytes = stack < DEFAULT_STACK_BYTES ? stack : DEFAULT_STACK_BYTES;
   gpu->heap_bytes = gpu->print_bytes = share < DEFAULT_BUFFER_BYTES ? share : DEFAULT_BUFFER_BYTES;
+  gpu->pending_launches = DEFAULT_PENDING_LAUNCHES;
 }
 
 static heddle_status configure(heddle_gpu *gpu, const char *const *given) {
@@ -254,6 +261,7 @@ heddle_status heddle_property(const heddle_gpu *gpu, const char *name, uint64_t 
       {"stack_bytes", gpu->stack_bytes},
       {"heap_bytes", gpu->heap_bytes},
       {"print_bytes", gpu->print_bytes},
+      {"pending_launches", gpu->pending_launches},
   };
   for (size_t i = 0; i < COUNT_OF(properties); i++)
     if (!strcmp(properties[i].name, name)) {
@@ -271,7 +279,14 @@ static heddle_status set_within(uint64_t *limit, const char *name, uint64_t valu
   if (value > most)
     return fail(HEDDLE_WRONG_CALL, "%s cannot be %s: the most is %s", name, with_commas(value).text,
                 with_commas(most).text);
-  *limit = round_up(value < least ? least : value, ISA_LOCAL_GRANULE);
+  *limit = value < least ? least : value;
+  return HEDDLE_OK;
+}
+
+static heddle_status set_bytes(uint64_t *limit, const char *name, uint64_t value, uint64_t least,
+                               uint64_t most) {
+  TRY(set_within(limit, name, value, least, most));
+  *limit = round_up(*limit, ISA_LOCAL_GRANULE);
   return HEDDLE_OK;
 }
 
@@ -282,15 +297,18 @@ heddle_status heddle_set_limit(heddle_gpu *gpu, const char *name, uint64_t value
   const uint64_t most = memory_bytes(gpu) < counted ? memory_bytes(gpu) : counted;
   TRY(heddle_wait(gpu));
   queue_settle(gpu, SETTLE_WHOLLY);
+  if (!strcmp(name, "pending_launches"))
+    return set_within(&gpu->pending_launches, name, value, LEAST_PENDING_LAUNCHES,
+                      MOST_PENDING_LAUNCHES);
   if (!strcmp(name, "stack_bytes"))
-    return set_within(&gpu->stack_bytes, name, value, 0, ISA_MAX_LOCAL_BYTES);
+    return set_bytes(&gpu->stack_bytes, name, value, 0, ISA_MAX_LOCAL_BYTES);
   if (!strcmp(name, "print_bytes")) {
     memory_release(gpu, &gpu->print_buffer);
-    return set_within(&gpu->print_bytes, name, value, LEAST_BUFFER_BYTES, most);
+    return set_bytes(&gpu->print_bytes, name, value, LEAST_BUFFER_BYTES, most);
   }
   if (strcmp(name, "heap_bytes") != 0)
     return fail(HEDDLE_WRONG_CALL, "a GPU has no limit '%s'", name);
   if (gpu->heaps[0] || gpu->heaps[1])
     return fail(HEDDLE_WRONG_CALL, "set the heap's size before the first kernel that uses it");
-  return set_within(&gpu->heap_bytes, name, value, LEAST_BUFFER_BYTES, most);
+  return set_bytes(&gpu->heap_bytes, name, value, LEAST_BUFFER_BYTES, most);
 }

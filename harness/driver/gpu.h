@@ -44,6 +44,7 @@ struct heddle_module {
   const struct allocation *storage;     // NULL until its segments are in DRAM
   uint64_t segment_base[SEGMENT_COUNT]; // the bank's copy lies just below the constants
   bool has_large_parameters;            // which follow them
+  struct launch_buffer *launch_buffer;  // NULL until one of its kernels may launch another
 };
 
 // How the launch that is running, or the last one, has fared.
@@ -104,7 +105,8 @@ struct heddle_gpu {
   // own, which lays out its heap in its own way, and so gets the second.
   const struct allocation *heaps[2], *print_buffer;
   uint64_t stack_bytes, heap_bytes, print_bytes;
-  heddle_printer *printer; // NULL for standard output
+  uint64_t pending_launches; // the most that kernels may have made
+  heddle_printer *printer;   // NULL for standard output
   void *printer_context;
   void (*before_interrupt)(void); // or NULL; for a printer that holds text back
 
@@ -188,6 +190,7 @@ heddle_status copy_perform(heddle_gpu *, const struct work *, uint32_t stream);
 heddle_status await_look(heddle_gpu *, const struct await *, bool *is_over);
 
 heddle_status launch_provide(heddle_gpu *, struct work *);
+heddle_status launch_provide_buffers(heddle_gpu *, struct launch *); // its heap and print buffer
 heddle_status launch_start(heddle_gpu *, const struct work *, uint32_t stream);
 heddle_status run_begin(heddle_gpu *);
 bool run_on(heddle_gpu *); // false once the launch has ended, in any way

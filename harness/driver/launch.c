@@ -5,7 +5,7 @@
 #include "asm/base/array.h"
 #include "asm/ptx/device_library.h"
 #include "asm/usage.h"
-#include "harness/driver/gpu.h"
+#include "harness/driver/launch_buffer.h"
 #include "isa/occupancy.h"
 
 static uint32_t thread_count(heddle_dim3 block) { return block.x * block.y * block.z; }
@@ -170,11 +170,16 @@ static heddle_status find_top(heddle_gpu *gpu, const struct launch *launch, uint
   return HEDDLE_OK;
 }
 
+heddle_status launch_provide_buffers(heddle_gpu *gpu, struct launch *launch) {
+  if (launch->code->needs_heap) TRY(find_heap(gpu, launch));
+  return launch->code->needs_print_buffer ? print_buffer_provide(gpu) : HEDDLE_OK;
+}
+
 static heddle_status provide(heddle_gpu *gpu, struct work *work) {
   struct launch *launch = &work->launch;
   TRY(module_place(launch->kernel->module));
-  if (launch->code->needs_heap) TRY(find_heap(gpu, launch));
-  if (launch->code->needs_print_buffer) TRY(print_buffer_provide(gpu));
+  TRY(launch_provide_buffers(gpu, launch));
+  if (launch->code->needs_launch_buffer) TRY(children_provide(launch->kernel->module));
   TRY(bank_check_reach(gpu, launch, work->bytes));
   return find_top(gpu, launch, &(uint64_t){0}, &(uint64_t){0});
 }
@@ -250,6 +255,7 @@ static void announce(heddle_gpu *gpu, const struct launch *launch) {
 
 static heddle_status start(heddle_gpu *gpu, const struct launch *launch) {
   if (launch->code->needs_print_buffer) TRY(print_buffer_empty(gpu));
+  if (launch->code->needs_launch_buffer) TRY(children_expect(launch->kernel->module));
   TRY(bank_write(gpu, launch, gpu->run.parameters));
   TRY(seed_shared_memory(gpu, launch));
   TRY(describe_to_device(gpu, launch));

@@ -6,7 +6,7 @@
 #include "asm/elf.h"
 #include "asm/limits.h"
 #include "asm/ptx/ptx.h"
-#include "harness/driver/gpu.h"
+#include "harness/driver/launch_buffer.h"
 
 enum { SEGMENT_ALIGNMENT = 4096 };
 
@@ -134,6 +134,7 @@ void heddle_unload(heddle_module *module) {
   *link = module->next;
   gpu->resident_code = NULL;
 
+  launch_buffer_free(module);
   memory_release(gpu, &module->storage);
   for (size_t k = 0; module->kernels && k < module->contents->kernel_count; k++)
     free_kernel(&module->kernels[k]);

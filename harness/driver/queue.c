@@ -3,7 +3,7 @@
 
 #include "asm/base/progress.h"
 #include "harness/driver/background.h"
-#include "harness/driver/gpu.h"
+#include "harness/driver/launch_buffer.h"
 
 // How long the device keeps its order for a host function, which may be waiting for later work.
 static const double CALL_PATIENCE_SECONDS = 0.25;
@@ -221,6 +221,7 @@ static void run_slice(heddle_gpu *gpu) {
     if (queue->waiters && run_has_stalled(gpu)) run_explain_stall(gpu, first_in_line(queue));
     return;
   }
+  if (children_start_next(gpu)) return;
   struct command *command = queue->running;
   queue->running = NULL;
   leave_engine(gpu, command);

@@ -64,6 +64,10 @@ void run_explain_stall(heddle_gpu *gpu, const struct work *next) {
            "\n  if it waits for all its %s blocks, it will never end: only %s fit the chip at "
            "once, so launch fewer, or add SMs",
            with_commas(block_count(launch->grid)).text, with_commas(resident).text);
+  if (launch->code->needs_launch_buffer)
+    append(&why,
+           "\n  if it waits for a kernel that it launched, it will never end: a child starts once "
+           "its parent has ended, so move what follows the wait into a tail launch");
   if (gpu->is_shared && gpu->memory.chunks && gpu->kind->has_rtl)
     append(&why, "\n  if it waits for the host, it will never end: while there is managed memory, "
                  "a launch holds the host up, so use pinned memory in its place");

@@ -208,12 +208,13 @@ class Building(InFolder):
                 self.assertIn(cause, self.call(HEDDLE, "cc", *arguments, status=2).stderr)
 
     def test_what_is_unsupported_is_refused_by_name(self) -> None:
+        deduced_child = "template <class T> __global__ void k(T x) { k<<<1, 1>>>(1); }"
         for name, text, cause in (
             ("a.c", "#include <cublas_v2.h>", "does not support cuBLAS"),
             ("a.c", "#include <thrust/sort.h>", "Thrust under clang: build with"),
             ("a.cu", "int x = cudaBindTexture();", "does not support texture references"),
             ("a.cu", "__device__ int f();\n__global__ void k() { f(); }", "-rdc=true"),
-            ("a.cu", "__global__ void k() { k<<<1, 1>>>(); }", "dynamic parallelism"),
+            ("a.cu", deduced_child, "dynamic parallelism"),
         ):
             with self.subTest(text):
                 source = self.write(name, text)

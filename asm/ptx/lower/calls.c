@@ -202,11 +202,16 @@ static const struct argument *take_optional_list(struct lowering *lowering, uint
 }
 
 static void check_callable(struct lowering *lowering, const struct symbol *function) {
-  if (text_starts_with(function->name, "cudaLaunchDevice") ||
-      text_starts_with(function->name, "__cudaCDP") ||
-      (function->defined && function->definition->is_kernel))
+  if (function->defined && function->definition->is_kernel)
+    refuse_statement(lowering, "'%.*s' is a kernel, which is launched and not called",
+                     TEXT_ARGUMENT(function->name));
+  const bool is_supplied = function->defined && function->definition->unit->is_library;
+  const bool is_unprefixed = text_starts_with(function->name, "cudaLaunchDevice") ||
+                             text_starts_with(function->name, "cudaGetParameterBuffer");
+  if ((is_runtime_call(function) && !is_supplied) || is_unprefixed)
     refuse_statement(lowering,
-                     "dynamic parallelism ('%.*s') is not supported; launch from the host",
+                     "'%.*s' is not supported in a kernel; docs/cuda.md lists the calls of dynamic "
+                     "parallelism that are",
                      TEXT_ARGUMENT(function->name));
   if (!function->defined)
     refuse_statement(

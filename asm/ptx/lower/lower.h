@@ -33,8 +33,9 @@ struct lowering {
   struct translation *translation;
   struct body **bodies; // by the function's index, once read
   LIST(struct shared_variable) shared_variables;
-  uint32_t dynamic_alignment;  // 0 until dynamic shared memory is named
-  uint32_t inlined_statements; // in the function being built
+  uint32_t dynamic_alignment;   // 0 until dynamic shared memory is named
+  uint32_t inlined_statements;  // in the function being built
+  uint32_t last_error_distance; // in the kernel's frame; 0 until the device runtime needs it
   struct instance *instance;
 
   // A statement is refused unless its rule takes every suffix and argument.
@@ -59,6 +60,10 @@ void lower_instance(struct lowering *lowering, const struct symbol *function,
 struct function *require_function(struct lowering *lowering, const struct symbol *symbol);
 void start_block(struct lowering *lowering, struct block *block);
 void continue_unreachable(struct lowering *lowering); // after a terminator
+
+// device_runtime.c
+struct wide launch_buffer_pointer(struct lowering *lowering);
+struct operand last_error_address(struct lowering *lowering);
 
 // stack.c
 void open_stack(struct lowering *lowering, const struct body *body); // as an instance starts

@@ -112,6 +112,8 @@ struct wide read_special_register(struct lowering *lowering, const struct argume
     if (text_is(name, "%gridid")) return bank_pair(ISA_BANK_LAUNCH);
     if (text_is(name, "%heddle_print_buffer")) return print_buffer(lowering);
     if (text_is(name, "%heddle_heap")) return heap(lowering);
+    if (text_is(name, "%heddle_launch_buffer")) return launch_buffer_pointer(lowering);
+    if (text_is(name, "%heddle_last_error")) return wide_of(last_error_address(lowering));
     word = read_scalar(lowering, name);
     if (!word.kind && reads_as_zero(name)) word = immediate(0);
   } else if (lane_named(component) >= 0) {

@@ -4,12 +4,15 @@
 
 #include "asm/ptx/parse/syntax.h"
 
-// The files of asm/ptx/library/, joined by the build.
+// The files of asm/ptx/library/, joined by the build; and the device runtime.
 __asm__(".pushsection .rodata\n"
         "ptx_library_text: .incbin \"" PTX_LIBRARY_PATH "\"\n"
         ".byte 0\n"
+        "ptx_runtime_text: .incbin \"asm/ptx/device_runtime.ptx\"\n"
+        ".byte 0\n"
         ".popsection\n");
 extern const char ptx_library_text[] __attribute__((visibility("hidden")));
+extern const char ptx_runtime_text[] __attribute__((visibility("hidden")));
 
 static void add_text(struct ptx_program *program, struct ptx_source source, bool is_library) {
   struct workspace *workspace = &program->workspace;
@@ -25,11 +28,21 @@ static void add_text(struct ptx_program *program, struct ptx_source source, bool
   parse_text_unit(program, unit);
 }
 
+static bool declares_device_runtime(const struct ptx_program *program) {
+  for (uint32_t i = 0; i < program->functions.count; i++)
+    if (is_runtime_call(program->functions.at[i])) return true;
+  return false;
+}
+
 static bool read_program(struct ptx_program *program, const struct ptx_source *sources,
                          size_t count) {
   if (setjmp(program->workspace.escape)) return false;
-  program->units = NEW(&program->workspace, struct text_unit, count + 1);
+  program->units = NEW(&program->workspace, struct text_unit, count + 2);
   for (size_t i = 0; i < count; i++) add_text(program, sources[i], false);
+  if (declares_device_runtime(program))
+    add_text(program,
+             (struct ptx_source){"device_runtime.ptx", ptx_runtime_text, strlen(ptx_runtime_text)},
+             true);
   add_text(program, (struct ptx_source){"library.ptx", ptx_library_text, strlen(ptx_library_text)},
            true);
   lay_out_module(program);
@@ -57,6 +70,29 @@ void ptx_free(struct ptx_program *program) {
 }
 
 const struct module *ptx_module(const struct ptx_program *program) { return &program->module; }
+
+static void list_addresses(const struct ptx_program *program, const bool *is_taken,
+                           uint32_t *addresses) {
+  for (uint32_t i = 0; i < program->kernels.count; i++) {
+    const struct symbol *kernel = program->kernels.at[i];
+    addresses[i] = is_taken[kernel->index] ? function_pointer(kernel) : 0;
+  }
+}
+
+static bool find_addresses(struct workspace *workspace, const struct ptx_program *program,
+                           uint32_t *addresses) {
+  if (setjmp(workspace->escape)) return false;
+  list_addresses(program, find_address_taken(workspace, program), addresses);
+  return true;
+}
+
+bool ptx_find_kernel_addresses(const struct ptx_program *program, uint32_t *addresses,
+                               struct diagnostic *diagnostic) {
+  struct workspace workspace = {.diagnostic = diagnostic};
+  bool is_read = find_addresses(&workspace, program, addresses);
+  workspace_release(&workspace);
+  return is_read;
+}
 
 static bool opens_with_version(struct workspace *workspace, const struct ptx_source *source) {
   if (setjmp(workspace->escape)) return false;

@@ -156,6 +156,10 @@ static inline uint32_t function_pointer(const struct symbol *function) {
   return function_slot(function) << FUNCTION_POINTER_SHIFT;
 }
 
+static inline bool is_runtime_call(const struct symbol *function) {
+  return text_starts_with(function->name, "__cudaCDP2");
+}
+
 // declaration.c
 struct type type_named(struct text name); // of TYPE_NONE if there is none
 bool parse_storage(struct lexer *lexer, struct symbol *pattern);

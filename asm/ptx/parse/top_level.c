@@ -271,7 +271,8 @@ static void enter_symbol(struct parser *parser, const struct symbol *declared) {
   uint32_t index = symbol->index;
   *symbol = *declared;
   symbol->index = index;
-  symbol->weak = parser->linkage == LINKAGE_WEAK;
+  // nvcc links in NVIDIA's own device runtime, which gives way to the translator's.
+  symbol->weak = parser->linkage == LINKAGE_WEAK || is_runtime_call(symbol);
   if (!symbol->refusal)
     symbol->refusal =
         workspace_try(workspace, complete_definition, &(struct completion){parser, symbol});

@@ -129,13 +129,17 @@ static const char *const limit_names[] = {
     [cudaLimitStackSize] = "stack_bytes",
     [cudaLimitPrintfFifoSize] = "print_bytes",
     [cudaLimitMallocHeapSize] = "heap_bytes",
+    [cudaLimitDevRuntimePendingLaunchCount] = "pending_launches",
 };
+
+static bool is_drivers(enum cudaLimit limit) {
+  return limit < COUNT_OF(limit_names) && limit_names[limit];
+}
 
 cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
   ENTER();
   REQUIRE(value && limit < COUNT_OF(preferences.limits), cudaErrorInvalidValue);
-  *value =
-      limit < COUNT_OF(limit_names) ? gpu_property(limit_names[limit]) : preferences.limits[limit];
+  *value = is_drivers(limit) ? gpu_property(limit_names[limit]) : preferences.limits[limit];
   return cudaSuccess;
 }
 
@@ -143,7 +147,7 @@ cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
   ENTER();
   REQUIRE(limit < COUNT_OF(preferences.limits), cudaErrorInvalidValue);
   CHECK(cudaDeviceSynchronize());
-  if (limit >= COUNT_OF(limit_names))
+  if (!is_drivers(limit))
     preferences.limits[limit] = value;
   else if (heddle_set_limit(the_gpu, limit_names[limit], value) != HEDDLE_OK)
     return raise_aloud(cudaErrorInvalidValue, "cudaDeviceSetLimit: %s", heddle_error());

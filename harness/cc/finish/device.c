@@ -61,7 +61,7 @@ static void mark_managed_variables(LLVMModuleRef module) {
 
 static bool translator_supplies(const char *name) {
   return !strcmp(name, "vprintf") || !strcmp(name, "__assertfail") || !strcmp(name, "malloc") ||
-         !strcmp(name, "free");
+         !strcmp(name, "free") || starts_with(name, "__cudaCDP2");
 }
 
 static void note_linkage(LLVMValueRef global, struct shared_names *names) {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/base/array.h"
 #include "harness/cc/finish/ir.h"
 
 // ---- Operations into calls ----
@@ -156,9 +157,30 @@ static bool lacks_function(LLVMModuleRef module, const char *prefix) {
   return false;
 }
 
+// ---- The device runtime, which the translator has ----
+
+static void use_device_runtime(LLVMModuleRef module, const char *call) {
+  LLVMValueRef declared = LLVMGetNamedFunction(module, formatted("cuda%s", call));
+  if (declared && LLVMIsDeclaration(declared)) set_name(declared, formatted("__cudaCDP2%s", call));
+}
+
+static void name_runtime_calls(LLVMModuleRef module, const struct settings *settings) {
+  static const char *const calls[] = {
+      "GetLastError",         "PeekAtLastError",       "GetErrorName",
+      "GetErrorString",       "StreamCreateWithFlags", "StreamDestroy",
+      "StreamWaitEvent",      "EventCreateWithFlags",  "EventRecord",
+      "EventRecordWithFlags", "EventDestroy",          "MemcpyAsync",
+      "MemsetAsync"};
+  for (size_t i = 0; i < COUNT_OF(calls); i++) use_device_runtime(module, calls[i]);
+  // Where nothing can ask for the last error, device_library.cu's saves the cost of keeping it.
+  if (settings->relocatable || lacks_function(module, "__cudaCDP2"))
+    use_device_runtime(module, "Malloc");
+}
+
 bool link_libraries(LLVMModuleRef module, const struct settings *settings) {
   LLVMModuleRef own = read_module(settings->own_library, true);
   if (!own) return false;
+  name_runtime_calls(module, settings);
   EACH_FUNCTION (function, module) call_for_operations(function, own);
   EACH_FUNCTION (function, module)
     if (LLVMIsDeclaration(function)) supply_declared(function, own);

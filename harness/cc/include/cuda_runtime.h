@@ -40,6 +40,7 @@
 
 #include "heddle/atomics.h"
 #include "heddle/built_in_variables.h"
+#include "heddle/child_launch.h"
 #include "heddle/dpx_intrinsics.h"
 #include "heddle/math_extras.h"
 #include "heddle/memory_intrinsics.h"

@@ -1,7 +1,7 @@
 // The functions of CUDA's runtime API that Heddle's libcudart provides. For C and C++.
 //
-// Device code may hold calls of those marked __device__. harness/cc/device_library.cu has the few
-// that work there, and any other stops the kernel that reaches it.
+// Device code may hold calls of those marked __device__. docs/cuda.md lists those that work there,
+// and any other stops the kernel that reaches it.
 #ifndef __CUDA_RUNTIME_API_H__
 #define __CUDA_RUNTIME_API_H__ // programs test for this name
 #include "driver_types.h"

@@ -121,6 +121,7 @@ const struct place *noted(const struct error *error, const char *words) {
 void mend_error(const struct error *error, struct words *flags) {
   drop_unrolling(error);
   mend_shared_variable(error);
+  mend_child(error);
   mend_function(error, flags);
   if (says(error, "attribute list cannot appear") || says(error, "misplaced attributes") ||
       says(error, "cannot be applied to types"))

@@ -2,14 +2,6 @@
 // has the macros that mark them.
 #include "harness/cc/mend/mend.h"
 
-// From the > that ends a template's arguments to the template's name.
-static const struct token *before_arguments(const struct token *token) {
-  int depth = 0;
-  do depth += is(token, ">") + 2 * is(token, ">>") - is(token, "<");
-  while (token->kind && (--token)->kind && depth);
-  return token;
-}
-
 // From a function's own name back over `Outer<T>::~`, to where an attribute may stand.
 static const struct token *start_of_name(const struct token *name) {
   if (is(name - 1, "~")) name--;

@@ -32,6 +32,10 @@
 //   __shared__ Point path[16];               whose type has a constructor, which is not run
 //   extern __shared__ int table[64];         with a size, which makes it static
 //   extern __shared__ Workspace all;         that is not an array
+//
+// children.c mends dynamic parallelism:
+//
+//   child<<<grid, block>>>(...)              in device code, and a kernel's address there
 #pragma once
 #include "harness/cc/mend/source.h"
 
@@ -57,10 +61,16 @@ const struct place *noted(const struct error *error, const char *words); // of t
 
 void mend_spellings(struct source *source);
 
+// The last of the tokens from here that together are three of `mark`; NULL if there are none.
+const struct token *three_of(const struct token *token, char mark);
+// From just after a <<< to the first token of its >>>; or NULL.
+const struct token *end_of_configuration(const struct token *token);
+
 // Each edits a source, or adds to the flags for clang, if it knows the error.
 void mend_error(const struct error *error, struct words *flags);
 void mend_function(const struct error *error, struct words *flags);
 void mend_shared_variable(const struct error *error);
+void mend_child(const struct error *error);
 
 // The same, but it changes how all templates are read, so it is for when nothing else helps.
 void mend_template(const struct error *error, struct words *flags);

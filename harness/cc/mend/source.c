@@ -110,6 +110,13 @@ const struct token *partner(const struct token *bracket) {
   return bracket;
 }
 
+const struct token *before_arguments(const struct token *token) {
+  int depth = 0;
+  do depth += is(token, ">") + 2 * is(token, ">>") + 3 * is(token, ">>>") - is(token, "<");
+  while (token->kind && (--token)->kind && depth);
+  return token;
+}
+
 const struct token *start_of_statement(const struct token *token) {
   while (token[-1].kind && token[-1].directive == token->directive &&
          !is_one_of(token - 1, "; { } :"))

@@ -31,6 +31,9 @@ bool is_word(const struct token *token);
 // The bracket that matches this ( ) [ ] { or }, or a limit.
 const struct token *partner(const struct token *bracket);
 
+// From the > that ends a template's arguments to the template's name.
+const struct token *before_arguments(const struct token *token);
+
 // The first token of the statement or declaration that this is in.
 const struct token *start_of_statement(const struct token *token);
 

@@ -5,8 +5,7 @@
 
 // ---- Launches ----
 
-// The last of the tokens from here that together are three of `mark`; NULL if there are none.
-static const struct token *three_of(const struct token *token, char mark) {
+const struct token *three_of(const struct token *token, char mark) {
   for (size_t count = 0; token->kind && !token->text[strspn(token->text, (char[]){mark, 0})];
        token++)
     if ((count += strlen(token->text)) == 3) return token;
@@ -19,21 +18,29 @@ static void close_up(struct source *source, const struct token *first, const str
     replace(source, first, last, formatted("%c%c%c", mark, mark, mark));
 }
 
-static void mend_launch(struct source *source, const struct token *opening) {
-  const struct token *token = is(opening - 1, "operator") ? NULL : three_of(opening, '<');
-  if (!token) return;
-  close_up(source, opening, token++);
-  for (const struct token *argument = token; token->kind && !is(token, ";"); token++) {
+static const struct token *past_brackets(const struct token *token) {
+  return is_one_of(token, "( {") && partner(token)->kind ? partner(token) + 1 : token + 1;
+}
+
+const struct token *end_of_configuration(const struct token *token) {
+  for (; token->kind && !is(token, ";"); token = past_brackets(token)) {
     // In `size<T> >>>`, the first mark is not yet part of the launch's end.
     const struct token *closing = three_of(token, '>');
-    if (closing && *closing[1].text != '>') {
-      close_up(source, token, closing);
-      return;
-    }
-    if (token == argument && is(token, "{")) insert_before(source, token, "dim3");
-    if (is(token, ",")) argument = token + 1;
-    if (is_one_of(token, "( {") && partner(token)->kind) token = partner(token);
+    if (closing && *closing[1].text != '>') return token;
   }
+  return NULL;
+}
+
+static void mend_launch(struct source *source, const struct token *opening) {
+  const struct token *opened = is(opening - 1, "operator") ? NULL : three_of(opening, '<');
+  if (!opened) return;
+  close_up(source, opening, opened);
+  const struct token *closing = end_of_configuration(opened + 1);
+  if (!closing) return;
+  close_up(source, closing, three_of(closing, '>'));
+  for (const struct token *token = opened + 1; token < closing; token = past_brackets(token))
+    if (is(token, "{") && (token - 1 == opened || is(token - 1, ",")))
+      insert_before(source, token, "dim3");
 }
 
 // ---- Inline assembly ----

@@ -38,11 +38,6 @@ typedef struct CUexternalSemaphore_st *cudaExternalSemaphore_t;
 typedef struct CUfunc_st *cudaFunction_t;
 typedef struct CUlib_st *cudaLibrary_t;
 
-// ---- What a kernel would launch others on ----
-
-#define cudaStreamTailLaunch ((cudaStream_t)0x3)
-#define cudaStreamFireAndForget ((cudaStream_t)0x4)
-
 #ifdef __cplusplus
 extern "C" {
 #endif
