@@ -132,6 +132,16 @@ static bool suggest_nvcc(const struct job *job) {
                   job->source);
 }
 
+// clang's own words do not name the feature.
+static bool blames_child_launch(const char *said) {
+  static const char *const signs[] = {
+      "reference to __global__ function", "call to __global__ function from",
+      "'__cudaPushCallConfiguration'", "__heddle_launch", "__HEDDLE_KERNEL"};
+  for (size_t i = 0; i < COUNT_OF(signs); i++)
+    if (strstr(said, signs[i])) return true;
+  return false;
+}
+
 // Gives the file of unoptimised code, or NULL. One mend may uncover the need for another.
 static const char *read_source(const struct job *job, struct words command) {
   enum { MOST_ROUNDS = 12 };
@@ -149,9 +159,7 @@ static const char *read_source(const struct job *job, struct words command) {
   const char *said = read_whole_file(messages);
   if (said) fputs(said, stderr);
   if (is_read) return code;
-  if (said &&
-      (strstr(said, "reference to __global__ function") || strstr(said, "__heddle_launch") ||
-       strstr(said, "__HEDDLE_KERNEL") || strstr(said, "'__cudaPushCallConfiguration'")))
+  if (said && blames_child_launch(said))
     complain("%s: with clang, a launch from a kernel (dynamic parallelism) must be written outside "
              "any macro, name one kernel with all its template's arguments, and give every "
              "argument. Otherwise use --nvcc",
