@@ -218,6 +218,7 @@ static void unload_all(heddle_gpu *gpu) {
   if (gpu->is_shared) queue_finish(gpu);
   if (!TAILQ_EMPTY(&gpu->queue.pending)) (void)heddle_wait(gpu);
   while (gpu->modules) heddle_unload(gpu->modules);
+  graphs_forget(gpu, NULL);
 }
 
 void heddle_reset(heddle_gpu *gpu) {

@@ -8,6 +8,7 @@
 #include "asm/module.h"
 #include "harness/devices/device_kind.h"
 #include "harness/driver/address_space.h"
+#include "harness/driver/graph.h"
 #include "harness/driver/stream.h"
 #include "harness/heddle.h"
 #include "harness/inspect/inspection.h"
@@ -98,6 +99,7 @@ struct heddle_gpu {
   bool is_shared; // by a CUDA program's threads, under the lock, with threads of its own
   struct queue queue;
   struct streams streams;
+  struct graphs graphs;
   uint64_t now; // the cycle that the device's present command has reached
 
   struct memory memory;

@@ -133,6 +133,7 @@ void heddle_unload(heddle_module *module) {
   while (*link != module) link = &(*link)->next;
   *link = module->next;
   gpu->resident_code = NULL;
+  graphs_forget(gpu, module);
 
   launch_buffer_free(module);
   memory_release(gpu, &module->storage);

@@ -1,4 +1,7 @@
+#include <stdlib.h>
+
 #include "asm/base/array.h"
+#include "harness/driver/capture.h"
 #include "harness/driver/gpu.h"
 
 struct stream stream_open(heddle_gpu *gpu, bool is_blocking) {
@@ -6,8 +9,14 @@ struct stream stream_open(heddle_gpu *gpu, bool is_blocking) {
 }
 
 void stream_close(struct stream *stream) {
-  command_drop(stream->last);
-  stream->last = NULL;
+  if (stream->capture) capture_leave(stream);
+  command_replace(&stream->last, NULL);
+}
+
+void command_replace(struct command **reference, struct command *command) {
+  struct command *old = *reference;
+  *reference = command_hold(command);
+  command_drop(old);
 }
 
 static heddle_status extend(heddle_gpu *gpu, struct command **last, struct work *work,
@@ -16,6 +25,11 @@ static heddle_status extend(heddle_gpu *gpu, struct command **last, struct work 
   TRY(queue_submit(gpu, work, after, COUNT_OF(after), number, last));
   command_drop(after[0]);
   return HEDDLE_OK;
+}
+
+heddle_status command_extend(heddle_gpu *gpu, struct command **last, struct work *work,
+                             struct command *other) {
+  return extend(gpu, last, work, NULL, other, 0);
 }
 
 heddle_status stream_submit(heddle_gpu *gpu, struct stream *stream, struct work *work,
@@ -30,7 +44,7 @@ heddle_status stream_submit(heddle_gpu *gpu, struct stream *stream, struct work 
   if (stream == &all->legacy) implied = all->blocking;
   TRY(extend(gpu, &stream->last, work, implied, other, stream->number));
   if (!stream->is_blocking) return HEDDLE_OK;
-  return extend(gpu, &all->blocking, &(struct work){0}, stream->last, NULL, 0);
+  return command_extend(gpu, &all->blocking, &(struct work){0}, stream->last);
 }
 
 static struct command *implied_work(const heddle_gpu *gpu, const struct stream *stream) {
@@ -54,4 +68,24 @@ heddle_status gpu_submit(heddle_gpu *gpu, struct work *work) {
   if (status == HEDDLE_OK) return stream_submit(gpu, &gpu->streams.legacy, work, NULL);
   work_clear(work);
   return status;
+}
+
+// ---- Events ----
+
+struct event *event_hold(struct event *event) {
+  if (event) event->references++;
+  return event;
+}
+
+void event_drop(struct event *event) {
+  if (!event || --event->references) return;
+  command_drop(event->mark);
+  free(event->tails.items);
+  free(event);
+}
+
+void event_set(struct event *event, struct command *mark) {
+  command_replace(&event->mark, mark);
+  event->capture_id = 0;
+  event->tails.count = 0;
 }

@@ -297,14 +297,13 @@ class Language(Compiling):
           if (step == 3) surf2Dwrite(1, surface, 0, 0);
         }
         int main(int step, char **) {
-          cudaGraph_t graph;
-          if (step == 4) return cudaGraphCreate(&graph, 0) != cudaSuccess;
+          if (step == 4) return cudaIpcCloseMemHandle(0) != cudaSuccess;
           k<<<1, 1>>>(step, 0);
           return cudaDeviceSynchronize() != cudaSuccess;
         }
         """
         self.assertEqual(self.printed("-rdc=true", self.write("a.cu", text)), "5\n")
-        for count, name in enumerate(("cudaMemsetAsync", "surf2Dwrite", "cudaGraphCreate"), 1):
+        for count, name in enumerate(("cudaMemsetAsync", "surf2Dwrite", "cudaIpcCloseMemHandle"), 1):
             said = self.call("./program", *["x"] * count, status=1).stderr
             self.assertRegex(said, f"{name}.* not support")
 

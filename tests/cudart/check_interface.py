@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 OURS = Path("harness/cc/include")
-HEADERS = ("driver_types.h", "texture_types.h", "heddle/driver_api_types.h")
+HEADERS = ("driver_types.h", "texture_types.h", "heddle/graph_types.h", "heddle/driver_api_types.h")
 APIS = {"cuda_runtime_api.h": "cuda", "cuda.h": "cu[A-Z]|CU|cudaError_enum"}  # and how names start
 
 # What older programs use and CUDA 13 dropped, and padding.
@@ -34,6 +34,8 @@ def members(record: dict[str, Any], prefix: str = "") -> Iterator[str]:
     for node in record.get("inner", []):
         if node["kind"] == "RecordDecl":
             nested = node
+        elif node["kind"] == "FieldDecl" and "name" not in node:
+            yield from members(nested, prefix)
         elif node["kind"] == "FieldDecl":
             yield prefix + node["name"]
             if "unnamed" in node["type"]["qualType"]:

@@ -73,6 +73,12 @@ class LikeCuda(unittest.TestCase):
     def test_idioms(self) -> None:
         self.check("idioms", HEDDLE, "cc", "-w")
 
+    def test_graphs(self) -> None:
+        self.check("graphs", HEDDLE, "cc", "-w")
+
+    def test_capture(self) -> None:
+        self.check("capture", HEDDLE, "cc", "-w")
+
     def test_surfaces(self) -> None:
         self.check("surfaces", HEDDLE, "cc", "-w")
 
@@ -119,11 +125,17 @@ class Reports(unittest.TestCase):
         self.assertIn("cudaErrorInvalidValue", done.stdout)
         self.assertEqual(done.stderr, "")
 
+    def test_a_graph_is_drawn_and_does_not_launch_after_a_reset(self) -> None:
+        done = report("outlive")
+        self.assertEqual((done.stderr.count("idle()"), done.stderr.count(" -> ")), (2, 1))
+        errors = [line.split()[-1] for line in done.stdout.splitlines()]
+        self.assertEqual(errors, ["cudaErrorInvalidValue", "cudaSuccess"])
+
     def test_heddles_own_limits_are_named(self) -> None:
         for name, error, text in (
             ("large_block", "cudaErrorLaunchOutOfResources", "(warps = 16)"),
             ("large_buffer", "cudaErrorMemoryAllocation", "dram_kib = 32768"),
-            ("graph", "cudaErrorNotSupported", "cudaGraphDebugDotPrint is not supported"),
+            ("graph", "cudaErrorNotSupported", "Heddle has no conditional nodes"),
             ("spin", "cudaErrorLaunchTimeout", "reports.cu:12, running"),
         ):
             with self.subTest(name):

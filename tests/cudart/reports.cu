@@ -5,7 +5,7 @@
 
 #include "show.h"
 
-extern "C" cudaError_t cudaGraphDebugDotPrint(struct CUgraph_st *, const char *, unsigned);
+static cudaGraphConditionalHandle condition;
 
 __global__ void idle() {}
 __global__ void spin(volatile int *flag) {
@@ -71,6 +71,18 @@ static void count_beside_the_host() {
   printf("%u\n", *total - own);
 }
 
+void outlive_a_reset() {
+  cudaGraph_t graph;
+  cudaGraphExec_t ready;
+  cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal);
+  for (int i = 0; i < 2; i++) idle<<<1, 1, 0, cudaStreamPerThread>>>();
+  cudaStreamEndCapture(cudaStreamPerThread, &graph);
+  cudaGraphDebugDotPrint(graph, "/dev/stderr", 0);
+  cudaGraphInstantiate(&ready, graph), cudaDeviceReset();
+  SHOW(cudaGraphLaunch(ready, 0));
+  SHOW(cudaGraphDestroy(graph));
+}
+
 int main(int, char **argv) {
   auto is = [&](const char *name) { return !strcmp(argv[1], name); };
   int *v;
@@ -80,7 +92,8 @@ int main(int, char **argv) {
   if (is("checked")) SHOW_LAUNCH(idle<<<1, 2000>>>());
   if (is("large_block")) SHOW_LAUNCH(idle<<<1, 1024>>>());
   if (is("large_buffer")) SHOW(cudaMalloc(&v, 64 << 20));
-  if (is("graph")) SHOW(cudaGraphDebugDotPrint(nullptr, "", 0));
+  if (is("graph")) SHOW(cudaGraphConditionalHandleCreate(&condition, nullptr));
+  if (is("outlive")) outlive_a_reset();
   if (is("spin")) spin<<<1, 1>>>(v), SHOW(cudaDeviceSynchronize());
   if (is("chatter")) cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 4096), chatter<<<1, 1024>>>();
   if (is("order"))

@@ -1,6 +1,5 @@
 // Device and managed memory.
-#include "harness/api/cudart/stream.h"
-#include "harness/driver/gpu.h"
+#include "harness/api/cudart/graph.h"
 
 enum { PITCH_ALIGNMENT = 512 };
 
@@ -14,11 +13,13 @@ cudaError_t allocation_result(heddle_status status, size_t size) {
 
 cudaError_t cudaMalloc(void **pointer, size_t size) {
   ENTER();
+  CHECK(check_unsafe_call());
   return allocation_result(heddle_allocate(the_gpu, pointer, size), size);
 }
 
 cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags) {
   ENTER();
+  CHECK(check_unsafe_call());
   REQUIRE(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost, cudaErrorInvalidValue);
   return allocation_result(heddle_allocate_managed(the_gpu, pointer, size), size);
 }
@@ -38,8 +39,20 @@ cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pitched, struct cudaExtent exten
   return cudaMallocPitch(&pitched->ptr, &pitched->pitch, extent.width, rows);
 }
 
+// Its room stays for as long as a graph may allocate it again.
+static cudaError_t free_graph_memory(struct graph_memory *memory, struct command *after) {
+  REQUIRE(memory && memory->is_allocated, cudaErrorInvalidValue);
+  graph_memory_free(the_gpu, memory, after);
+  return cudaSuccess;
+}
+
 cudaError_t cudaFree(void *pointer) {
   ENTER();
+  CHECK(check_unsafe_call());
+  if (graph_memory_at(the_gpu, pointer)) {
+    CHECK(after_waiting(heddle_wait(the_gpu)));
+    return free_graph_memory(graph_memory_at(the_gpu, pointer), NULL);
+  }
   REQUIRE(!host_memory_is_pinned(pointer), cudaErrorInvalidValue);
   return after_waiting(heddle_free(the_gpu, pointer));
 }
@@ -85,8 +98,14 @@ static cudaMemPool_t default_pool(void) {
 }
 
 cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream) {
-  CHECK(check_stream(stream));
-  return cudaMalloc(pointer, size);
+  LOCK();
+  CHECK(find_stream_for_work(&stream));
+  if (!queue_of(stream)->capture) return cudaMalloc(pointer, size);
+  REQUIRE(pointer, cudaErrorInvalidValue);
+  struct cudaGraphNodeParams node = allocation_node(size);
+  if (size) CHECK(capture_node(queue_of(stream), &node));
+  *pointer = node.alloc.dptr;
+  return cudaSuccess;
 }
 
 cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t size, cudaMemPool_t pool,
@@ -99,7 +118,16 @@ cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
   ENTER();
   if (!pointer) return check_stream(stream);
   REQUIRE(!host_memory_is_pinned(pointer), cudaErrorInvalidValue);
-  return submit(stream, &(struct work){WORK_FREE, .freed = pointer}, NULL);
+  CHECK(find_stream_for_work(&stream));
+  struct stream *own = queue_of(stream);
+  if (own->capture)
+    return capture_node(own,
+                        &(struct cudaGraphNodeParams){cudaGraphNodeTypeMemFree, .free = {pointer}});
+  CHECK(check_unsafe_call());
+  struct graph_memory *memory = graph_memory_at(the_gpu, pointer);
+  if (!memory) return submit(stream, &(struct work){WORK_FREE, .freed = pointer}, NULL);
+  CHECK(from_status(stream_submit(the_gpu, own, &(struct work){0}, NULL)));
+  return free_graph_memory(memory, own->last);
 }
 
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device) {

@@ -23,12 +23,14 @@ cudaError_t submit_transfer(cudaStream_t stream, struct work *work) {
   LOCK();
   if (work->kind == WORK_NONE) return check_stream(stream);
   const bool waits = must_wait(stream, work);
+  CHECK(stream == SYNCHRONOUS ? find_uncaptured_stream(&stream) : find_stream_for_work(&stream));
+  if (queue_of(stream)->capture) return submit(stream, work, NULL);
   // The program may now find wrong results, and end without asking why.
   if (work->copy.from.on_device && !work->copy.to.on_device) context_report_unchecked();
   if (!waits && work->kind == WORK_COPY && is_pageable(work->copy.from.start))
     CHECK(from_status(work_stage(work)));
   CHECK(submit(stream, work, NULL));
-  return waits ? cudaStreamSynchronize(stream) : cudaSuccess;
+  return waits ? after_waiting(stream_wait(the_gpu, queue_of(stream))) : cudaSuccess;
 }
 
 // ---- Copies ----
@@ -181,21 +183,33 @@ cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol) {
   return registry_find_variable(symbol, &pointer, size);
 }
 
+cudaError_t find_symbol_to_write(const void *symbol, size_t offset, size_t size,
+                                 enum cudaMemcpyKind kind, void **to) {
+  CHECK(find_part(symbol, offset, size, to));
+  REQUIRE(kind != cudaMemcpyHostToHost && kind != cudaMemcpyDeviceToHost,
+          cudaErrorInvalidMemcpyDirection);
+  return cudaSuccess;
+}
+
 cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size,
                                     size_t offset, enum cudaMemcpyKind kind, cudaStream_t stream) {
   void *to;
-  CHECK(find_part(symbol, offset, size, &to));
-  REQUIRE(kind != cudaMemcpyHostToHost && kind != cudaMemcpyDeviceToHost,
-          cudaErrorInvalidMemcpyDirection);
+  CHECK(find_symbol_to_write(symbol, offset, size, kind, &to));
   return cudaMemcpyAsync(to, from, size, kind, stream);
+}
+
+cudaError_t find_symbol_to_read(const void *symbol, size_t offset, size_t size,
+                                enum cudaMemcpyKind kind, void **from) {
+  CHECK(find_part(symbol, offset, size, from));
+  REQUIRE(kind != cudaMemcpyHostToHost && kind != cudaMemcpyHostToDevice,
+          cudaErrorInvalidMemcpyDirection);
+  return cudaSuccess;
 }
 
 cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size, size_t offset,
                                       enum cudaMemcpyKind kind, cudaStream_t stream) {
   void *from;
-  CHECK(find_part(symbol, offset, size, &from));
-  REQUIRE(kind != cudaMemcpyHostToHost && kind != cudaMemcpyHostToDevice,
-          cudaErrorInvalidMemcpyDirection);
+  CHECK(find_symbol_to_read(symbol, offset, size, kind, &from));
   return cudaMemcpyAsync(to, from, size, kind, stream);
 }
 

@@ -98,11 +98,13 @@ struct kernel_entry {
 
 cudaError_t registry_find_kernel(const void *function, struct kernel_entry **entry);
 cudaError_t registry_find_variable(const void *symbol, void **address, size_t *size);
+void *registry_function_of(const heddle_kernel *kernel); // or NULL
 bool registry_is_managed(const void *address);
 
 // ---- The rest ----
 
 cudaError_t check_stream(cudaStream_t stream);
+cudaError_t check_unsafe_call(void); // one that allocates or waits, which a capture may forbid
 cudaError_t allocation_result(heddle_status status, size_t size);
 size_t default_shared_bytes(void); // a block's, unless its kernel opts in to more
 cudaError_t kernel_dynamic_limit(const struct kernel_entry *entry, size_t *bytes);

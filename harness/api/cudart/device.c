@@ -158,6 +158,7 @@ cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
 
 cudaError_t cudaDeviceSynchronize(void) {
   ENTER();
+  CHECK(from_capture(capture_check_device_wait(the_gpu)));
   return after_waiting(heddle_wait(the_gpu));
 }
 

@@ -31,6 +31,7 @@ bool host_memory_is_pinned(const void *pointer) { return table_find(&ranges, poi
 cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags) {
   enum { ALL_FLAGS = cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined };
   ENTER();
+  CHECK(check_unsafe_call());
   REQUIRE(pointer && flags <= ALL_FLAGS, cudaErrorInvalidValue);
   CHECK(allocation_result(heddle_allocate_pinned(the_gpu, pointer, size), size));
   return size ? add_range(*pointer, size, flags) : cudaSuccess;

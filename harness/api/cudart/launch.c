@@ -78,9 +78,8 @@ static cudaError_t check_cooperative(const struct kernel_entry *entry,
 }
 
 // Most attributes are hints about caches and scheduling, which change no result.
-static cudaError_t check_attribute(const struct kernel_entry *entry,
-                                   const cudaLaunchConfig_t *launch,
-                                   const cudaLaunchAttribute *attribute) {
+cudaError_t check_attribute(const struct kernel_entry *entry, const cudaLaunchConfig_t *launch,
+                            const cudaLaunchAttribute *attribute) {
   const cudaLaunchAttributeValue *value = &attribute->val;
   switch (attribute->id) {
   case cudaLaunchAttributeCooperative:
@@ -131,7 +130,8 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *launch, const void *fu
     return raise_for_launch(cudaErrorInvalidResourceHandle,
                             "cannot launch %s: its stream does not exist", name_of(entry).text);
   struct work work;
-  CHECK(describe_launch(&work, entry, launch, arguments));
+  cudaError_t error = describe_launch(&work, entry, launch, arguments);
+  if (error != cudaSuccess) return spoil_capture(launch->stream, error);
   return submit(launch->stream, &work, NULL);
 }
 

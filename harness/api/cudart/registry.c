@@ -78,6 +78,12 @@ cudaError_t registry_find_kernel(const void *function, struct kernel_entry **ent
   return cudaSuccess;
 }
 
+void *registry_function_of(const heddle_kernel *kernel) {
+  for (struct symbol *symbol = first(&functions); symbol; symbol = after(symbol))
+    if (symbol->module && symbol->kernel.kernel == kernel) return (void *)symbol->entry.start;
+  return NULL;
+}
+
 static bool bind_managed_variables(void) {
   bool all = true;
   for (struct symbol *symbol = first(&variables); symbol; symbol = after(symbol)) {

@@ -21,11 +21,13 @@ void streams_reset(void) {
 // ---- Finding ----
 
 static pthread_key_t per_thread;
+static _Thread_local cudaStream_t own_per_thread;
 
 static void close_per_thread(void *stream) {
   LOCK();
   stream_close(&((cudaStream_t)stream)->own);
   free(stream);
+  own_per_thread = NULL;
 }
 
 static void make_key(void) { (void)pthread_key_create(&per_thread, close_per_thread); }
@@ -33,11 +35,12 @@ static void make_key(void) { (void)pthread_key_create(&per_thread, close_per_thr
 static cudaError_t find_per_thread(cudaStream_t *stream) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, make_key);
-  *stream = pthread_getspecific(per_thread);
+  *stream = own_per_thread;
   if (*stream) return cudaSuccess;
   *stream = calloc(1, sizeof **stream);
   REQUIRE(*stream, cudaErrorMemoryAllocation);
   (*stream)->own = stream_open(the_gpu, true);
+  own_per_thread = *stream;
   (void)pthread_setspecific(per_thread, *stream);
   return cudaSuccess;
 }
@@ -47,6 +50,8 @@ cudaError_t find_stream(cudaStream_t *stream) {
   if (null_stream_is_per_thread && (!*stream || *stream == SYNCHRONOUS))
     *stream = cudaStreamPerThread;
   if (*stream == cudaStreamPerThread) return find_per_thread(stream);
+  if (*stream == &legacy || (*stream && *stream == own_per_thread))
+    return cudaSuccess; // found already
   if (!*stream || *stream == cudaStreamLegacy || *stream == SYNCHRONOUS)
     *stream = &legacy;
   else
@@ -58,6 +63,16 @@ cudaError_t check_stream(cudaStream_t stream) { return find_stream(&stream); }
 
 struct stream *queue_of(cudaStream_t found) {
   return found == &legacy ? &the_gpu->streams.legacy : &found->own;
+}
+
+cudaError_t find_stream_for_work(cudaStream_t *stream) {
+  CHECK(find_stream(stream));
+  return from_capture(capture_check_work(the_gpu, queue_of(*stream)));
+}
+
+cudaError_t find_uncaptured_stream(cudaStream_t *stream) {
+  CHECK(find_stream(stream));
+  return from_capture(capture_check_uncapturable(the_gpu, queue_of(*stream)));
 }
 
 // ---- Making and describing ----
@@ -129,19 +144,17 @@ cudaError_t cudaStreamGetDevice(cudaStream_t stream, int *device) {
   return cudaGetDevice(device);
 }
 
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status) {
-  CHECK(find_for_query(&stream, status));
-  *status = cudaStreamCaptureStatusNone;
-  return cudaSuccess;
-}
-
 // ---- Submitting ----
 
 cudaError_t submit(cudaStream_t stream, struct work *work, struct command *other) {
   LOCK();
-  cudaError_t error = find_stream(&stream);
+  cudaError_t error = find_stream_for_work(&stream);
   if (error != cudaSuccess) work_clear(work);
   CHECK(error);
+  if (queue_of(stream)->capture) {
+    struct task task = task_of_work(work);
+    return from_capture(capture_task(queue_of(stream), &task));
+  }
   bool is_launch = work->kind == WORK_LAUNCH;
   context_expect_exit();
   heddle_status status = stream_submit(the_gpu, queue_of(stream), work, other);
@@ -176,6 +189,8 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
                                   unsigned flags) {
   REQUIRE(callback && flags == 0, cudaErrorInvalidValue);
   struct call call = {run_callback, (void (*)(void))callback, data, stream};
+  LOCK();
+  CHECK(find_uncaptured_stream(&stream));
   return submit(stream, &(struct work){WORK_CALL, .call = call}, NULL);
 }
 
@@ -196,13 +211,15 @@ cudaError_t not_ready(void) {
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   LOCK();
-  CHECK(find_stream(&stream));
+  CHECK(find_uncaptured_stream(&stream));
+  CHECK(check_unsafe_call());
   return after_waiting(stream_wait(the_gpu, queue_of(stream)));
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
   LOCK();
-  CHECK(find_stream(&stream));
+  CHECK(find_uncaptured_stream(&stream));
+  CHECK(check_unsafe_call());
   if (!stream_is_idle(the_gpu, queue_of(stream))) return not_ready();
   return after_waiting(stream_wait(the_gpu, queue_of(stream)));
 }

@@ -2,7 +2,7 @@
 #pragma once
 #include "harness/api/cudart/cudart.h"
 #include "harness/api/cudart/table.h"
-#include "harness/driver/stream.h"
+#include "harness/driver/capture.h"
 
 struct CUstream_st {
   struct table_entry entry;
@@ -14,7 +14,7 @@ struct CUstream_st {
 struct CUevent_st {
   struct table_entry entry;
   unsigned flags;
-  struct command *mark; // NULL until it is recorded
+  struct event *own;
 };
 
 // The default stream, for the form of a copy or fill that has no stream and may wait.
@@ -24,6 +24,12 @@ extern struct CUstream_st *const SYNCHRONOUS;
 cudaError_t find_stream(cudaStream_t *stream);
 struct stream *queue_of(cudaStream_t found);
 cudaError_t check_event(cudaEvent_t event);
+
+// The same as find_stream, for a call that a capture takes, and for one that it forbids.
+cudaError_t find_stream_for_work(cudaStream_t *stream);
+cudaError_t find_uncaptured_stream(cudaStream_t *stream);
+cudaError_t from_capture(enum capture_status status);
+cudaError_t spoil_capture(cudaStream_t stream, cudaError_t error); // which has lost some work
 
 // Takes the work over, even if that fails. It also follows `other`, which may be NULL.
 cudaError_t submit(cudaStream_t stream, struct work *work, struct command *other);
@@ -51,4 +57,10 @@ cudaError_t describe_fill(struct work *work, struct cudaPitchedPtr to, struct cu
 
 cudaError_t describe_launch(struct work *work, const struct kernel_entry *entry,
                             const cudaLaunchConfig_t *launch, void **arguments);
+cudaError_t check_attribute(const struct kernel_entry *entry, const cudaLaunchConfig_t *launch,
+                            const cudaLaunchAttribute *attribute);
+cudaError_t find_symbol_to_write(const void *symbol, size_t offset, size_t size,
+                                 enum cudaMemcpyKind kind, void **to);
+cudaError_t find_symbol_to_read(const void *symbol, size_t offset, size_t size,
+                                enum cudaMemcpyKind kind, void **from);
 struct work describe_host_function(cudaHostFn_t function, void *data);

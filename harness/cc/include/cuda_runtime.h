@@ -22,6 +22,7 @@
 
 #ifdef __cplusplus
 #include "heddle/api_overloads.h"
+#include "heddle/graph_overloads.h"
 #endif
 
 #ifdef __CUDA__

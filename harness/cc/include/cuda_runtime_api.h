@@ -261,6 +261,8 @@ cudaGetDriverEntryPointByVersion(const char *name, void **call, unsigned version
                                  unsigned long long flags,
                                  enum cudaDriverEntryPointQueryResult *status __HEDDLE_OR(NULL));
 
+#include "heddle/graph_calls.h"
+
 // A compiler turns kernel<<<...>>>(...) into a push, and a call of a stub that pops and launches.
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes __HEDDLE_OR(0),
                                      cudaStream_t stream __HEDDLE_OR(0));

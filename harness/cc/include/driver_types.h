@@ -278,4 +278,6 @@ typedef struct cudaLaunchConfig_st {
   unsigned numAttrs;
 } cudaLaunchConfig_t;
 
+#include "heddle/graph_types.h"
+
 #endif

@@ -3,20 +3,6 @@
 #pragma once
 #include "../cuda_runtime_api.h"
 
-// ---- Graphs ----
-
-typedef struct CUgraph_st *cudaGraph_t;
-typedef struct CUgraphExec_st *cudaGraphExec_t;
-typedef struct CUgraphNode_st *cudaGraphNode_t;
-typedef struct CUuserObject_st *cudaUserObject_t;
-typedef unsigned long long cudaGraphConditionalHandle;
-
-enum cudaStreamCaptureMode {
-  cudaStreamCaptureModeGlobal,
-  cudaStreamCaptureModeThreadLocal,
-  cudaStreamCaptureModeRelaxed
-};
-
 // ---- Mipmaps ----
 
 typedef const struct cudaMipmappedArray *cudaMipmappedArray_const_t;
@@ -42,14 +28,9 @@ typedef struct CUlib_st *cudaLibrary_t;
 extern "C" {
 #endif
 
-cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned flags);
-cudaError_t cudaGraphDestroy(cudaGraph_t graph);
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t *ready, cudaGraph_t graph,
-                                 unsigned long long flags __HEDDLE_OR(0));
-cudaError_t cudaGraphExecDestroy(cudaGraphExec_t ready);
-__host__ __device__ cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream);
-cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode);
-cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph);
+cudaError_t cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle *handle, cudaGraph_t graph,
+                                             unsigned first_value __HEDDLE_OR(0),
+                                             unsigned flags __HEDDLE_OR(0));
 
 cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t *mipmap,
                                      const struct cudaChannelFormatDesc *format,
@@ -66,12 +47,6 @@ cudaError_t cudaIpcOpenMemHandle(void **pointer, cudaIpcMemHandle_t handle, unsi
 cudaError_t cudaIpcCloseMemHandle(void *pointer);
 
 #ifdef __cplusplus
-}
-
-// Its form before CUDA 12.
-static inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t *ready, cudaGraph_t graph,
-                                               cudaGraphNode_t *, char *, size_t) {
-  return cudaGraphInstantiate(ready, graph, 0);
 }
 #endif
 
