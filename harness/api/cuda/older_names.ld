@@ -17,3 +17,8 @@ cuStreamWaitValue32 = cuStreamWaitValue32_v2;
 cuStreamWaitValue64 = cuStreamWaitValue64_v2;
 cuStreamWriteValue32 = cuStreamWriteValue32_v2;
 cuStreamWriteValue64 = cuStreamWriteValue64_v2;
+
+/* Their parameters lack the last members, which are read only where there is no function. */
+cuGraphAddKernelNode = cuGraphAddKernelNode_v2;
+cuGraphExecKernelNodeSetParams = cuGraphExecKernelNodeSetParams_v2;
+cuGraphKernelNodeSetParams = cuGraphKernelNodeSetParams_v2;
