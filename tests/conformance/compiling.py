@@ -303,7 +303,8 @@ class Language(Compiling):
         }
         """
         self.assertEqual(self.printed("-rdc=true", self.write("a.cu", text)), "5\n")
-        for count, name in enumerate(("cudaMemsetAsync", "surf2Dwrite", "cudaIpcCloseMemHandle"), 1):
+        refused = ("cudaMemsetAsync", "surf2Dwrite", "cudaIpcCloseMemHandle")
+        for count, name in enumerate(refused, 1):
             said = self.call("./program", *["x"] * count, status=1).stderr
             self.assertRegex(said, f"{name}.* not support")
 

@@ -1,7 +1,7 @@
 """Runs CUDA programs on libcudart. Usage: check_programs.py BUILD_FOLDER
 
 errors.out, features.out and idioms.out were recorded on an NVIDIA H200, with nvcc 13.0 and
--arch=compute_75. surfaces.cu checks itself.
+-arch=compute_75, and capture.out and graphs.out on an H100. surfaces.cu checks itself.
 """
 
 import json
