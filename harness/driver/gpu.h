@@ -58,7 +58,7 @@ struct run {
   struct progress progress;
   uint32_t blocks_done, read_bytes;
   uint32_t quiet_slices; // since either of those changed
-  bool polls, has_explained, must_stop;
+  bool has_run, polls, has_explained, must_stop;
 };
 
 // What runs on the RTL, where the rest runs on the model.

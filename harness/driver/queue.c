@@ -192,7 +192,7 @@ static bool start_next(heddle_gpu *gpu) {
   struct queue *queue = &gpu->queue;
   bool has_turn = !queue->running;
   struct command *command;
-  TAILQ_FOREACH(command, &queue->pending, link) {
+  TAILQ_FOREACH (command, &queue->pending, link) {
     if (command == queue->calling)
       command->is_held = is_call_overdue(queue);
     else if (command != queue->running && catch_up(command) && try_command(gpu, command, has_turn))
@@ -205,9 +205,9 @@ static bool start_next(heddle_gpu *gpu) {
 // The first command that waits for nothing but the device.
 static const struct work *first_in_line(const struct queue *queue) {
   const struct command *command;
-  TAILQ_FOREACH(command, &queue->pending, link)
-  if (command->state == COMMAND_WAITING && !command->after_count && uses_device(command))
-    return &command->work;
+  TAILQ_FOREACH (command, &queue->pending, link)
+    if (command->state == COMMAND_WAITING && !command->after_count && uses_device(command))
+      return &command->work;
   return NULL;
 }
 
@@ -229,7 +229,9 @@ static void run_slice(heddle_gpu *gpu) {
 
 bool queue_step(heddle_gpu *gpu) {
   const struct queue *queue = &gpu->queue;
-  if (start_next(gpu)) return true;
+  // Most launches end in their first slice, and need no search of a long queue before it.
+  const bool is_fresh = queue->running && !queue->is_in_slice && !gpu->run.has_run;
+  if (!is_fresh && start_next(gpu)) return true;
   if (!queue->running || queue->is_in_slice || (queue->pausers && run_is_spinning(gpu)))
     return false;
   run_slice(gpu);

@@ -139,6 +139,7 @@ static bool run_device(heddle_gpu *gpu, bool *busy) {
   const unsigned depth = lock_leave();
   const bool is_sound = gpu->device->run(gpu->device, busy, error_text());
   lock_return(depth);
+  gpu->run.has_run = true;
   gpu->run.host_seconds += seconds_of(clock) - started;
   return is_sound;
 }

@@ -68,15 +68,15 @@ static bool is_settled(const heddle_gpu *gpu, const struct goal *goal) {
   if (queue->running)
     return goal->settling == SETTLE_BUT_FOR_SPINNING && !queue->is_in_slice && run_is_spinning(gpu);
   const struct command *command;
-  TAILQ_FOREACH(command, &queue->pending, link)
-  if (command->number <= goal->last && !command->is_held) return false;
+  TAILQ_FOREACH (command, &queue->pending, link)
+    if (command->number <= goal->last && !command->is_held) return false;
   return true;
 }
 
 // What was held may have been let go since the last step.
 static void forget_holds(struct queue *queue) {
   struct command *command;
-  TAILQ_FOREACH(command, &queue->pending, link) command->is_held = false;
+  TAILQ_FOREACH (command, &queue->pending, link) command->is_held = false;
 }
 
 void queue_settle(heddle_gpu *gpu, enum settling settling) {

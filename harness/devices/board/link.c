@@ -88,9 +88,11 @@ static bool exchange(struct link *link, struct diagnostic *why) {
     link->repeats += attempt > 0;
     if (!port_send(port, bytes, size, why) || !await_reply(link, patience, &answered, why))
       return false;
-    link->frame_words = answered ? MIN(link->frame_words + FRAME_GROWTH_WORDS, FRAME_MAX_WORDS)
-                                 : MAX(link->frame_words / 2, LEAST_FRAME_WORDS);
+    // A short frame that gets through says nothing of a long one's chances.
+    if (answered && 2 * MAX(link->request_words, link->reply_words) > link->frame_words)
+      link->frame_words = MIN(link->frame_words + FRAME_GROWTH_WORDS, FRAME_MAX_WORDS);
     if (answered) return true;
+    link->frame_words = MAX(link->frame_words / 2, LEAST_FRAME_WORDS);
   }
   return explain_silence(link, link->bytes_received != received_before, why);
 }
