@@ -171,7 +171,8 @@ static void run_host_function(const struct call *call, heddle_status status) {
 }
 
 struct work describe_host_function(cudaHostFn_t function, void *data) {
-  return (struct work){WORK_CALL, .call = {run_host_function, (void (*)(void))function, data}};
+  return (struct work){WORK_CALL,
+                       .call = {run_host_function, (void (*)(void))function, data, NULL}};
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
