@@ -45,6 +45,7 @@ static bool catch_up(struct command *command) {
 
 static void complete(struct queue *queue, struct command *command) {
   command->state = COMMAND_DONE;
+  queue->knows_holds = false;
   queue->last_cycle = later(queue->last_cycle, command->cycle);
   work_clear(&command->work);
   TAILQ_REMOVE(&queue->pending, command, link);
@@ -199,6 +200,7 @@ static bool start_next(heddle_gpu *gpu) {
       return true;
     if (uses_device(command) && !command->is_held) has_turn = false;
   }
+  queue->knows_holds = true;
   return false;
 }
 

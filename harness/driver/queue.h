@@ -37,6 +37,7 @@ struct queue {
   struct command *calling;   // a host function
   double calling_since;
   unsigned waiters, pausers; // threads; the second want the device between two slices
+  bool knows_holds;          // nothing has ended since a step last looked at every command
   bool is_giving_up;
   pthread_cond_t changed;
 

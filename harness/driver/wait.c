@@ -1,4 +1,6 @@
 // The ways to wait for the queue. Each takes the queue's steps itself, when no other thread does.
+#include <stdio.h>
+
 #include "asm/base/progress.h"
 #include "harness/driver/background.h"
 #include "harness/driver/gpu.h"
@@ -25,6 +27,7 @@ static void reach(heddle_gpu *gpu, struct goal goal) {
   const bool pauses = goal.settling == SETTLE_BUT_FOR_SPINNING;
   goal.last = queue->submitted;
   waiting_for = gpu;
+  queue->knows_holds = false; // the host may have written a value that a stream waits for
   queue->waiters++;
   queue->pausers += pauses;
   while (!goal.is_reached(gpu, &goal))
@@ -69,19 +72,12 @@ static bool is_settled(const heddle_gpu *gpu, const struct goal *goal) {
     return goal->settling == SETTLE_BUT_FOR_SPINNING && !queue->is_in_slice && run_is_spinning(gpu);
   const struct command *command;
   TAILQ_FOREACH (command, &queue->pending, link)
-    if (command->number <= goal->last && !command->is_held) return false;
+    if (command->number <= goal->last && !(queue->knows_holds && command->is_held)) return false;
   return true;
-}
-
-// What was held may have been let go since the last step.
-static void forget_holds(struct queue *queue) {
-  struct command *command;
-  TAILQ_FOREACH (command, &queue->pending, link) command->is_held = false;
 }
 
 void queue_settle(heddle_gpu *gpu, enum settling settling) {
   if (!gpu->kind->open) settling = SETTLE_WHOLLY; // a board's memory is out of reach while it runs
-  forget_holds(&gpu->queue);
   reach(gpu, (struct goal){.is_reached = is_settled, .settling = settling});
 }
 
@@ -104,13 +100,28 @@ static bool is_stuck(const heddle_gpu *gpu, const struct goal *goal) {
   return is_settled(gpu, goal);
 }
 
+static void tell_of_dropped_work(const struct queue *queue) {
+  const struct command *command;
+  TAILQ_FOREACH (command, &queue->pending, link) {
+    const enum work_kind kind = command->work.kind;
+    if (command == queue->calling || kind == WORK_NONE || kind == WORK_AWAIT || kind == WORK_FREE)
+      continue;
+    (void)fputs("heddle: queued work was dropped, since it still waited for a host function or for "
+                "a value in memory: synchronize before an exit or a reset\n",
+                stderr);
+    return;
+  }
+}
+
 void queue_finish(heddle_gpu *gpu) {
   struct queue *queue = &gpu->queue;
   if (waiting_for == gpu) return;
-  forget_holds(queue);
   reach(gpu, (struct goal){.is_reached = is_stuck});
   queue->is_giving_up = true;
-  if (queue->running) run_stop(gpu);
+  if (queue->running)
+    run_stop(gpu);
+  else
+    tell_of_dropped_work(queue);
   queue_call_returned(gpu);
   (void)heddle_wait(gpu);
   queue->is_giving_up = false;

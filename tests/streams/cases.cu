@@ -28,14 +28,29 @@ static cudaStream_t new_stream() {
   return stream;
 }
 
-static void queue_some() {
+static int *pinned_ints(int count) {
+  int *pinned;
+  cudaHostAlloc(&pinned, count * sizeof *pinned, cudaHostAllocMapped);
+  return pinned;
+}
+
+static void queue_some(useconds_t pause = 20000) {
   say<<<1, 1>>>(1);
-  cudaLaunchHostFunc(0, [](void *) { usleep(20000), puts("called"); }, nullptr);
+  const auto call = [](void *pause) { usleep((size_t)pause), puts("called"); };
+  cudaLaunchHostFunc(0, call, (void *)(size_t)pause);
   say<<<1, 1>>>(2);
 }
 
 static const std::map<std::string, void (*)()> cases = {
     {"exit", [] { queue_some(), exit(0); }},
+    {"exit_behind_a_slow_host_function", [] { queue_some(400000); }},
+    {"exit_behind_a_host_function_that_exits",
+     [] {
+       int *pinned = pinned_ints(1);
+       cudaLaunchHostFunc(0, [](void *) { usleep(100000), exit(0); }, nullptr);
+       cudaMemsetAsync(pinned, 0, sizeof *pinned);
+       pause();
+     }},
     {"reset", [] { queue_some(), cudaDeviceReset(), puts("reset"), say<<<1, 1>>>(3); }},
     {"exit_from_a_host_function",
      [] {
@@ -92,6 +107,19 @@ static const std::map<std::string, void (*)()> cases = {
        for (int i = 0; i < 50; i++) pair[1]++, usleep(1000);
        cudaDeviceSynchronize();
        printf("%d %d\n", pair[0], pair[1]);
+     }},
+    {"copies_that_wait",
+     [] {
+       int *pair = pinned_ints(2), *managed;
+       pair[0] = 5, pair[1] = 0;
+       cudaMemcpyAsync(pair + 1, pair, sizeof *pair, cudaMemcpyHostToHost);
+       printf("%d\n", pair[1]);
+       void *device;
+       cudaMalloc(&device, sizeof *managed), cudaMallocManaged(&managed, sizeof *managed);
+       cudaMemcpy(device, pair, sizeof *pair, cudaMemcpyHostToDevice);
+       cudaLaunchHostFunc(0, [](void *) { usleep(400000); }, nullptr);
+       cudaMemcpy(managed, device, sizeof *managed, cudaMemcpyDeviceToHost);
+       printf("%d\n", *managed);
      }},
     {"overlap",
      [] {

@@ -77,6 +77,9 @@ class Order(StreamTest):
         printed, _ = self.finish(start("cases managed_beside_a_kernel", device="rtl"))
         self.assertEqual(printed, "7 50\n")
 
+    def test_a_copy_within_the_host_or_into_managed_memory_waits(self) -> None:
+        self.assertEqual(self.finish(start("cases copies_that_wait")), ("5\n5\n", ""))
+
     def test_memory_that_a_stream_has_freed_is_not_used(self) -> None:
         printed, said = self.finish(start("cases freed_too_early"))
         self.assertEqual(printed.split(), ["cudaErrorInvalidValue", "cudaErrorIllegalAddress"])
@@ -87,11 +90,16 @@ class Leaving(StreamTest):
     def test_nothing_queued_is_lost(self) -> None:
         for case, printed in {
             "exit": QUEUED,
+            "exit_behind_a_slow_host_function": QUEUED,
             "reset": QUEUED + "reset\nsaid 3\n",
             "fork": QUEUED + "said 3\nchild 0\n",
             "exit_from_a_host_function": "said 1\n",
         }.items():
             self.assertEqual(self.finish(start(f"cases {case}")), (printed, ""), case)
+
+    def test_work_that_cannot_be_done_is_not_dropped_in_silence(self) -> None:
+        _, said = self.finish(start("cases exit_behind_a_host_function_that_exits"))
+        self.assertIn("work was dropped", said)
 
     def test_a_fault_that_nobody_waited_for_is_reported(self) -> None:
         self.assertIn("fault ran a trap", self.finish(start("cases exit_after_a_fault"))[1])

@@ -65,7 +65,7 @@ cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
   return cudaSuccess;
 }
 
-static bool is_managed(const void *pointer) {
+bool memory_is_managed(const void *pointer) {
   return heddle_memory_at(the_gpu, pointer) == HEDDLE_MANAGED_MEMORY ||
          registry_is_managed(pointer);
 }
@@ -78,7 +78,7 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes,
   *attributes = (struct cudaPointerAttributes){.devicePointer = address, .hostPointer = address};
   if (host_memory_is_pinned(address)) {
     attributes->type = cudaMemoryTypeHost;
-  } else if (is_managed(address)) {
+  } else if (memory_is_managed(address)) {
     attributes->type = cudaMemoryTypeManaged;
   } else if (heddle_memory_at(the_gpu, address) == HEDDLE_DEVICE_MEMORY) {
     attributes->type = cudaMemoryTypeDevice;
@@ -159,7 +159,7 @@ cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t kept_bytes) {
 
 static cudaError_t check_hint(const void *pointer, struct cudaMemLocation location) {
   ENTER();
-  REQUIRE(is_managed(pointer), cudaErrorInvalidValue);
+  REQUIRE(memory_is_managed(pointer), cudaErrorInvalidValue);
   return location.type == cudaMemLocationTypeDevice ? check_device(location.id) : cudaSuccess;
 }
 

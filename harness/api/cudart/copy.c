@@ -13,7 +13,9 @@ static bool must_wait(cudaStream_t stream, const struct work *work) {
   const bool has_source = work->kind == WORK_COPY;
   if (stream == SYNCHRONOUS)
     return !copy->to.on_device || (has_source && !copy->from.on_device) ||
-           host_memory_is_pinned(copy->to.start);
+           host_memory_is_pinned(copy->to.start) || memory_is_managed(copy->to.start) ||
+           memory_is_managed(copy->from.start);
+  if (!copy->to.on_device && !copy->from.on_device) return true;
   return is_pageable(copy->to.start) ||
          (has_source && is_pageable(copy->from.start) &&
           copy->width * copy->rows * copy->slices > MOST_STAGED_BYTES);
