@@ -62,12 +62,6 @@ char *image_join(const struct ptx_texts *ptx, size_t *size);
 cudaError_t module_try(const void *image, const struct jit *jit);
 void modules_unload(CUcontext owner);
 
-// ---- launch.c ----
-
-// The address of each argument, from either of a launch's two ways to give them. The caller frees
-// `*unpacked`, which may be NULL.
-cudaError_t unpack_arguments(CUfunction function, void **arguments, void **extra, void ***unpacked);
-
 // ---- memory.c, copy.c and virtual_memory.c ----
 
 void allocations_free(CUcontext owner);

@@ -1,6 +1,4 @@
 // Graphs and capture. The handles are the runtime's, and so are the layouts of most parameters.
-#include <stdlib.h>
-
 #include "harness/api/cuda/driver.h"
 
 // ---- Parameters that differ from the runtime's ----
@@ -30,28 +28,19 @@ static struct destination node_in(CUgraphExec exec, CUgraphNode node) {
   return (struct destination){.deed = SET_IN_EXEC, .node = node, .exec = exec};
 }
 
-static cudaError_t put_converted_kernel(struct destination to,
-                                        const struct cudaKernelNodeParams *launch) {
-  if (to.deed == ADD) return cudaGraphAddKernelNode(to.added, to.graph, to.after, to.count, launch);
-  if (to.deed == SET) return cudaGraphKernelNodeSetParams(to.node, launch);
-  return cudaGraphExecKernelNodeSetParams(to.exec, to.node, launch);
-}
-
 static cudaError_t put_kernel(struct destination to, const CUDA_KERNEL_NODE_PARAMS *given) {
   REQUIRE(given, cudaErrorInvalidValue);
-  CUfunction function = given->func ? given->func : (CUfunction)given->kern;
-  void **unpacked;
-  CHECK(unpack_arguments(function, given->kernelParams, given->extra, &unpacked));
   const struct cudaKernelNodeParams launch = {
-      function,
+      given->func ? given->func : (CUfunction)given->kern,
       {given->gridDimX, given->gridDimY, given->gridDimZ},
       {given->blockDimX, given->blockDimY, given->blockDimZ},
       given->sharedMemBytes,
-      unpacked ? unpacked : given->kernelParams,
-      NULL};
-  cudaError_t error = put_converted_kernel(to, &launch);
-  free((void *)unpacked);
-  return error;
+      given->kernelParams,
+      given->extra};
+  if (to.deed == ADD)
+    return cudaGraphAddKernelNode(to.added, to.graph, to.after, to.count, &launch);
+  if (to.deed == SET) return cudaGraphKernelNodeSetParams(to.node, &launch);
+  return cudaGraphExecKernelNodeSetParams(to.exec, to.node, &launch);
 }
 
 static cudaError_t get_kernel(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS *result) {

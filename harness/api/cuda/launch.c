@@ -2,39 +2,6 @@
 #include <stdlib.h>
 
 #include "harness/api/cuda/driver.h"
-#include "harness/driver/gpu.h"
-
-cudaError_t unpack_arguments(CUfunction function, void **arguments, void **extra,
-                             void ***unpacked) {
-  *unpacked = NULL;
-  char *buffer = NULL;
-  const size_t *size = NULL;
-  for (; extra && extra[0] != CU_LAUNCH_PARAM_END; extra += 2) {
-    if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER)
-      buffer = extra[1];
-    else if (extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE)
-      size = extra[1];
-    else
-      return cudaErrorInvalidValue;
-  }
-  if (!buffer) return cudaSuccess;
-  REQUIRE(!arguments && size, cudaErrorInvalidValue);
-  struct kernel_entry *entry;
-  CHECK(registry_find_kernel(function, &entry));
-  const struct kernel *declared = entry->kernel->declared;
-  if (*size < kernel_parameter_bytes(declared))
-    return raise_aloud(cudaErrorInvalidValue,
-                       "cannot launch %s: its arguments take %zu bytes, and their buffer has %zu",
-                       readable_name(declared->name).text, (size_t)kernel_parameter_bytes(declared),
-                       *size);
-  enum { MOST_PADDING = 15 }; // at the end of a struct
-  REQUIRE(*size <= kernel_parameter_bytes(declared) + MOST_PADDING, cudaErrorLaunchOutOfResources);
-  *unpacked = (void **)calloc(declared->parameter_count + 1, sizeof **unpacked);
-  REQUIRE(*unpacked, cudaErrorMemoryAllocation);
-  for (size_t i = 0; i < declared->parameter_count; i++)
-    (*unpacked)[i] = buffer + declared->parameters[i].offset;
-  return cudaSuccess;
-}
 
 static cudaError_t launch(const CUlaunchConfig *given, CUfunction function, void **arguments,
                           void **extra) {

@@ -28,10 +28,6 @@ static inline struct node *const *as_nodes(const cudaGraphNode_t *checked) {
 // The caller clears the task, even if this fails. An allocation's address goes into `given`.
 cudaError_t describe_task(struct task *task, struct cudaGraphNodeParams *given);
 
-// The arguments are in `kernelParams`, or packed in `extra`; `func` is not read.
-cudaError_t describe_kernel_task(struct task *task, const struct kernel_entry *entry,
-                                 const struct cudaKernelNodeParamsV2 *given);
-
 cudaError_t node_parameters(cudaGraphNode_t handle, enum node_kind kind,
                             struct cudaGraphNodeParams *result);
 struct cudaGraphNodeParams allocation_node(size_t size);

@@ -5,49 +5,18 @@
 
 // ---- Kernels ----
 
-// The list holds keys and their values, and ends with a key of 0.
-static cudaError_t unpack(const struct kernel *kernel, void **extra, void **arguments) {
-  enum { KEY_BUFFER = 1, KEY_SIZE };
-  uint8_t *buffer = NULL;
-  const size_t *size = NULL;
-  for (; extra[0]; extra += 2) {
-    REQUIRE((uintptr_t)extra[0] <= KEY_SIZE, cudaErrorInvalidValue);
-    if ((uintptr_t)extra[0] == KEY_BUFFER)
-      buffer = extra[1];
-    else
-      size = extra[1];
-  }
-  for (size_t i = 0; i < kernel->parameter_count; i++) {
-    const struct parameter *parameter = &kernel->parameters[i];
-    REQUIRE(buffer && size && parameter->offset + parameter->size <= *size, cudaErrorInvalidValue);
-    arguments[i] = buffer + parameter->offset;
-  }
-  return cudaSuccess;
-}
-
-cudaError_t describe_kernel_task(struct task *task, const struct kernel_entry *entry,
-                                 const struct cudaKernelNodeParamsV2 *given) {
-  *task = (struct task){.kind = NODE_KERNEL};
-  REQUIRE(!given->kernelParams || !given->extra, cudaErrorInvalidValue);
-  const struct kernel *kernel = entry->kernel->declared;
-  void **arguments = given->kernelParams;
-  if (given->extra) {
-    REQUIRE(arguments = calloc(kernel->parameter_count + 1, sizeof(void *)),
-            cudaErrorMemoryAllocation);
-  }
-  const cudaLaunchConfig_t launch = {
-      given->gridDim, given->blockDim, given->sharedMemBytes, NULL, NULL, 0};
-  cudaError_t error = given->extra ? unpack(kernel, given->extra, arguments) : cudaSuccess;
-  if (error == cudaSuccess) error = describe_launch(&task->work, entry, &launch, arguments);
-  if (given->extra) free(arguments);
-  return error;
-}
-
 static cudaError_t describe_kernel(struct task *task, const struct cudaKernelNodeParamsV2 *given) {
   REQUIRE(given->func, cudaErrorInvalidDeviceFunction);
   struct kernel_entry *entry;
   CHECK(registry_find_kernel(given->func, &entry));
-  return describe_kernel_task(task, entry, given);
+  void **unpacked;
+  CHECK(unpack_arguments(given->func, given->kernelParams, given->extra, &unpacked));
+  const cudaLaunchConfig_t launch = {
+      given->gridDim, given->blockDim, given->sharedMemBytes, NULL, NULL, 0};
+  cudaError_t error =
+      describe_launch(&task->work, entry, &launch, unpacked ? unpacked : given->kernelParams);
+  free((void *)unpacked);
+  return error;
 }
 
 // The note keeps the address of each argument, for as long as the node keeps the task.

@@ -1,8 +1,11 @@
 // Launches, in each of the ways that CUDA offers.
+#include <stdlib.h>
+
 #include "asm/base/array.h"
 #include "asm/base/text.h"
 #include "harness/api/cudart/compiler_interface.h"
 #include "harness/api/cudart/stream.h"
+#include "harness/driver/gpu.h"
 
 // ---- <<< >>> ----
 
@@ -96,6 +99,38 @@ cudaError_t check_attribute(const struct kernel_entry *entry, const cudaLaunchCo
 }
 
 // ---- Launching ----
+
+// The list holds keys and their values, and ends with a key of 0.
+cudaError_t unpack_arguments(const void *function, void **arguments, void **extra,
+                             void ***unpacked) {
+  enum { KEY_BUFFER = 1, KEY_SIZE };
+  *unpacked = NULL;
+  char *buffer = NULL;
+  const size_t *size = NULL;
+  for (; extra && extra[0]; extra += 2) {
+    REQUIRE((uintptr_t)extra[0] <= KEY_SIZE, cudaErrorInvalidValue);
+    if ((uintptr_t)extra[0] == KEY_BUFFER)
+      buffer = extra[1];
+    else
+      size = extra[1];
+  }
+  if (!buffer) return cudaSuccess;
+  REQUIRE(!arguments && size, cudaErrorInvalidValue);
+  struct kernel_entry *entry;
+  CHECK(registry_find_kernel(function, &entry));
+  const struct kernel *declared = entry->kernel->declared;
+  if (*size < kernel_parameter_bytes(declared))
+    return raise_aloud(cudaErrorInvalidValue,
+                       "cannot launch %s: its arguments take %zu bytes, and their buffer has %zu",
+                       name_of(entry).text, (size_t)kernel_parameter_bytes(declared), *size);
+  enum { MOST_PADDING = 15 }; // at the end of a struct
+  REQUIRE(*size <= kernel_parameter_bytes(declared) + MOST_PADDING, cudaErrorLaunchOutOfResources);
+  *unpacked = (void **)calloc(declared->parameter_count + 1, sizeof **unpacked);
+  REQUIRE(*unpacked, cudaErrorMemoryAllocation);
+  for (size_t i = 0; i < declared->parameter_count; i++)
+    (*unpacked)[i] = buffer + declared->parameters[i].offset;
+  return cudaSuccess;
+}
 
 static size_t parameter_count(const heddle_kernel *kernel) {
   size_t count = 0;

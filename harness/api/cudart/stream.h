@@ -55,6 +55,11 @@ cudaError_t describe_copy_3d(struct work *work, const struct cudaMemcpy3DParms *
 cudaError_t describe_fill(struct work *work, struct cudaPitchedPtr to, struct cudaExtent size,
                           uint64_t pattern, uint32_t pattern_bytes);
 
+// The address of each argument, if `extra` has them packed in a buffer; otherwise NULL. The caller
+// frees `*unpacked`.
+cudaError_t unpack_arguments(const void *function, void **arguments, void **extra,
+                             void ***unpacked);
+
 cudaError_t describe_launch(struct work *work, const struct kernel_entry *entry,
                             const cudaLaunchConfig_t *launch, void **arguments);
 cudaError_t check_attribute(const struct kernel_entry *entry, const cudaLaunchConfig_t *launch,
