@@ -35,6 +35,7 @@ static heddle_status check_pointers(const heddle_gpu *gpu, const struct kernel *
                                     const uint8_t *parameters) {
   for (size_t i = 0; i < code->narrowed_count; i++) {
     uint64_t pointer;
+    if (code->narrowed[i].offset + sizeof pointer > kernel_parameter_bytes(code)) continue;
     memcpy(&pointer, parameters + code->narrowed[i].offset, sizeof pointer);
     if (pointer + NULL_GUARD_BYTES < UINT64_C(2) * NULL_GUARD_BYTES || is_near(gpu, pointer))
       continue;
