@@ -147,6 +147,10 @@ heddle_status gpu_outcome(heddle_gpu *, bool succeeded);
 
 heddle_status gpu_failure(const heddle_gpu *); // and sets the text, if it has one
 
+static inline bool gpu_is_model(const heddle_gpu *gpu) {
+  return gpu->kind->open == model_device_open;
+}
+
 heddle_status gpu_start_device(heddle_gpu *); // unless it has started
 
 // The same, and it settles the queue, so that the device is idle.

@@ -106,7 +106,9 @@ static const std::map<std::string, void (*)()> cases = {
        dawdle<<<1, 1>>>(pair, 50000);
        for (int i = 0; i < 50; i++) pair[1]++, usleep(1000);
        cudaDeviceSynchronize();
-       printf("%d %d\n", pair[0], pair[1]);
+       int is_concurrent;
+       cudaDeviceGetAttribute(&is_concurrent, cudaDevAttrConcurrentManagedAccess, 0);
+       printf("%d %d %d\n", pair[0], pair[1], is_concurrent);
      }},
     {"copies_that_wait",
      [] {

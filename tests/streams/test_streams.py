@@ -75,7 +75,7 @@ class Order(StreamTest):
 
     def test_the_caches_lose_no_write_of_the_hosts_to_managed_memory(self) -> None:
         printed, _ = self.finish(start("cases managed_beside_a_kernel", device="rtl"))
-        self.assertEqual(printed, "7 50\n")
+        self.assertEqual(printed, "7 50 0\n")
 
     def test_a_copy_within_the_host_or_into_managed_memory_waits(self) -> None:
         self.assertEqual(self.finish(start("cases copies_that_wait")), ("5\n5\n", ""))

@@ -102,7 +102,7 @@ static void warn_of_model_times(void) {
   if (the_gpu->measure.is_partial)
     say_once("the times between events mean nothing: under --measure, the model ran part of the "
              "work, and it counts only instructions");
-  else if (the_gpu->kind->open && !the_gpu->kind->has_rtl)
+  else if (gpu_is_model(the_gpu))
     say_once("the times between events mean nothing: the model counts only instructions, so use "
              "--device rtl for times");
 }

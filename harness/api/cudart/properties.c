@@ -1,6 +1,7 @@
 // Describes the configuration in CUDA's terms. A feature that Heddle lacks reads as zero.
 #include "harness/api/cudart/array.h"
 #include "harness/api/cudart/cudart.h"
+#include "harness/driver/gpu.h"
 #include "isa/isa.h"
 
 static int setting(const char *name) { return (int)gpu_property(name); }
@@ -72,8 +73,8 @@ static cudaDeviceProp describe(void) {
       .streamPrioritiesSupported = 1,
       .deviceOverlap = 1,
       .asyncEngineCount = 2,
-      // While there is managed memory, a launch ends before it returns.
-      .concurrentManagedAccess = 1,
+      // The RTL's caches are not coherent with the host.
+      .concurrentManagedAccess = gpu_is_model(the_gpu),
       .deviceNumaId = -1,
       .hostNumaId = -1,
   };
