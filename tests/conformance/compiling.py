@@ -290,20 +290,19 @@ class Language(Compiling):
 
     def test_what_heddle_lacks_is_refused_when_it_is_reached(self) -> None:
         text = """
-        __global__ void k(int step, cudaSurfaceObject_t surface) {
+        __global__ void k(int step) {
           int *item;
           if (!cudaMalloc(&item, 4)) *item = 5, printf("%d\\n", *item), cudaFree(item);
-          if (step == 2) cudaMemsetAsync(item, 0, 4);
-          if (step == 3) surf2Dwrite(1, surface, 0, 0);
+          if (step == 2) cudaMemset2DAsync(item, 4, 0, 4, 1, 0);
         }
         int main(int step, char **) {
-          if (step == 4) return cudaIpcCloseMemHandle(0) != cudaSuccess;
-          k<<<1, 1>>>(step, 0);
+          if (step == 3) return cudaIpcCloseMemHandle(0) != cudaSuccess;
+          k<<<1, 1>>>(step);
           return cudaDeviceSynchronize() != cudaSuccess;
         }
         """
         self.assertEqual(self.printed("-rdc=true", self.write("a.cu", text)), "5\n")
-        refused = ("cudaMemsetAsync", "surf2Dwrite", "cudaIpcCloseMemHandle")
+        refused = ("cudaMemset2DAsync", "cudaIpcCloseMemHandle")
         for count, name in enumerate(refused, 1):
             said = self.call("./program", *["x"] * count, status=1).stderr
             self.assertRegex(said, f"{name}.* not support")
