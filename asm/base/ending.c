@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "asm/base/array.h"
+#include "asm/base/signals.h"
 
 // ---- The exit status ----
 
@@ -41,12 +42,8 @@ void note_holding_up_finish(bool is_holding) {
 }
 
 static void end_by(int number) {
-  sigset_t just_this;
-  sigemptyset(&just_this);
-  sigaddset(&just_this, number);
   (void)signal(number, SIG_DFL);
-  pthread_sigmask(SIG_UNBLOCK, &just_this, NULL);
-  (void)raise(number);
+  raise_unblocked(number);
 }
 
 static void *await_signal(void *unused) {
@@ -76,15 +73,9 @@ static void make_key(void) { (void)pthread_key_create(&holding_up, NULL); }
 
 static bool start_finisher(void) {
   sigset_t all;
-  sigset_t before;
-  pthread_t thread;
   sigfillset(&all);
   sem_init(&wake_up, false, 0);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  bool started = pthread_create(&thread, NULL, await_signal, NULL) == 0;
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
-  if (started) pthread_detach(thread);
-  return started;
+  return start_thread_blocking(&all, await_signal);
 }
 
 void finish_before_signals(void (*finish)(void)) {

@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "asm/base/array.h"
+#include "asm/base/signals.h"
 #include "harness/driver/gpu.h"
 #include "harness/driver/lock.h"
 
@@ -103,14 +104,9 @@ static bool start(struct helper *helper, void *(*body)(void *)) {
   static const int own_faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
   if (helper->exists) return true;
   sigset_t blocked;
-  sigset_t before;
   sigfillset(&blocked);
   for (size_t i = 0; i < COUNT_OF(own_faults); i++) sigdelset(&blocked, own_faults[i]);
-  pthread_t thread;
-  pthread_sigmask(SIG_SETMASK, &blocked, &before);
-  helper->exists = pthread_create(&thread, NULL, body, NULL) == 0;
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
-  if (helper->exists) pthread_detach(thread);
+  helper->exists = start_thread_blocking(&blocked, body);
   return helper->exists;
 }
 

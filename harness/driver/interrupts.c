@@ -6,6 +6,7 @@
 
 #include "asm/base/array.h"
 #include "asm/base/ending.h"
+#include "asm/base/signals.h"
 
 static const int signals[] = {SIGINT, SIGTERM};
 static struct sigaction earlier[COUNT_OF(signals)];
@@ -53,10 +54,5 @@ void interrupts_release(void) {
   if (--launches == 0 || arrived) put_back();
   const int number = atomic_exchange(&arrived, 0);
   pthread_mutex_unlock(&lock);
-  if (!number) return;
-  sigset_t just_this;
-  sigemptyset(&just_this);
-  sigaddset(&just_this, number);
-  pthread_sigmask(SIG_UNBLOCK, &just_this, NULL);
-  (void)raise(number);
+  if (number) raise_unblocked(number);
 }

@@ -1,5 +1,6 @@
 // Takes commands in, and does each in its turn. wait.c has the ways to wait for them.
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "asm/base/progress.h"
 #include "harness/driver/background.h"
@@ -7,8 +8,6 @@
 
 // How long the device keeps its order for a host function, which may be waiting for later work.
 static const double CALL_PATIENCE_SECONDS = 0.25;
-
-static uint64_t later(uint64_t a, uint64_t b) { return a > b ? a : b; }
 
 // ---- Commands ----
 
@@ -32,7 +31,7 @@ static bool catch_up(struct command *command) {
   for (size_t i = 0; i < command->after_count; i++) {
     struct command *before = command->after[i];
     if (command_is_done(before)) {
-      command->cycle = later(command->cycle, before->cycle);
+      command->cycle = MAX(command->cycle, before->cycle);
       command_drop(before);
     } else {
       command->is_held |= before->is_held;
@@ -46,7 +45,7 @@ static bool catch_up(struct command *command) {
 static void complete(struct queue *queue, struct command *command) {
   command->state = COMMAND_DONE;
   queue->knows_holds = false;
-  queue->last_cycle = later(queue->last_cycle, command->cycle);
+  queue->last_cycle = MAX(queue->last_cycle, command->cycle);
   work_clear(&command->work);
   TAILQ_REMOVE(&queue->pending, command, link);
   command_drop(command);
@@ -80,7 +79,6 @@ heddle_status queue_submit(heddle_gpu *gpu, struct work *work, struct command *c
   TAILQ_INSERT_TAIL(&queue->pending, command, link);
   *result = command;
   if (catch_up(command) && command->work.kind == WORK_NONE) complete(queue, command);
-  command->is_held = false; // until a step has looked again
   return HEDDLE_OK;
 }
 
@@ -93,7 +91,7 @@ static enum engine engine_of(const struct work *work) {
 }
 
 static void take_engine(heddle_gpu *gpu, const struct command *command) {
-  gpu->now = later(command->cycle, gpu->queue.free_from[engine_of(&command->work)]);
+  gpu->now = MAX(command->cycle, gpu->queue.free_from[engine_of(&command->work)]);
 }
 
 static void leave_engine(heddle_gpu *gpu, struct command *command) {
@@ -137,7 +135,7 @@ static bool try_await(heddle_gpu *gpu, struct command *command) {
   keep_error(gpu, await_look(gpu, &command->work.await, &is_over));
   command->is_held = !is_over;
   if (!is_over) return false;
-  command->cycle = later(command->cycle, gpu->queue.last_cycle);
+  command->cycle = MAX(command->cycle, gpu->queue.last_cycle);
   complete(&gpu->queue, command);
   return true;
 }
