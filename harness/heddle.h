@@ -3,7 +3,7 @@
 //
 // Later releases only add to this file. Options, properties and statistics go by name, and the
 // structs that the library returns may gain members at their ends, so never copy or allocate one.
-// Calls on one GPU must not overlap; different GPUs are independent.
+// Calls on one GPU from heddle_open must not overlap; different GPUs are independent.
 #ifndef HEDDLE_H
 #define HEDDLE_H
 #include <stddef.h>
@@ -43,6 +43,10 @@ const char *heddle_version(void);
 // is left out, or whose value is NULL, comes from its variable. The device starts when first
 // needed.
 heddle_status heddle_open(heddle_gpu **gpu, const char *const *options);
+
+// The GPU that this process's CUDA calls use, with their memory. Any thread may call on it at any
+// time. heddle_close only waits for it, and heddle_reset is cudaDeviceReset.
+heddle_status heddle_open_cuda(heddle_gpu **gpu);
 
 // Waits, closes recordings, and frees the GPU with all its modules and memory. NULL is allowed.
 void heddle_close(heddle_gpu *gpu);

@@ -1,5 +1,5 @@
-# libcudart holds its own copy of the runtime, so that a program needs just this one file. It is
-# libcuda too, so that both APIs have the same GPU.
+# libcudart is libcuda too, so that both APIs have the same handles. It uses the driver in the
+# libheddle that lies beside it.
 LIBCUDART := $(BUILD)/lib/libcudart.so.13
 CUDART_OBJECTS := $(call objects,$(wildcard harness/api/cudart/*.c harness/api/cuda/*.c))
 LIBCUDA := $(BUILD)/lib/libcuda.so.1 $(BUILD)/lib/libcuda.so
@@ -8,8 +8,8 @@ PRODUCTS += $(LIBCUDART) $(LIBCUDA)
 $(LIBCUDA): | $(LIBCUDART)
 	ln -sf $(notdir $(LIBCUDART)) $@
 
-$(LIBCUDART): $(CUDART_OBJECTS) $(ARCHIVE) harness/api/cuda/older_names.ld harness/api/libcudart.map
-	@mkdir -p $(@D)
+$(LIBCUDART): $(BUILD)/objects/harness/api/libcudart.o $(BUILD)/lib/libheddle.so \
+    harness/api/cuda/older_names.ld harness/api/libcudart.map
 	$(CC) $(LDFLAGS) -shared -Wl,-soname,$(@F),--no-undefined,-Bsymbolic,-z,nodelete \
-	  -Wl,--version-script,harness/api/libcudart.map \
+	  -Wl,--disable-new-dtags,-rpath,'$$ORIGIN',--version-script,harness/api/libcudart.map \
 	  $(filter-out %.map,$^) $(LIBRARY_LIBS) -o $@

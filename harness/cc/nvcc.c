@@ -29,6 +29,7 @@ bool run_nvcc(const struct options *options, const struct toolkit *toolkit,
             "-DcudaThreadExit=cudaDeviceReset");
   if (!options->debug_device) words_add(&command, "-lineinfo");
   // nvcc hands its options to a shell, so a path needs quotes of its own.
+  words_add(&command, formatted("-Xcompiler=-idirafter,\"%s/../include\"", toolkit->libraries));
   if (options->goal == GOAL_PROGRAM)
     WORDS_ADD(&command, formatted("-L%s/lib64", toolkit->top), "-Xlinker=--disable-new-dtags",
               formatted("-Xlinker=-rpath,\"%s\"", toolkit->libraries));

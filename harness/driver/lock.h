@@ -1,5 +1,5 @@
 // The lock around the GPU that a CUDA program's threads share. A thread may take it again while it
-// holds it. A GPU of libheddle's has one caller at a time and no threads, and so goes without.
+// holds it. A GPU from heddle_open has one caller at a time and no threads, and so goes without.
 #pragma once
 #include <pthread.h>
 

@@ -17,6 +17,7 @@ struct held {
   struct allocation is; // first, for span_compare
   struct span room;     // with its gap; empty for registered memory
   uint64_t number;
+  unsigned flags;   // only kept, for whichever API allocated it
   bool is_promised; // a free of it is queued
   bool is_shared;   // it lies in a chunk
 };
@@ -189,6 +190,10 @@ const struct allocation *allocation_at(const heddle_gpu *gpu, uint64_t address) 
 
 uint64_t allocation_number(const struct allocation *allocation) {
   return ((const struct held *)allocation)->number;
+}
+
+unsigned *allocation_flags(const struct allocation *allocation) {
+  return &((struct held *)allocation)->flags;
 }
 
 heddle_status memory_use_top(heddle_gpu *gpu, uint64_t size) {

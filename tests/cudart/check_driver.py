@@ -84,6 +84,20 @@ class Driver(unittest.TestCase):
         script = 'heddle cc --default-stream per-thread "$HERE/per_thread.cu" -lcuda -run'
         self.prints(shell(script), "7 42, own 0, legacy 600")
 
+    def test_libheddle_works_on_cudas_gpu(self) -> None:
+        script = 'heddle cc "$HERE/beside_libheddle.cu" -lheddle -run -run-args "$SAXPY"'
+        self.prints(shell(f'SAXPY="$HERE/../../programs/saxpy.s"; {script}'), "7\nall held")
+
+    def test_cudas_gpu_needs_cuda(self) -> None:
+        write(
+            "late.py",
+            "from ctypes import *\n"
+            "heddle, gpu = CDLL('libheddle.so'), byref(c_void_p())\n"
+            "print(heddle.heddle_open_cuda(gpu))\n"
+            "CDLL('libcuda.so.1'), print(heddle.heddle_open_cuda(gpu))\n",
+        )
+        self.prints(shell('heddle run "$PYTHON" late.py'), "1\n0")
+
 
 if __name__ == "__main__":
     with SCRATCH:

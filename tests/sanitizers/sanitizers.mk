@@ -15,12 +15,13 @@ thread_FLAGS := '-Dtarget_clones(...)=' # a clone is chosen before this sanitize
 HOST_FLAGS += $($(SANITIZER)_FLAGS)
 endif
 
-THREADED_CUDA := $(addprefix $(BUILD)/sanitized/,features histogram matmul random_streams)
+THREADED_CUDA := $(addprefix $(BUILD)/sanitized/,features histogram matmul random_streams \
+  beside_libheddle)
 SANITIZED_CUDA := $(THREADED_CUDA) $(addprefix $(BUILD)/sanitized/,errors mistakes faults)
 vpath %.cu tests/cudart tests/streams tests/check tests/conformance/faults programs/cuda
 $(SANITIZED_CUDA): $(BUILD)/sanitized/%: %.cu | all
 	@mkdir -p $(@D)
-	$(HEDDLE) cc -ccbin clang++-19 $(addprefix -Xcompiler=-fsanitize=,$(SANITIZERS)) $< -o $@
+	$(HEDDLE) cc -ccbin clang++-19 $(addprefix -Xcompiler=-fsanitize=,$(SANITIZERS)) $< -lheddle -o $@
 
 .PHONY: verify-sanitizers verify-sanitizer-address verify-sanitizer-thread under-address under-thread
 VERIFY_TARGETS += verify-sanitizers

@@ -8,6 +8,7 @@
 
 #include "asm/base/array.h"
 #include "harness/api/cudart/cudart.h"
+#include "harness/api/heddle/cuda_gpu.h"
 #include "harness/driver/background.h"
 #include "harness/driver/gpu.h"
 #include "harness/inspect/outputs.h"
@@ -172,6 +173,8 @@ static void undo_preload(void) {
   (void)unsetenv("HEDDLE_PRELOAD_BEFORE");
 }
 
+static void reset_for_libheddle(void) { (void)cudaDeviceReset(); }
+
 // Opening is cheap, and replaces the statistics file even of a program that launches nothing.
 __attribute__((constructor)) static void open_gpu(void) {
   undo_preload();
@@ -181,6 +184,9 @@ __attribute__((constructor)) static void open_gpu(void) {
   if (status == HEDDLE_OK) {
     the_gpu->is_shared = true;
     the_gpu->before_interrupt = output_release;
+    LOCK();
+    cuda_gpu = (struct cuda_gpu){the_gpu, output_hold, output_release, context_expect_exit,
+                                 reset_for_libheddle};
     return;
   }
   open_error = cudaErrorInitializationError;
@@ -195,7 +201,7 @@ __attribute__((destructor)) static void close_gpu(void) {
   context_report_unchecked();
   if (the_gpu && the_gpu->queue.waiters) return; // some thread is still within a call
   heddle_close(the_gpu);
-  the_gpu = NULL;
+  the_gpu = cuda_gpu.gpu = NULL;
   open_error = cudaErrorCudartUnloading;
 }
 

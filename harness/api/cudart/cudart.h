@@ -116,7 +116,6 @@ bool host_memory_is_pinned(const void *pointer); // or registered
 void registry_reset(void);
 void streams_reset(void);
 void events_reset(void);
-void host_memory_reset(void);
 void arrays_reset(void);
 void textures_reset(void);
 void surfaces_reset(void);

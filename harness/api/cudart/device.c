@@ -172,7 +172,6 @@ cudaError_t cudaDeviceReset(void) {
   textures_reset();
   surfaces_reset();
   arrays_reset();
-  host_memory_reset();
   streams_reset();
   events_reset();
   registry_reset();

@@ -57,6 +57,10 @@ def assemble(top: Path) -> None:
         (top / "lib64" / name).symlink_to(f"../../../{RUNTIME}")
     (top / "lib64/stubs").mkdir()
     (top / "lib64/stubs/libcuda.so").symlink_to("../libcuda.so")
+    # The runtime looks for libheddle beside the name by which it was found.
+    (top / "lib64/libheddle.so").symlink_to("../../../libheddle.so")
+    (top / "lib64/stubs/libheddle.so").symlink_to("../libheddle.so")
+    (top / "include/heddle.h").symlink_to("../../../../include/heddle.h")
     (top / "lib").symlink_to("lib64")
 
 
