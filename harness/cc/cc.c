@@ -15,6 +15,7 @@ static const char usage[] =
     "Builds a CUDA program from .cu, .cpp, .c, .o and .a files. The options are nvcc's.\n\n"
     "  --nvcc                  Compile with NVIDIA's nvcc instead of clang\n"
     "  -c, -dc, -lib, -ptx, -E Stop at objects, relocatable objects, an archive, PTX or source\n"
+    "  -fatbin, -cubin         Make a module for the driver API to load; both hold PTX\n"
     "  -shared, -run           Build a shared library; run the program\n"
     "  -I -D -U -include -std  As in any compiler; C++17 by default\n"
     "  -l -L -MD -MF -MT -x    The same\n"
@@ -90,6 +91,7 @@ static const char *output_for(const struct options *options, const char *source)
   if (options->goal < GOAL_OBJECTS) return scratch_file(formatted("%s.o", file_stem(source)));
   if (options->output) return options->output;
   if (options->goal == GOAL_PREPROCESSED) return "-";
+  if (options->goal == GOAL_IMAGE) return default_output(options, source, options->image_kind);
   return default_output(options, source, options->goal == GOAL_PTX ? "ptx" : "o");
 }
 

@@ -204,9 +204,20 @@ static bool finish(const struct job *job, const char *device, const char *host,
   return run_command(&command, options->verbose) || suggest_nvcc(job);
 }
 
+// A program reads an image into memory and hands that over with no size.
+static bool end_with_nul(const char *path) {
+  const char *text = read_whole_file(path);
+  FILE *file = text ? start_file(path) : NULL;
+  if (!file) return false;
+  fwrite(text, 1, strlen(text) + 1, file);
+  return finish_file(file, path);
+}
+
 static bool make_ptx(const struct job *job) {
   const char *device = read_source(job, device_pass(job)), *draft = draft_of(job->output);
-  return device && finish(job, device, NULL, draft) && publish(draft, job->output);
+  if (!device || !finish(job, device, NULL, draft)) return false;
+  if (job->options->goal == GOAL_IMAGE && !end_with_nul(draft)) return false;
+  return publish(draft, job->output);
 }
 
 static bool make_object(const struct job *job) {
@@ -236,5 +247,5 @@ bool compile_cuda(const struct options *options, const struct toolkit *toolkit, 
                     "`make demo` installs LLVM and builds the rest");
   FILE *mends = start_file(job.mends);
   if (!mends || !finish_file(mends, job.mends)) return false;
-  return options->goal == GOAL_PTX ? make_ptx(&job) : make_object(&job);
+  return wants_only_device_code(options) ? make_ptx(&job) : make_object(&job);
 }

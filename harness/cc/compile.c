@@ -16,6 +16,10 @@ const char *source_language(const struct options *options, const char *path) {
   return is_cpp ? "c++" : NULL;
 }
 
+bool wants_only_device_code(const struct options *options) {
+  return options->goal == GOAL_PTX || options->goal == GOAL_IMAGE;
+}
+
 const char *host_compiler(const struct options *options) {
   const char *named = options->host_compiler;
   if (!named) return "g++";
@@ -68,7 +72,7 @@ bool compile(const struct options *options, const struct toolkit *toolkit, const
              const char *output) {
   const char *language = source_language(options, source);
   if (!strcmp(language, "cu")) return compile_cuda(options, toolkit, source, output);
-  if (options->goal == GOAL_PTX) return complain("%s has no device code; add -x cu", source);
+  if (wants_only_device_code(options)) return complain("%s has no device code; add -x cu", source);
   struct words command = {0};
   WORDS_ADD(&command, host_compiler(options), "-x", language,
             options->goal == GOAL_PREPROCESSED ? "-E" : "-c");

@@ -8,6 +8,8 @@
 // "cu", "c++" or "c"; NULL for a file that goes straight to the linker.
 const char *source_language(const struct options *options, const char *path);
 
+bool wants_only_device_code(const struct options *options);
+
 const char *host_compiler(const struct options *options);
 
 // The source's name with another extension, here or in the folder of -odir.

@@ -27,6 +27,7 @@ bool run_nvcc(const struct options *options, const struct toolkit *toolkit,
   // Older programs call these two, which CUDA 13 dropped.
   WORDS_ADD(&command, "-DcudaThreadSynchronize=cudaDeviceSynchronize",
             "-DcudaThreadExit=cudaDeviceReset");
+  if (options->goal == GOAL_IMAGE) words_add(&command, "-fatbin");
   if (!options->debug_device) words_add(&command, "-lineinfo");
   // nvcc hands its options to a shell, so a path needs quotes of its own.
   words_add(&command, formatted("-Xcompiler=-idirafter,\"%s/../include\"", toolkit->libraries));

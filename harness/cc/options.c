@@ -13,6 +13,7 @@ enum action {
   // These take no value.
   SET_GOAL,
   COMPILE_RELOCATABLE,
+  MAKE_IMAGE,
   LIST_DEPENDENCIES,
   DEPENDENCY_FLAG,
   HOST_FLAG,
@@ -272,6 +273,10 @@ static bool apply_flag(struct options *options, const struct known_option *optio
     aim_for(options, GOAL_OBJECTS);
     options->relocatable = true;
     break;
+  case MAKE_IMAGE:
+    aim_for(options, GOAL_IMAGE);
+    options->image_kind = option->name;
+    break;
   case LIST_DEPENDENCIES:
     aim_for(options, GOAL_PREPROCESSED);
     words_add(&options->dependencies, flag);
@@ -285,8 +290,7 @@ static bool apply_flag(struct options *options, const struct known_option *optio
     break;
   case RUN: options->run = true; break;
   case VERBOSE: options->verbose = true; break;
-  case REFUSE:
-    return complain("%s asks for NVIDIA's machine code. Use -ptx, then `heddle as`", flag);
+  case REFUSE: return complain("%s asks for code in a format of NVIDIA's own. Use -ptx", flag);
   default: break;
   }
   return true;
@@ -300,7 +304,7 @@ static bool looks_like_host_option(const char *word) {
 static bool reaches_nvcc(enum action action) {
   static const enum action heddles_own[] = {
       USE_NVCC,      RUN,          RUN_ARGUMENTS, OUTPUT,  OUTPUT_FOLDER, ARCHITECTURES,
-      GENERATE_CODE, MACHINE_CODE, OPTIONS_FILE,  LIBRARY, OVERRULE};
+      GENERATE_CODE, MACHINE_CODE, OPTIONS_FILE,  LIBRARY, OVERRULE,      MAKE_IMAGE};
   for (size_t i = 0; i < COUNT_OF(heddles_own); i++)
     if (action == heddles_own[i]) return false;
   return true;

@@ -8,6 +8,7 @@ enum goal {
   GOAL_ARCHIVE,
   GOAL_DEVICE_LINK,
   GOAL_OBJECTS,
+  GOAL_IMAGE, // for the driver API to load: PTX, in place of a cubin's machine code
   GOAL_PTX,
   GOAL_PREPROCESSED, // or a list of dependencies
   GOAL_VERSION,
@@ -26,6 +27,7 @@ struct options {
   struct target code;        // from -code, which counts only without -arch and -gencode
   const char *output;        // or NULL
   const char *output_folder; // for outputs that -o does not name, or NULL
+  const char *image_kind;    // "cubin" or "fatbin", for GOAL_IMAGE
   const char *language;      // "c", "c++" or "cu" for every source, or NULL to go by extension
   const char *standard;      // as in c++17
   const char *host_compiler; // or NULL

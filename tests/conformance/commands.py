@@ -54,6 +54,37 @@ class Building(InFolder):
         self.call(HEDDLE, "run", "--stats", "stats.jsonl", self.write("k.cu", text))
         self.assertIn('"cycles"', (self.folder / "stats.jsonl").read_text())
 
+    def check_images(self, *options: str) -> None:
+        kernel = self.write("k.cu", 'extern "C" __global__ void k() { printf("loaded\\n"); }')
+        loader = """
+        #include <cuda.h>
+        #include <stdio.h>
+        #include <string.h>
+        int main(int argc, char **argv) {
+          static char image[1 << 16];
+          memset(image, '!', sizeof image - 1); // the file must say where it ends
+          CUcontext context;
+          CUmodule module;
+          CUfunction k;
+          return !fread(image, 1, sizeof image, fopen(argv[1], "rb")) || cuInit(0) ||
+                 cuCtxCreate(&context, NULL, 0, 0) || cuModuleLoad(&module, argv[1]) ||
+                 cuModuleLoadData(&module, image) || cuModuleGetFunction(&k, module, "k") ||
+                 cuLaunchKernel(k, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL) || cuCtxSynchronize();
+        }
+        """
+        self.call(HEDDLE, "cc", self.write("loader.c", loader), "-lcuda", "-o", "loader")
+        flags = (*options, "-include", "stdio.h", "-gencode=arch=compute_75,code=sm_75")
+        for kind in ("fatbin", "cubin"):
+            self.call(HEDDLE, "cc", *flags, f"-{kind}", kernel)
+            self.assertEqual(self.call("./loader", f"k.{kind}").stdout, "loaded\n")
+
+    def test_the_driver_loads_a_fatbin_and_a_cubin(self) -> None:
+        self.check_images()
+
+    @needs_nvcc
+    def test_the_driver_loads_a_fatbin_and_a_cubin_from_nvcc(self) -> None:
+        self.check_images("--nvcc")
+
     def check_native_instruction(self, *options: str) -> None:
         text = """
         __global__ void k(int *x) { asm("heddle.lea %0, %0, %1, 3;" : "+r"(*x) : "r"(2)); }
@@ -199,7 +230,7 @@ class Building(InFolder):
             (source, "-o", "missing/a"): "cannot write missing/a",
             (source, "--nonsense"): "unknown option --nonsense",
             (source, "-rdc=yes"): "true or false",
-            (source, "-cubin"): "machine code",
+            (source, "-ltoir"): "format of NVIDIA's own",
             (source, self.write("b.cu", ""), "-c", "-o", "a.o"): "there are 2 sources",
             (source, "-optf", self.write("loop", "-optf loop")): "nest",
             (source, "-optf", "scratch"): "cannot read scratch",
