@@ -177,7 +177,6 @@ void memory_release(heddle_gpu *, const struct allocation **); // allows, and le
 heddle_status memory_show_to_host(heddle_gpu *, struct span);
 const struct allocation *allocation_at(const heddle_gpu *, uint64_t address); // or NULL
 uint64_t allocation_number(const struct allocation *); // from 1, and never used again
-unsigned *allocation_flags(const struct allocation *); // 0 until an API sets them
 // A free that is queued: whether it may be, that it has been, and the deed.
 heddle_status memory_check_free(const heddle_gpu *, const void *address);
 void memory_promise_free(heddle_gpu *, const void *address);

@@ -145,7 +145,7 @@ void graphs_forget(heddle_gpu *, const heddle_module *);
 heddle_status graph_instantiate(const struct graph *, uint64_t flags, struct graph **);
 bool graph_is_instantiated(const struct graph *);
 heddle_status graph_upload(struct graph *);
-heddle_status graph_launch(struct graph *, struct stream *, bool frees_first);
+heddle_status graph_launch(struct graph *, struct stream *, bool frees_first); // queue_pace follows
 
 // ---- graph_update.c ----
 

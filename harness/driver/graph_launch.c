@@ -49,12 +49,33 @@ bool graph_is_instantiated(const struct graph *graph) {
 
 // ---- Before anything is submitted ----
 
+// The limit on stacks may have risen since the launch was described. If it has fallen, the node
+// keeps what it had.
+static heddle_status grow_stack(struct work *work) {
+  struct launch *launch = &work->launch;
+  const struct kernel *code = launch->code;
+  void **arguments = (void **)calloc(code->parameter_count + 1, sizeof *arguments);
+  if (!arguments) return fail_host_memory();
+  for (size_t i = 0; i < code->parameter_count; i++)
+    arguments[i] = work->bytes + code->parameters[i].offset;
+  struct work fresh;
+  const heddle_status status =
+      work_describe_launch(&fresh, (heddle_kernel *)launch->kernel, launch->grid, launch->block,
+                           launch->dynamic_bytes, arguments, code->parameter_count);
+  if (status == HEDDLE_OK && fresh.launch.local_bytes > launch->local_bytes) *launch = fresh.launch;
+  work_clear(&fresh);
+  free((void *)arguments);
+  return status;
+}
+
 heddle_status graph_upload(struct graph *graph) {
   for (size_t i = 0; i < graph->order.count; i++) {
     struct node *node = graph->order.items[i];
     if (node->is_disabled) continue;
     if (node->task.is_lost)
       return fail(HEDDLE_WRONG_CALL, "a node has outlived its module, or a reset of the device");
+    if (node->task.kind == NODE_KERNEL && node->task.work.launch.code->needs_stack)
+      TRY(grow_stack(&node->task.work));
     TRY(node->task.child ? graph_upload(node->task.child)
                          : work_provide(graph->gpu, &node->task.work));
   }
@@ -138,6 +159,5 @@ heddle_status graph_launch(struct graph *graph, struct stream *stream, bool free
   TRY(stream_submit(gpu, stream, &(struct work){0}, graph->last_launch));
   heddle_status status = submit_graph(graph, stream->last, stream->number);
   TRY(stream_submit(gpu, stream, &(struct work){0}, graph->last_launch));
-  queue_pace(gpu);
   return status;
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "harness/driver/allocation_tags.h"
 #include "harness/driver/gpu.h"
 
 struct chunk {
@@ -17,7 +18,7 @@ struct held {
   struct allocation is; // first, for span_compare
   struct span room;     // with its gap; empty for registered memory
   uint64_t number;
-  unsigned flags;   // only kept, for whichever API allocated it
+  struct allocation_tags tags;
   bool is_promised; // a free of it is queued
   bool is_shared;   // it lies in a chunk
 };
@@ -173,6 +174,8 @@ heddle_status memory_take(heddle_gpu *gpu, uint64_t size, enum allocation_kind k
 void memory_release(heddle_gpu *gpu, const struct allocation **allocation) {
   if (!*allocation) return;
   inspection_freed(&gpu->inspection, *allocation);
+  uint64_t *pool_bytes = tags_of(*allocation)->pool_bytes;
+  if (pool_bytes) *pool_bytes -= (*allocation)->size;
   forget(gpu, (struct held *)*allocation);
   *allocation = NULL;
 }
@@ -192,8 +195,8 @@ uint64_t allocation_number(const struct allocation *allocation) {
   return ((const struct held *)allocation)->number;
 }
 
-unsigned *allocation_flags(const struct allocation *allocation) {
-  return &((struct held *)allocation)->flags;
+struct allocation_tags *tags_of(const struct allocation *allocation) {
+  return &((struct held *)allocation)->tags;
 }
 
 heddle_status memory_use_top(heddle_gpu *gpu, uint64_t size) {
@@ -283,8 +286,9 @@ heddle_status heddle_register(heddle_gpu *gpu, void *address, size_t size, int i
     return fail(HEDDLE_WRONG_CALL, "cannot register %p: some of it is pinned or registered already",
                 address);
   const struct allocation *allocation;
-  return keep(gpu, (struct held){.is = {.span = span, .kind = ALLOCATION_REGISTERED}},
-              !is_read_only && access == PAGES_WRITABLE, &allocation);
+  const struct held held = {.is = {.span = span, .kind = ALLOCATION_REGISTERED},
+                            .tags.is_read_only = is_read_only || access != PAGES_WRITABLE};
+  return keep(gpu, held, !held.tags.is_read_only, &allocation);
 }
 
 heddle_memory heddle_memory_at(const heddle_gpu *gpu, const void *address) {

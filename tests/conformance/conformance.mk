@@ -15,7 +15,7 @@ test-cuda: all
 	$(RECORDED_PROGRAMS) --devices lockstep $(call conformance_sources,calls progress waiting faults union_padding \
 	  host_accesses pointers stream_order)
 	$(RECORDED_PROGRAMS) $(call conformance_sources,features warp half padding habits addresses \
-	  far_memory registering nan_payload driver_calls)
+	  far_memory registering nan_payload driver_calls driver_images driver_nodes)
 	$(CUDA_COMMANDS) Building Projects
 	$(CUDA_COMPILING) Targets Linking Failing
 

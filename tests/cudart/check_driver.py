@@ -84,6 +84,11 @@ class Driver(unittest.TestCase):
         script = 'heddle cc --default-stream per-thread "$HERE/per_thread.cu" -lcuda -run'
         self.prints(shell(script), "7 42, own 0, legacy 600")
 
+    def test_queued_work_and_graphs_outlive_changes_around_them(self) -> None:
+        done = shell('heddle cc "$HERE/outliving.cu" -lcuda -run')
+        self.prints(done, "other context 600 7, array 400\nstack 210 210\nevent 600 5")
+        self.assertEqual(done.stderr, "")
+
     def test_libheddle_works_on_cudas_gpu(self) -> None:
         script = 'heddle cc "$HERE/beside_libheddle.cu" -lheddle -run -run-args "$SAXPY"'
         self.prints(shell(f'SAXPY="$HERE/../../programs/saxpy.s"; {script}'), "7\nall held")

@@ -15,7 +15,8 @@ from pathlib import Path
 from typing import Any
 
 OURS = Path("harness/cc/include")
-HEADERS = ("driver_types.h", "texture_types.h", "heddle/graph_types.h", "heddle/driver_api_types.h")
+HEADERS = ["driver_types.h", "texture_types.h", "heddle/graph_types.h"]
+HEADERS += [f"heddle/driver_{part}_types.h" for part in ("api", "graph", "image")]
 APIS = {"cuda_runtime_api.h": "cuda", "cuda.h": "cu[A-Z]|CU|cudaError_enum"}  # and how names start
 
 # What older programs use and CUDA 13 dropped, and padding.

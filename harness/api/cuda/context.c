@@ -1,7 +1,8 @@
 // Contexts, and the way into and out of every call. All contexts share the one GPU: each only owns
-// the memory and modules that were made in it, and the GPU is reset when the last one ends.
+// the work, memory and modules that were made in it, and the GPU is reset when the last one ends.
 #include "asm/base/array.h"
 #include "harness/api/cuda/driver.h"
+#include "harness/driver/gpu.h"
 
 struct CUctx_st {
   struct table_entry entry;
@@ -9,6 +10,10 @@ struct CUctx_st {
   unsigned flags;
   bool is_active;
   bool is_destroyed; // the record stays, since any thread's stack may hold it
+
+  // Its last piece of work, and a mark that follows all that other streams were given before.
+  struct command *latest, *earlier;
+  uint32_t latest_stream;
 };
 
 static bool is_initialized;
@@ -78,8 +83,36 @@ void driver_follow_runtime(enum runtime_use use) {
   if (current_context() == &primary) primary.is_active = runtime_retains_primary = true;
 }
 
+static bool is_only_context(CUcontext context) {
+  for (struct table_entry *entry = created.first; entry; entry = entry->next)
+    if ((CUcontext)entry != context && ((CUcontext)entry)->is_active) return false;
+  return context == &primary || !primary.is_active;
+}
+
+void driver_note_work(cudaStream_t found) {
+  CUcontext context = found->context ? found->context : current_context();
+  if (!context) return;
+  const struct stream *stream = queue_of(found);
+  if (context->latest && context->latest_stream != stream->number)
+    (void)command_extend(the_gpu, &context->earlier, &(struct work){0}, context->latest);
+  command_replace(&context->latest, stream->last);
+  context->latest_stream = stream->number;
+}
+
+static heddle_status wait_for(CUcontext context) {
+  if (!context || is_only_context(context)) return heddle_wait(the_gpu);
+  (void)queue_wait(the_gpu, context->latest);
+  (void)queue_wait(the_gpu, context->earlier);
+  queue_settle(the_gpu, SETTLE_BUT_FOR_SPINNING); // for the events that follow its work
+  return gpu_failure(the_gpu);
+}
+
+heddle_status driver_wait(void) { return wait_for(current_context()); }
+
 static void empty(CUcontext context) {
   context->is_active = false;
+  command_replace(&context->latest, NULL);
+  command_replace(&context->earlier, NULL);
   modules_unload(context);
   allocations_free(context);
 }
@@ -100,14 +133,15 @@ static cudaError_t check_context(CUcontext context) {
   return context->is_destroyed ? cudaErrorContextIsDestroyed : cudaSuccess;
 }
 
+// Only the last context may give up on work that cannot be done: none of that is another's.
 static cudaError_t end(CUcontext context) {
   if (!context->is_active) return cudaSuccess;
-  context_finish();
+  if (is_only_context(context))
+    context_finish();
+  else
+    (void)after_waiting(wait_for(context));
   empty(context);
-  bool is_needed = primary.is_active || virtual_memory_is_in_use();
-  for (struct table_entry *entry = created.first; entry; entry = entry->next)
-    is_needed |= ((CUcontext)entry)->is_active;
-  return is_needed ? cudaSuccess : cudaDeviceReset();
+  return is_only_context(context) && !virtual_memory_is_in_use() ? cudaDeviceReset() : cudaSuccess;
 }
 
 static cudaError_t push(CUcontext context) {
@@ -229,14 +263,26 @@ static cudaError_t choose(CUcontext *context) {
   return check_context(*context);
 }
 
+static cudaError_t synchronize(CUcontext context) {
+  CHECK(push(context));
+  const cudaError_t error = cudaDeviceSynchronize();
+  depth--;
+  return error;
+}
+
+// As on an H100, contexts of one device are not peers.
+static cudaError_t enable_peer(CUcontext peer, unsigned flags) {
+  CHECK(check_context(peer));
+  return flags ? cudaErrorInvalidValue : cudaErrorPeerAccessUnsupported;
+}
+
 enum { CONTEXT_API_VERSION = 3020 };
 
 DRIVER_CALL(cuCtxGetDevice, NEEDS_CONTEXT, (CUdevice * device), cudaGetDevice(device))
 DRIVER_CALL(cuCtxGetDevice_v2, NEEDS_INIT, (CUdevice * device, CUcontext context),
             IN(context, cudaGetDevice(device)))
 DRIVER_CALL(cuCtxSynchronize, NEEDS_CONTEXT, (void), cudaDeviceSynchronize())
-DRIVER_CALL(cuCtxSynchronize_v2, NEEDS_INIT, (CUcontext context),
-            IN(context, cudaDeviceSynchronize()))
+DRIVER_CALL(cuCtxSynchronize_v2, NEEDS_INIT, (CUcontext context), IN(context, synchronize(context)))
 DRIVER_CALL(cuCtxGetId, NEEDS_INIT, (CUcontext context, unsigned long long *id),
             IN(context, GIVE(id, context->id)))
 DRIVER_CALL(cuCtxGetApiVersion, NEEDS_INIT, (CUcontext context, unsigned *version),
@@ -253,3 +299,12 @@ DRIVER_CALL(cuCtxSetCacheConfig, NEEDS_CONTEXT, (CUfunc_cache preference),
             cudaDeviceSetCacheConfig((enum cudaFuncCache)preference))
 DRIVER_CALL(cuCtxGetStreamPriorityRange, NEEDS_CONTEXT, (int *least, int *greatest),
             cudaDeviceGetStreamPriorityRange(least, greatest))
+DRIVER_CALL(cuCtxGetSharedMemConfig, NEEDS_CONTEXT, (CUsharedconfig * banks),
+            cudaDeviceGetSharedMemConfig((enum cudaSharedMemConfig *)banks))
+DRIVER_CALL(cuCtxSetSharedMemConfig, NEEDS_CONTEXT, (CUsharedconfig banks),
+            cudaDeviceSetSharedMemConfig((enum cudaSharedMemConfig)banks))
+DRIVER_CALL(cuCtxResetPersistingL2Cache, NEEDS_CONTEXT, (void), cudaCtxResetPersistingL2Cache())
+DRIVER_CALL(cuCtxEnablePeerAccess, NEEDS_CONTEXT, (CUcontext peer, unsigned flags),
+            enable_peer(peer, flags))
+DRIVER_CALL(cuCtxDisablePeerAccess, NEEDS_CONTEXT, (CUcontext peer),
+            IN(peer, cudaErrorPeerAccessNotEnabled))

@@ -81,6 +81,8 @@ DRIVER_CALL(cuDeviceGetAttribute, NEEDS_INIT,
             get_attribute(value, attribute, device))
 DRIVER_CALL(cuDeviceGetPCIBusId, NEEDS_INIT, (char *text, int size, CUdevice device),
             cudaDeviceGetPCIBusId(text, size, device))
+DRIVER_CALL(cuDeviceGetByPCIBusId, NEEDS_INIT, (CUdevice * device, const char *text),
+            cudaDeviceGetByPCIBusId(device, text))
 DRIVER_CALL(cuDeviceCanAccessPeer, NEEDS_INIT, (int *can, CUdevice device, CUdevice peer),
             cudaDeviceCanAccessPeer(can, device, peer))
 DRIVER_CALL(cuProfilerStart, NEEDS_CONTEXT, (void), cudaProfilerStart())

@@ -28,7 +28,6 @@ static inline enum need need_of(CUstream stream) {
 
 cudaError_t driver_enter(enum need need);
 CUresult driver_leave(cudaError_t error);
-CUcontext current_context(void); // or NULL
 CUcontext primary_context(void);
 
 // ---- image.c ----
@@ -66,9 +65,16 @@ void modules_unload(CUcontext owner);
 
 void allocations_free(CUcontext owner);
 CUcontext allocation_owner(const void *pointer);
+cudaError_t own_array(cudaArray_t array);
 cudaError_t convert_copy(struct cudaMemcpy3DParms *converted, const CUDA_MEMCPY3D *copy);
+cudaError_t convert_copy_back(CUDA_MEMCPY3D *converted, struct cudaMemcpy3DParms copy);
 
 bool is_reserved(CUdeviceptr address);
 bool find_mapping(CUdeviceptr address, CUdeviceptr *start, size_t *size);
 void virtual_memory_reset(void);
 bool virtual_memory_is_in_use(void);
+
+// ---- graph_node.c ----
+
+// It gives the first `size` bytes, since the struct has grown.
+cudaError_t get_kernel_node(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS *result, size_t size);

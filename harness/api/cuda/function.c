@@ -37,6 +37,12 @@ static cudaError_t describe_parameter(const void *function, size_t index, size_t
   return GIVE(offset, declared->parameters[index].offset);
 }
 
+// Asking loads it.
+static cudaError_t give_state(CUfunctionLoadingState *state, CUfunction function) {
+  CHECK(cudaFuncGetAttributes(&(struct cudaFuncAttributes){0}, function));
+  return GIVE(state, CU_FUNCTION_LOADING_STATE_LOADED);
+}
+
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t *function, const void *symbol) {
   return cudaGetKernel((cudaKernel_t *)function, symbol);
 }
@@ -58,6 +64,10 @@ DRIVER_CALL(cuFuncGetParamInfo, NEEDS_INIT,
             describe_parameter(function, index, offset, size))
 DRIVER_CALL(cuFuncLoad, NEEDS_INIT, (CUfunction function),
             cudaFuncGetAttributes(&(struct cudaFuncAttributes){0}, function))
+DRIVER_CALL(cuFuncIsLoaded, NEEDS_INIT, (CUfunctionLoadingState * state, CUfunction function),
+            give_state(state, function))
+DRIVER_CALL(cuFuncSetSharedMemConfig, NEEDS_INIT, (CUfunction function, CUsharedconfig banks),
+            cudaFuncSetSharedMemConfig(function, (enum cudaSharedMemConfig)banks))
 DRIVER_CALL(cuKernelGetFunction, NEEDS_CONTEXT, (CUfunction * function, CUkernel kernel),
             cudaGetFuncBySymbol(function, kernel))
 DRIVER_CALL(cuKernelGetAttribute, NEEDS_INIT,

@@ -1,75 +1,5 @@
-// Graphs and capture. The handles are the runtime's, and so are the layouts of most parameters.
+// Graphs as a whole, and capture. The handles are the runtime's.
 #include "harness/api/cuda/driver.h"
-
-// ---- Parameters that differ from the runtime's ----
-
-// What a call does with a node's parameters: add the node to `graph`, or else change it, in `exec`
-// if there is one.
-struct destination {
-  CUgraphNode *added;
-  CUgraph graph;
-  const CUgraphNode *after;
-  size_t count;
-  enum { ADD, SET, SET_IN_EXEC } deed;
-  CUgraphNode node;
-  CUgraphExec exec;
-};
-
-static struct destination new_node(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-                                   size_t count) {
-  return (struct destination){node, graph, after, count, .deed = ADD};
-}
-
-static struct destination old_node(CUgraphNode node) {
-  return (struct destination){.deed = SET, .node = node};
-}
-
-static struct destination node_in(CUgraphExec exec, CUgraphNode node) {
-  return (struct destination){.deed = SET_IN_EXEC, .node = node, .exec = exec};
-}
-
-static cudaError_t put_kernel(struct destination to, const CUDA_KERNEL_NODE_PARAMS *given) {
-  REQUIRE(given, cudaErrorInvalidValue);
-  const struct cudaKernelNodeParams launch = {
-      given->func ? given->func : (CUfunction)given->kern,
-      {given->gridDimX, given->gridDimY, given->gridDimZ},
-      {given->blockDimX, given->blockDimY, given->blockDimZ},
-      given->sharedMemBytes,
-      given->kernelParams,
-      given->extra};
-  if (to.deed == ADD)
-    return cudaGraphAddKernelNode(to.added, to.graph, to.after, to.count, &launch);
-  if (to.deed == SET) return cudaGraphKernelNodeSetParams(to.node, &launch);
-  return cudaGraphExecKernelNodeSetParams(to.exec, to.node, &launch);
-}
-
-static cudaError_t get_kernel(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS *result) {
-  struct cudaKernelNodeParams launch;
-  CHECK(cudaGraphKernelNodeGetParams(node, &launch));
-  const dim3 grid = launch.gridDim, block = launch.blockDim;
-  const CUDA_KERNEL_NODE_PARAMS converted = {launch.func,
-                                             grid.x,
-                                             grid.y,
-                                             grid.z,
-                                             block.x,
-                                             block.y,
-                                             block.z,
-                                             launch.sharedMemBytes,
-                                             launch.kernelParams,
-                                             NULL,
-                                             launch.func,
-                                             current_context()};
-  return GIVE(result, converted);
-}
-
-static cudaError_t put_copy(struct destination to, const CUDA_MEMCPY3D *given, CUcontext context) {
-  (void)context; // all have the one GPU
-  struct cudaMemcpy3DParms copy;
-  CHECK(convert_copy(&copy, given));
-  if (to.deed == ADD) return cudaGraphAddMemcpyNode(to.added, to.graph, to.after, to.count, &copy);
-  if (to.deed == SET) return cudaGraphMemcpyNodeSetParams(to.node, &copy);
-  return cudaGraphExecMemcpyNodeSetParams(to.exec, to.node, &copy);
-}
 
 // ---- Building ----
 
@@ -78,39 +8,6 @@ DRIVER_CALL(cuGraphCreate, NEEDS_INIT, (CUgraph * graph, unsigned flags),
 DRIVER_CALL(cuGraphClone, NEEDS_INIT, (CUgraph * clone, CUgraph graph),
             cudaGraphClone(clone, graph))
 DRIVER_CALL(cuGraphDestroy, NEEDS_INIT, (CUgraph graph), cudaGraphDestroy(graph))
-DRIVER_CALL(cuGraphAddKernelNode, NEEDS_INIT,
-            (CUgraphNode * node, CUgraph graph, const CUgraphNode *after, size_t count,
-             const CUDA_KERNEL_NODE_PARAMS *launch),
-            put_kernel(new_node(node, graph, after, count), launch))
-DRIVER_CALL(cuGraphAddMemcpyNode, NEEDS_INIT,
-            (CUgraphNode * node, CUgraph graph, const CUgraphNode *after, size_t count,
-             const CUDA_MEMCPY3D *copy, CUcontext context),
-            put_copy(new_node(node, graph, after, count), copy, context))
-DRIVER_CALL(cuGraphAddMemsetNode, NEEDS_INIT,
-            (CUgraphNode * node, CUgraph graph, const CUgraphNode *after, size_t count,
-             const CUDA_MEMSET_NODE_PARAMS *fill, CUcontext context),
-            ((void)context, cudaGraphAddMemsetNode(node, graph, after, count,
-                                                   (const struct cudaMemsetParams *)fill)))
-DRIVER_CALL(cuGraphAddHostNode, NEEDS_INIT,
-            (CUgraphNode * node, CUgraph graph, const CUgraphNode *after, size_t count,
-             const CUDA_HOST_NODE_PARAMS *call),
-            cudaGraphAddHostNode(node, graph, after, count,
-                                 (const struct cudaHostNodeParams *)call))
-DRIVER_CALL(cuGraphAddChildGraphNode, NEEDS_INIT,
-            (CUgraphNode * node, CUgraph graph, const CUgraphNode *after, size_t count,
-             CUgraph child),
-            cudaGraphAddChildGraphNode(node, graph, after, count, child))
-DRIVER_CALL(cuGraphAddEmptyNode, NEEDS_INIT,
-            (CUgraphNode * node, CUgraph graph, const CUgraphNode *after, size_t count),
-            cudaGraphAddEmptyNode(node, graph, after, count))
-DRIVER_CALL(cuGraphAddEventRecordNode, NEEDS_INIT,
-            (CUgraphNode * node, CUgraph graph, const CUgraphNode *after, size_t count,
-             CUevent event),
-            cudaGraphAddEventRecordNode(node, graph, after, count, event))
-DRIVER_CALL(cuGraphAddEventWaitNode, NEEDS_INIT,
-            (CUgraphNode * node, CUgraph graph, const CUgraphNode *after, size_t count,
-             CUevent event),
-            cudaGraphAddEventWaitNode(node, graph, after, count, event))
 DRIVER_CALL(cuGraphDestroyNode, NEEDS_INIT, (CUgraphNode node), cudaGraphDestroyNode(node))
 DRIVER_CALL(cuGraphAddDependencies, NEEDS_INIT,
             (CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
@@ -120,17 +17,6 @@ DRIVER_CALL(cuGraphRemoveDependencies, NEEDS_INIT,
             (CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
              const CUgraphEdgeData *kinds, size_t count),
             cudaGraphRemoveDependencies(graph, from, to, (const cudaGraphEdgeData *)kinds, count))
-DRIVER_CALL(cuGraphKernelNodeSetParams, NEEDS_INIT,
-            (CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *launch),
-            put_kernel(old_node(node), launch))
-DRIVER_CALL(cuGraphMemcpyNodeSetParams, NEEDS_INIT, (CUgraphNode node, const CUDA_MEMCPY3D *copy),
-            put_copy(old_node(node), copy, NULL))
-DRIVER_CALL(cuGraphMemsetNodeSetParams, NEEDS_INIT,
-            (CUgraphNode node, const CUDA_MEMSET_NODE_PARAMS *fill),
-            cudaGraphMemsetNodeSetParams(node, (const struct cudaMemsetParams *)fill))
-DRIVER_CALL(cuGraphHostNodeSetParams, NEEDS_INIT,
-            (CUgraphNode node, const CUDA_HOST_NODE_PARAMS *call),
-            cudaGraphHostNodeSetParams(node, (const struct cudaHostNodeParams *)call))
 
 // ---- Asking ----
 
@@ -150,10 +36,9 @@ DRIVER_CALL(cuGraphNodeGetDependentNodes, NEEDS_INIT,
             cudaGraphNodeGetDependentNodes(node, nodes, (cudaGraphEdgeData *)kinds, count))
 DRIVER_CALL(cuGraphNodeGetType, NEEDS_INIT, (CUgraphNode node, CUgraphNodeType *type),
             cudaGraphNodeGetType(node, (enum cudaGraphNodeType *)type))
-DRIVER_CALL(cuGraphKernelNodeGetParams, NEEDS_INIT,
-            (CUgraphNode node, CUDA_KERNEL_NODE_PARAMS *launch), get_kernel(node, launch))
-DRIVER_CALL(cuGraphChildGraphNodeGetGraph, NEEDS_INIT, (CUgraphNode node, CUgraph *child),
-            cudaGraphChildGraphNodeGetGraph(node, child))
+DRIVER_CALL(cuGraphNodeFindInClone, NEEDS_INIT,
+            (CUgraphNode * twin, CUgraphNode node, CUgraph clone),
+            cudaGraphNodeFindInClone(twin, node, clone))
 DRIVER_CALL(cuGraphDebugDotPrint, NEEDS_INIT, (CUgraph graph, const char *path, unsigned flags),
             cudaGraphDebugDotPrint(graph, path, flags))
 
@@ -162,10 +47,11 @@ DRIVER_CALL(cuGraphDebugDotPrint, NEEDS_INIT, (CUgraph graph, const char *path, 
 DRIVER_CALL(cuGraphInstantiateWithFlags, NEEDS_CONTEXT,
             (CUgraphExec * exec, CUgraph graph, unsigned long long flags),
             cudaGraphInstantiateWithFlags(exec, graph, flags))
-DRIVER_CALL(cuGraphInstantiate_v2, NEEDS_CONTEXT,
-            (CUgraphExec * exec, CUgraph graph, CUgraphNode *culprit, char *log, size_t log_bytes),
-            ((void)GIVE(culprit, NULL), (void)GIVE(log_bytes ? log : NULL, '\0'),
-             cudaGraphInstantiateWithFlags(exec, graph, 0)))
+DRIVER_CALL(cuGraphInstantiateWithParams, NEEDS_CONTEXT,
+            (CUgraphExec * exec, CUgraph graph, CUDA_GRAPH_INSTANTIATE_PARAMS *wishes),
+            cudaGraphInstantiateWithParams(exec, graph, (cudaGraphInstantiateParams *)wishes))
+DRIVER_CALL(cuGraphExecGetFlags, NEEDS_INIT, (CUgraphExec exec, cuuint64_t *flags),
+            cudaGraphExecGetFlags(exec, (unsigned long long *)flags))
 DRIVER_CALL(cuGraphLaunch, need_of(stream), (CUgraphExec exec, CUstream stream),
             cudaGraphLaunch(exec, stream))
 DRIVER_CALL(cuGraphUpload, need_of(stream), (CUgraphExec exec, CUstream stream),
@@ -174,25 +60,47 @@ DRIVER_CALL(cuGraphExecDestroy, NEEDS_INIT, (CUgraphExec exec), cudaGraphExecDes
 DRIVER_CALL(cuGraphExecUpdate, NEEDS_INIT,
             (CUgraphExec exec, CUgraph graph, CUgraphExecUpdateResultInfo *outcome),
             cudaGraphExecUpdate(exec, graph, (cudaGraphExecUpdateResultInfo *)outcome))
-DRIVER_CALL(cuGraphExecKernelNodeSetParams, NEEDS_INIT,
-            (CUgraphExec exec, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *launch),
-            put_kernel(node_in(exec, node), launch))
-DRIVER_CALL(cuGraphExecMemcpyNodeSetParams, NEEDS_INIT,
-            (CUgraphExec exec, CUgraphNode node, const CUDA_MEMCPY3D *copy, CUcontext context),
-            put_copy(node_in(exec, node), copy, context))
-DRIVER_CALL(cuGraphExecMemsetNodeSetParams, NEEDS_INIT,
-            (CUgraphExec exec, CUgraphNode node, const CUDA_MEMSET_NODE_PARAMS *fill,
-             CUcontext context),
-            ((void)context,
-             cudaGraphExecMemsetNodeSetParams(exec, node, (const struct cudaMemsetParams *)fill)))
-DRIVER_CALL(cuGraphExecHostNodeSetParams, NEEDS_INIT,
-            (CUgraphExec exec, CUgraphNode node, const CUDA_HOST_NODE_PARAMS *call),
-            cudaGraphExecHostNodeSetParams(exec, node, (const struct cudaHostNodeParams *)call))
+DRIVER_CALL(cuGraphNodeSetEnabled, NEEDS_INIT,
+            (CUgraphExec exec, CUgraphNode node, unsigned is_enabled),
+            cudaGraphNodeSetEnabled(exec, node, is_enabled))
+DRIVER_CALL(cuGraphNodeGetEnabled, NEEDS_INIT,
+            (CUgraphExec exec, CUgraphNode node, unsigned *is_enabled),
+            cudaGraphNodeGetEnabled(exec, node, is_enabled))
+
+// ---- What graphs keep alive ----
+
+DRIVER_CALL(cuDeviceGetGraphMemAttribute, NEEDS_INIT,
+            (CUdevice device, CUgraphMem_attribute attribute, void *value),
+            cudaDeviceGetGraphMemAttribute(device, (enum cudaGraphMemAttributeType)attribute,
+                                           value))
+DRIVER_CALL(cuDeviceSetGraphMemAttribute, NEEDS_INIT,
+            (CUdevice device, CUgraphMem_attribute attribute, void *value),
+            cudaDeviceSetGraphMemAttribute(device, (enum cudaGraphMemAttributeType)attribute,
+                                           value))
+DRIVER_CALL(cuDeviceGraphMemTrim, NEEDS_INIT, (CUdevice device), cudaDeviceGraphMemTrim(device))
+DRIVER_CALL(cuUserObjectCreate, NEEDS_INIT,
+            (CUuserObject * object, void *data, CUhostFn destroy, unsigned count, unsigned flags),
+            cudaUserObjectCreate(object, data, destroy, count, flags))
+DRIVER_CALL(cuUserObjectRetain, NEEDS_INIT, (CUuserObject object, unsigned count),
+            cudaUserObjectRetain(object, count))
+DRIVER_CALL(cuUserObjectRelease, NEEDS_INIT, (CUuserObject object, unsigned count),
+            cudaUserObjectRelease(object, count))
+DRIVER_CALL(cuGraphRetainUserObject, NEEDS_INIT,
+            (CUgraph graph, CUuserObject object, unsigned count, unsigned flags),
+            cudaGraphRetainUserObject(graph, object, count, flags))
+DRIVER_CALL(cuGraphReleaseUserObject, NEEDS_INIT,
+            (CUgraph graph, CUuserObject object, unsigned count),
+            cudaGraphReleaseUserObject(graph, object, count))
 
 // ---- Capture ----
 
 DRIVER_CALL(cuStreamBeginCapture, need_of(stream), (CUstream stream, CUstreamCaptureMode mode),
             cudaStreamBeginCapture(stream, (enum cudaStreamCaptureMode)mode))
+DRIVER_CALL(cuStreamBeginCaptureToGraph, need_of(stream),
+            (CUstream stream, CUgraph graph, const CUgraphNode *after, const CUgraphEdgeData *kinds,
+             size_t count, CUstreamCaptureMode mode),
+            cudaStreamBeginCaptureToGraph(stream, graph, after, (const cudaGraphEdgeData *)kinds,
+                                          count, (enum cudaStreamCaptureMode)mode))
 DRIVER_CALL(cuStreamEndCapture, need_of(stream), (CUstream stream, CUgraph *graph),
             cudaStreamEndCapture(stream, graph))
 DRIVER_CALL(cuStreamGetCaptureInfo, need_of(stream),

@@ -1,5 +1,6 @@
 // Allocation. The runtime does it, and this file notes which context owns the result.
 #include "harness/api/cuda/driver.h"
+#include "harness/api/cudart/array.h"
 #include "harness/driver/gpu.h"
 
 // The runtime may free an allocation and use its address again, so a note holds its number too.
@@ -35,11 +36,14 @@ static cudaError_t own(cudaError_t error, void *const *pointer) {
   return cudaSuccess;
 }
 
+cudaError_t own_array(cudaArray_t array) { return own(cudaSuccess, &array->rows.ptr); }
+
 static void release(void *pointer) {
+  cudaArray_t array = array_with_rows(pointer);
   switch (heddle_memory_at(the_gpu, pointer)) {
   case HEDDLE_PINNED_MEMORY: (void)cudaFreeHost(pointer); break;
   case HEDDLE_REGISTERED_MEMORY: (void)cudaHostUnregister(pointer); break;
-  default: (void)cudaFree(pointer);
+  default: (void)(array ? cudaFreeArray(array) : cudaFree(pointer));
   }
 }
 
@@ -110,6 +114,21 @@ DRIVER_CALL(cuDeviceGetDefaultMemPool, NEEDS_INIT, (CUmemoryPool * pool, CUdevic
             cudaDeviceGetDefaultMemPool(pool, device))
 DRIVER_CALL(cuDeviceGetMemPool, NEEDS_INIT, (CUmemoryPool * pool, CUdevice device),
             cudaDeviceGetMemPool(pool, device))
+DRIVER_CALL(cuDeviceSetMemPool, NEEDS_INIT, (CUdevice device, CUmemoryPool pool),
+            cudaDeviceSetMemPool(device, pool))
+DRIVER_CALL(cuMemPoolCreate, NEEDS_INIT, (CUmemoryPool * pool, const CUmemPoolProps *wishes),
+            cudaMemPoolCreate(pool, (const struct cudaMemPoolProps *)wishes))
+DRIVER_CALL(cuMemPoolDestroy, NEEDS_INIT, (CUmemoryPool pool), cudaMemPoolDestroy(pool))
+DRIVER_CALL(cuMemPoolSetAccess, NEEDS_INIT,
+            (CUmemoryPool pool, const CUmemAccessDesc *wishes, size_t count),
+            cudaMemPoolSetAccess(pool, (const struct cudaMemAccessDesc *)wishes, count))
+DRIVER_CALL(cuMemPoolGetAccess, NEEDS_INIT,
+            (CUmemAccess_flags * flags, CUmemoryPool pool, CUmemLocation *location),
+            cudaMemPoolGetAccess((enum cudaMemAccessFlags *)flags, pool,
+                                 (struct cudaMemLocation *)location))
+DRIVER_CALL(cuMemPoolGetAttribute, NEEDS_INIT,
+            (CUmemoryPool pool, CUmemPool_attribute attribute, void *value),
+            cudaMemPoolGetAttribute(pool, (enum cudaMemPoolAttr)attribute, value))
 DRIVER_CALL(cuMemPoolSetAttribute, NEEDS_INIT,
             (CUmemoryPool pool, CUmemPool_attribute attribute, void *value),
             cudaMemPoolSetAttribute(pool, (enum cudaMemPoolAttr)attribute, value))

@@ -141,6 +141,16 @@ static cudaError_t find_variable(CUdeviceptr *pointer, size_t *size, CUmodule mo
   return cudaSuccess;
 }
 
+static cudaError_t find_managed(CUdeviceptr *pointer, size_t *size, CUmodule module,
+                                const char *name) {
+  CHECK(find_variable(pointer, size, module, name));
+  const struct module *contents = module->binary->module->contents;
+  for (size_t i = 0; i < contents->variable_count; i++)
+    if (contents->variables[i].managed && !strcmp(contents->variables[i].name, name))
+      return cudaSuccess;
+  return cudaErrorSymbolNotFound;
+}
+
 static cudaError_t find_home(CUmodule *result, CUfunction function) {
   for (CUmodule module = (CUmodule)modules.first; module; module = (CUmodule)module->entry.next)
     if ((uintptr_t)function - (uintptr_t)module->functions <
@@ -221,6 +231,6 @@ DRIVER_CALL(cuLibraryGetGlobal, NEEDS_CONTEXT,
             find_variable(pointer, size, (CUmodule)library, name))
 DRIVER_CALL(cuLibraryGetManaged, NEEDS_INIT,
             (CUdeviceptr * pointer, size_t *size, CUlibrary library, const char *name),
-            find_variable(pointer, size, (CUmodule)library, name))
+            find_managed(pointer, size, (CUmodule)library, name))
 DRIVER_CALL(cuKernelGetLibrary, NEEDS_INIT, (CUlibrary * library, CUkernel kernel),
             find_home((CUmodule *)library, (CUfunction)kernel))

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "harness/api/cuda/driver.h"
+#include "harness/driver/allocation_tags.h"
 #include "harness/driver/gpu.h"
 
 // All zero for an address that is not the GPU's.
@@ -11,6 +12,8 @@ struct facts {
   size_t size;
   uint64_t number;
   CUcontext owner;
+  CUmemAccess_flags access;
+  struct allocation_tags tags;
 };
 
 // A module keeps all its variables in one allocation.
@@ -39,6 +42,9 @@ static cudaError_t find_facts(struct facts *facts, CUdeviceptr address) {
     facts->size = allocation->size;
   }
   facts->number = allocation_number(allocation);
+  facts->tags = *tags_of(allocation);
+  facts->access =
+      facts->tags.is_read_only ? CU_MEM_ACCESS_FLAGS_PROT_READ : CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
   facts->owner = allocation_owner((void *)address);
   CHECK(cudaPointerGetAttributes(&facts->runtime, (void *)address));
   if (allocation->kind == ALLOCATION_RUNTIME) narrow_to_variable(facts, address);
@@ -85,6 +91,10 @@ static cudaError_t give_fact(void *result, CUpointer_attribute attribute,
   case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
     return facts->size ? give_64(result, facts->size) : cudaSuccess;
   case CU_POINTER_ATTRIBUTE_MAPPED: return give_32(result, facts->size > 0);
+  case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS: return give_32(result, facts->tags.syncs_copies);
+  case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE: return give_64(result, (uintptr_t)facts->tags.pool);
+  case CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES: return give_64(result, CU_MEM_HANDLE_TYPE_NONE);
+  case CU_POINTER_ATTRIBUTE_ACCESS_FLAGS: return give_32(result, facts->access);
   case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
   case CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE: return give_32(result, false);
   default:
@@ -115,6 +125,19 @@ static cudaError_t get_many(unsigned count, const CUpointer_attribute *attribute
   return cudaSuccess;
 }
 
+// The one attribute that may be set makes each copy or fill that has no stream wait for its end.
+static cudaError_t set_one(const void *value, CUpointer_attribute attribute, CUdeviceptr address) {
+  CHECK(context_usable());
+  const struct allocation *allocation = allocation_at(the_gpu, address);
+  REQUIRE(value && allocation && attribute == CU_POINTER_ATTRIBUTE_SYNC_MEMOPS,
+          cudaErrorInvalidValue);
+  tags_of(allocation)->syncs_copies = *(const unsigned *)value != 0;
+  return cudaSuccess;
+}
+
+DRIVER_CALL(cuPointerSetAttribute, NEEDS_INIT,
+            (const void *value, CUpointer_attribute attribute, CUdeviceptr address),
+            set_one(value, attribute, address))
 DRIVER_CALL(cuMemGetAddressRange, NEEDS_CONTEXT,
             (CUdeviceptr * start, size_t *size, CUdeviceptr address),
             find_range(start, size, address))

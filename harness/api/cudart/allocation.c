@@ -90,29 +90,7 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes,
   return cudaSuccess;
 }
 
-// ---- Allocation in a stream. There is one pool, which keeps nothing back. ----
-
-static cudaMemPool_t default_pool(void) {
-  static char pool;
-  return (cudaMemPool_t)&pool;
-}
-
-cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream) {
-  LOCK();
-  CHECK(find_stream_for_work(&stream));
-  if (!queue_of(stream)->capture) return cudaMalloc(pointer, size);
-  REQUIRE(pointer, cudaErrorInvalidValue);
-  struct cudaGraphNodeParams node = allocation_node(size);
-  if (size) CHECK(capture_node(queue_of(stream), &node));
-  *pointer = node.alloc.dptr;
-  return cudaSuccess;
-}
-
-cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t size, cudaMemPool_t pool,
-                                    cudaStream_t stream) {
-  REQUIRE(pool == default_pool(), cudaErrorInvalidValue);
-  return cudaMallocAsync(pointer, size, stream);
-}
+// ---- Freeing in a stream. pool.c allocates in one. ----
 
 cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
   ENTER();
@@ -128,31 +106,6 @@ cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
   if (!memory) return submit(stream, &(struct work){WORK_FREE, .freed = pointer}, NULL);
   CHECK(from_status(stream_submit(the_gpu, own, &(struct work){0}, NULL)));
   return free_graph_memory(memory, own->last);
-}
-
-cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device) {
-  ENTER_QUERY();
-  CHECK(check_device(device));
-  REQUIRE(pool, cudaErrorInvalidValue);
-  *pool = default_pool();
-  return cudaSuccess;
-}
-
-cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *pool, int device) {
-  return cudaDeviceGetDefaultMemPool(pool, device);
-}
-
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute,
-                                    void *value) {
-  REQUIRE(value && attribute > 0 && attribute <= cudaMemPoolAttrUsedMemHigh, cudaErrorInvalidValue);
-  return cudaMemPoolTrimTo(pool, 0);
-}
-
-cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t kept_bytes) {
-  (void)kept_bytes;
-  ENTER();
-  REQUIRE(pool == default_pool(), cudaErrorInvalidValue);
-  return cudaSuccess;
 }
 
 // ---- Hints about managed memory, which never has to move ----

@@ -14,6 +14,12 @@ cudaError_t check_array(cudaArray_const_t array) {
   return cudaSuccess;
 }
 
+cudaArray_t array_with_rows(const void *start) {
+  for (struct table_entry *entry = arrays.first; entry; entry = entry->next)
+    if (((cudaArray_t)entry)->rows.ptr == start) return (cudaArray_t)entry;
+  return NULL;
+}
+
 struct cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
                                                    enum cudaChannelFormatKind kind) {
   return (struct cudaChannelFormatDesc){x, y, z, w, kind};
@@ -104,9 +110,8 @@ static bool fits(size_t start, size_t length, size_t whole) {
   return start <= whole && length <= whole - start;
 }
 
-// The array's rows, once a box in bytes is known to lie within them.
-static cudaError_t rows_of(cudaArray_const_t array, struct cudaPos at, struct cudaExtent box,
-                           struct cudaPitchedPtr *rows) {
+cudaError_t rows_of(cudaArray_const_t array, struct cudaPos at, struct cudaExtent box,
+                    struct cudaPitchedPtr *rows) {
   CHECK(check_array(array));
   REQUIRE(fits(at.x, box.width, array->rows.xsize) && fits(at.y, box.height, array->size.height) &&
               fits(at.z, box.depth, array->size.depth),
@@ -115,23 +120,28 @@ static cudaError_t rows_of(cudaArray_const_t array, struct cudaPos at, struct cu
   return cudaSuccess;
 }
 
+cudaError_t count_in_bytes(struct cudaMemcpy3DParms *copy) {
+  cudaArray_const_t either = copy->srcArray ? copy->srcArray : copy->dstArray;
+  if (either) CHECK(check_array(either));
+  size_t unit = either ? texel_bytes(either->format) : 1;
+  REQUIRE(!__builtin_mul_overflow(copy->extent.width, unit, &copy->extent.width),
+          cudaErrorInvalidValue);
+  if (copy->srcArray) {
+    copy->srcPos.x *= unit;
+    CHECK(rows_of(copy->srcArray, copy->srcPos, copy->extent, &copy->srcPtr));
+  }
+  if (copy->dstArray) {
+    copy->dstPos.x *= unit;
+    CHECK(rows_of(copy->dstArray, copy->dstPos, copy->extent, &copy->dstPtr));
+  }
+  return cudaSuccess;
+}
+
 cudaError_t describe_copy_3d(struct work *work, const struct cudaMemcpy3DParms *given) {
   REQUIRE(given && !given->srcArray != !given->srcPtr.ptr && !given->dstArray != !given->dstPtr.ptr,
           cudaErrorInvalidValue);
   struct cudaMemcpy3DParms copy = *given;
-  cudaArray_const_t either = copy.srcArray ? copy.srcArray : copy.dstArray;
-  if (either) CHECK(check_array(either));
-  size_t unit = either ? texel_bytes(either->format) : 1;
-  REQUIRE(!__builtin_mul_overflow(copy.extent.width, unit, &copy.extent.width),
-          cudaErrorInvalidValue);
-  if (copy.srcArray) {
-    copy.srcPos.x *= unit;
-    CHECK(rows_of(copy.srcArray, copy.srcPos, copy.extent, &copy.srcPtr));
-  }
-  if (copy.dstArray) {
-    copy.dstPos.x *= unit;
-    CHECK(rows_of(copy.dstArray, copy.dstPos, copy.extent, &copy.dstPtr));
-  }
+  CHECK(count_in_bytes(&copy));
   return describe_copy(work, copy.dstPtr, copy.dstPos, copy.srcPtr, copy.srcPos, copy.extent,
                        copy.kind);
 }

@@ -23,6 +23,14 @@ struct cudaArray {
 
 cudaError_t check_array(cudaArray_const_t array);
 cudaError_t check_format(const struct cudaChannelFormatDesc *format);
+cudaArray_t array_with_rows(const void *start); // or NULL
+
+// The array's rows, once a box in bytes is known to lie within them.
+cudaError_t rows_of(cudaArray_const_t array, struct cudaPos at, struct cudaExtent box,
+                    struct cudaPitchedPtr *rows);
+
+// Gives each end of a copy that is an array its rows, and turns texels into bytes.
+cudaError_t count_in_bytes(struct cudaMemcpy3DParms *copy);
 
 static inline size_t texel_bytes(struct cudaChannelFormatDesc format) {
   return (size_t)(format.x + format.y + format.z + format.w) / 8;

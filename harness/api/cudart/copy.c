@@ -1,5 +1,7 @@
 // Copies and fills of plain and pitched memory, and of symbols.
 #include "harness/api/cudart/stream.h"
+#include "harness/driver/allocation_tags.h"
+#include "harness/driver/gpu.h"
 
 // Up to this much pageable memory is copied aside, so that its call need not wait.
 enum { MOST_STAGED_BYTES = 64 << 10 };
@@ -8,13 +10,19 @@ static bool is_pageable(const void *pointer) {
   return heddle_memory_at(the_gpu, pointer) == HEDDLE_HOST_MEMORY;
 }
 
+static bool syncs_copies(const void *pointer) {
+  const struct allocation *allocation = allocation_at(the_gpu, (uintptr_t)pointer);
+  return allocation && tags_of(allocation)->syncs_copies;
+}
+
 static bool must_wait(cudaStream_t stream, const struct work *work) {
   const struct copy *copy = &work->copy;
   const bool has_source = work->kind == WORK_COPY;
   if (stream == SYNCHRONOUS)
     return !copy->to.on_device || (has_source && !copy->from.on_device) ||
            host_memory_is_pinned(copy->to.start) || memory_is_managed(copy->to.start) ||
-           memory_is_managed(copy->from.start);
+           memory_is_managed(copy->from.start) || syncs_copies(copy->to.start) ||
+           syncs_copies(copy->from.start);
   if (!copy->to.on_device && !copy->from.on_device) return true;
   return is_pageable(copy->to.start) ||
          (has_source && is_pageable(copy->from.start) &&

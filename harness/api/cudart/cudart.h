@@ -24,7 +24,7 @@ extern heddle_gpu *the_gpu;
   LOCK();                                                                                          \
   CHECK(context_usable())
 
-// Opens the calls that only describe the GPU, and so still work after a fault.
+// Opens the calls that only describe the GPU or let go of a graph, and so still work after a fault.
 #define ENTER_QUERY()                                                                              \
   LOCK();                                                                                          \
   CHECK(context_opened())
@@ -79,6 +79,12 @@ bool driver_is_calling(void);
 // The runtime starts the driver, and makes the primary context current, as it needs them.
 enum runtime_use { RUNTIME_ASKS, RUNTIME_WORKS, RUNTIME_CHOOSES_DEVICE };
 void driver_follow_runtime(enum runtime_use use);
+struct CUctx_st *current_context(void); // or NULL
+
+// Each context follows the work that its streams are given, so that it can wait for just that.
+void driver_note_work(cudaStream_t found);
+heddle_status driver_wait(void); // for the current one
+
 void driver_reset(void); // after the runtime's own reset
 
 // ---- output.c ----
@@ -116,6 +122,7 @@ bool host_memory_is_pinned(const void *pointer); // or registered
 void registry_reset(void);
 void streams_reset(void);
 void events_reset(void);
+void pools_reset(void);
 void arrays_reset(void);
 void textures_reset(void);
 void surfaces_reset(void);

@@ -1,5 +1,6 @@
 // Choosing, configuring, waiting for and resetting the device. There is always exactly one.
 #include <stdio.h>
+#include <string.h>
 
 #include "asm/base/array.h"
 #include "harness/api/cudart/stream.h"
@@ -63,6 +64,16 @@ cudaError_t cudaDeviceGetPCIBusId(char *text, int size, int device) {
   REQUIRE(text && size > 0, cudaErrorInvalidValue);
   (void)snprintf(text, (size_t)size, "0000:00:00.0");
   return cudaSuccess;
+}
+
+// The device's address is all zeros, in any of the forms domain:bus:device.function, or without its
+// first or last part.
+cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *text) {
+  ENTER_QUERY();
+  REQUIRE(text && strchr(text, ':') && !text[strspn(text, "0123456789abcdefABCDEF:.")],
+          cudaErrorInvalidValue);
+  REQUIRE(!text[strspn(text, "0:.")], cudaErrorInvalidDevice);
+  return give(device, 0);
 }
 
 cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
@@ -159,7 +170,7 @@ cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
 cudaError_t cudaDeviceSynchronize(void) {
   ENTER();
   CHECK(from_capture(capture_check_device_wait(the_gpu)));
-  return after_waiting(heddle_wait(the_gpu));
+  return after_waiting(driver_wait());
 }
 
 cudaError_t cudaDeviceReset(void) {
@@ -172,6 +183,7 @@ cudaError_t cudaDeviceReset(void) {
   textures_reset();
   surfaces_reset();
   arrays_reset();
+  pools_reset();
   streams_reset();
   events_reset();
   registry_reset();

@@ -100,10 +100,9 @@ cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t *found, cudaGraphNode_t nod
 }
 
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
-  LOCK();
-  struct graph *found;
-  CHECK(find_graph(graph, &found));
-  REQUIRE(!found->parent, cudaErrorInvalidValue);
+  ENTER_QUERY();
+  struct graph *found = handle_find(the_gpu, graph, HANDLE_GRAPH);
+  REQUIRE(found && !found->parent, cudaErrorInvalidValue);
   REQUIRE(!found->is_capturing, cudaErrorIllegalState);
   graph_destroy(found);
   return cudaSuccess;

@@ -30,6 +30,21 @@ static cudaError_t keep(struct node *node, struct attributes all) {
   return from_status(note_set(&node->attributes, &all, sizeof all));
 }
 
+cudaError_t keep_captured_attributes(cudaStream_t found, const cudaLaunchConfig_t *launch) {
+  struct attributes all = {0};
+  cudaLaunchAttributeValue *priority = &all.of[cudaLaunchAttributePriority];
+  CHECK(cudaStreamGetPriority(found, &priority->priority));
+  const struct nodes *tails = &queue_of(found)->tails;
+  if (tails->count != 1 ||
+      !(launch->numAttrs || priority->priority || found->hints.window.num_bytes))
+    return cudaSuccess;
+  all.of[cudaLaunchAttributeAccessPolicyWindow].accessPolicyWindow = found->hints.window;
+  for (unsigned i = 0; i < launch->numAttrs; i++)
+    if ((unsigned)launch->attrs[i].id < ATTRIBUTE_COUNT)
+      all.of[launch->attrs[i].id] = launch->attrs[i].val;
+  return keep(tails->items[0], all);
+}
+
 cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t node, cudaLaunchAttributeID id,
                                             cudaLaunchAttributeValue *value) {
   LOCK();

@@ -54,9 +54,9 @@ cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t executable, unsigned long long
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
-  LOCK();
-  struct graph *graph;
-  CHECK(find_executable(executable, &graph));
+  ENTER_QUERY();
+  struct graph *graph = handle_find(the_gpu, executable, HANDLE_EXECUTABLE);
+  REQUIRE(graph, cudaErrorInvalidValue);
   graph_destroy(graph);
   return cudaSuccess;
 }
@@ -82,8 +82,11 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
   CHECK(find_executable(executable, &graph));
   CHECK(find_uncaptured_stream(&stream));
   context_expect_exit();
-  return launch_result(graph_launch(graph, queue_of(stream),
-                                    graph->flags & cudaGraphInstantiateFlagAutoFreeOnLaunch));
+  const heddle_status status = graph_launch(
+      graph, queue_of(stream), graph->flags & cudaGraphInstantiateFlagAutoFreeOnLaunch);
+  if (status == HEDDLE_OK) driver_note_work(stream);
+  if (status == HEDDLE_OK) queue_pace(the_gpu);
+  return launch_result(status);
 }
 
 // ---- Updating ----

@@ -45,7 +45,7 @@ static bool is_count(unsigned count) { return count > 0 && count <= INT_MAX; }
 
 static cudaError_t find_object(cudaUserObject_t handle, unsigned count,
                                struct user_object **object) {
-  ENTER();
+  ENTER_QUERY();
   *object = handle_find(the_gpu, handle, HANDLE_USER_OBJECT);
   REQUIRE(*object && is_count(count), cudaErrorInvalidValue);
   return cudaSuccess;
@@ -53,6 +53,12 @@ static cudaError_t find_object(cudaUserObject_t handle, unsigned count,
 
 static bool program_holds(const struct user_object *object, unsigned count) {
   return count <= object->references - object->graph_references;
+}
+
+// Unlike a stream's host function, it is called even after a fault.
+static void run_destructor(const struct call *call, heddle_status status) {
+  (void)status;
+  ((cudaHostFn_t)call->function)(call->data);
 }
 
 cudaError_t cudaUserObjectCreate(cudaUserObject_t *object, void *data, cudaHostFn_t destroy,
@@ -65,6 +71,7 @@ cudaError_t cudaUserObjectCreate(cudaUserObject_t *object, void *data, cudaHostF
   context_expect_exit();
   fresh->references = count;
   fresh->destructor = describe_host_function(destroy, data);
+  fresh->destructor.call.run = run_destructor;
   *object = (cudaUserObject_t)fresh;
   return cudaSuccess;
 }

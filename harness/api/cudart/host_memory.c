@@ -1,9 +1,10 @@
 // Pinned and registered host memory, which kernels use in place and at the host's own addresses.
 #include "harness/api/cudart/cudart.h"
+#include "harness/driver/allocation_tags.h"
 #include "harness/driver/gpu.h"
 
 static unsigned *flags_at(const void *host) {
-  return allocation_flags(allocation_at(the_gpu, (uintptr_t)host));
+  return &tags_of(allocation_at(the_gpu, (uintptr_t)host))->host_flags;
 }
 
 static cudaError_t release(void *host, heddle_memory kind) {

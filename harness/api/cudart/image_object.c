@@ -10,7 +10,7 @@ cudaError_t add_image_object(struct table *objects, const struct image_object *o
   struct image_object *added = table_add(objects, sizeof *added, address, 1);
   if (!added) (void)cudaFree(address);
   REQUIRE(added, cudaErrorMemoryAllocation);
-  *added = (struct image_object){added->entry, address, object->resource, object->sampling};
+  *added = (struct image_object){added->entry, address, object->resource, object->sampling, false};
   *handle = (uintptr_t)address;
   return cudaSuccess;
 }

@@ -8,7 +8,10 @@ struct image_object {
   void *descriptor;
   struct cudaResourceDesc resource;
   struct cudaTextureDesc sampling; // of a texture
+  bool has_integer_flag;           // from the driver API, which hands it back
 };
+
+struct image_object *find_texture(cudaTextureObject_t handle); // or NULL
 
 // Copies the descriptor to the device, and adds a copy of `object` that points at it.
 cudaError_t add_image_object(struct table *objects, const struct image_object *object,

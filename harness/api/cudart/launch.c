@@ -153,6 +153,18 @@ cudaError_t describe_launch(struct work *work, const struct kernel_entry *entry,
   return from_status(status);
 }
 
+// An attribute's event may fire before the kernel ends. Here it fires at the end.
+static cudaError_t follow_launch(const cudaLaunchConfig_t *launch) {
+  cudaStream_t stream = launch->stream;
+  if (find_stream(&stream) == cudaSuccess && queue_of(stream)->capture)
+    CHECK(keep_captured_attributes(stream, launch));
+  for (unsigned i = 0; i < launch->numAttrs; i++)
+    if (launch->attrs[i].id == cudaLaunchAttributeProgrammaticEvent ||
+        launch->attrs[i].id == cudaLaunchAttributeLaunchCompletionEvent)
+      CHECK(cudaEventRecord(launch->attrs[i].val.launchCompletionEvent.event, launch->stream));
+  return cudaSuccess;
+}
+
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *launch, const void *function,
                                 void **arguments) {
   ENTER();
@@ -167,7 +179,8 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *launch, const void *fu
   struct work work;
   cudaError_t error = describe_launch(&work, entry, launch, arguments);
   if (error != cudaSuccess) return spoil_capture(launch->stream, error);
-  return submit(launch->stream, &work, NULL);
+  CHECK(submit(launch->stream, &work, NULL));
+  return follow_launch(launch);
 }
 
 cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void **arguments,

@@ -16,6 +16,8 @@ void streams_reset(void) {
   for (struct table_entry *entry = streams.first; entry; entry = entry->next)
     stream_close(&((cudaStream_t)entry)->own);
   table_clear(&streams);
+  legacy.hints = (struct stream_hints){0};
+  set_priority(&legacy, 0);
 }
 
 // ---- Finding ----
@@ -77,14 +79,19 @@ cudaError_t find_uncaptured_stream(cudaStream_t *stream) {
 
 // ---- Making and describing ----
 
+void set_priority(cudaStream_t found, int priority) {
+  if (priority < GREATEST_PRIORITY) priority = GREATEST_PRIORITY;
+  found->priority = priority < 0 ? priority : 0;
+}
+
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority) {
   ENTER();
   REQUIRE(stream && flags <= cudaStreamNonBlocking, cudaErrorInvalidValue);
   cudaStream_t fresh = table_add_handle(&streams, sizeof *fresh);
   REQUIRE(fresh, cudaErrorMemoryAllocation);
-  if (priority < GREATEST_PRIORITY) priority = GREATEST_PRIORITY;
-  fresh->priority = priority < 0 ? priority : 0;
   fresh->own = stream_open(the_gpu, flags != cudaStreamNonBlocking);
+  fresh->context = current_context();
+  set_priority(fresh, priority);
   *stream = fresh;
   return cudaSuccess;
 }
@@ -161,6 +168,7 @@ cudaError_t submit(cudaStream_t stream, struct work *work, struct command *other
   if (is_launch && status == HEDDLE_WRONG_CALL)
     return raise_for_launch(cudaErrorInvalidValue, "%s", heddle_error());
   CHECK(from_status(status));
+  driver_note_work(stream);
   queue_pace(the_gpu);
   return cudaSuccess;
 }

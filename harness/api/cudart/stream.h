@@ -4,11 +4,19 @@
 #include "harness/api/cudart/table.h"
 #include "harness/driver/capture.h"
 
+struct stream_hints {
+  struct cudaAccessPolicyWindow window;
+  enum cudaSynchronizationPolicy policy;
+  cudaLaunchMemSyncDomain domain;
+  cudaLaunchMemSyncDomainMap domains;
+};
+
 struct CUstream_st {
   struct table_entry entry;
-  struct CUctx_st *context; // if the driver API made it
+  struct CUctx_st *context; // in which it was made; NULL for a default stream
   struct stream own;        // the legacy stream's is the GPU's
   int priority;
+  struct stream_hints hints;
 };
 
 struct CUevent_st {
@@ -23,6 +31,7 @@ extern struct CUstream_st *const SYNCHRONOUS;
 // Replaces a handle by its stream, which is never null or another special value.
 cudaError_t find_stream(cudaStream_t *stream);
 struct stream *queue_of(cudaStream_t found);
+void set_priority(cudaStream_t found, int priority); // or the nearest that there is
 cudaError_t check_event(cudaEvent_t event);
 
 // The same as find_stream, for a call that a capture takes, and for one that it forbids.
@@ -69,3 +78,6 @@ cudaError_t find_symbol_to_write(const void *symbol, size_t offset, size_t size,
 cudaError_t find_symbol_to_read(const void *symbol, size_t offset, size_t size,
                                 enum cudaMemcpyKind kind, void **from);
 struct work describe_host_function(cudaHostFn_t function, void *data);
+
+// Gives the node that a launch has just become its attributes, and those of its stream.
+cudaError_t keep_captured_attributes(cudaStream_t found, const cudaLaunchConfig_t *launch);

@@ -10,6 +10,10 @@ static struct table textures;
 
 void textures_reset(void) { table_clear(&textures); }
 
+struct image_object *find_texture(cudaTextureObject_t handle) {
+  return find_image_object(&textures, handle);
+}
+
 // The texels of any kind of resource.
 struct texels {
   struct cudaChannelFormatDesc format;
@@ -150,7 +154,7 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *handle,
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t handle) {
   ENTER();
   if (handle == 0) return cudaSuccess;
-  struct image_object *texture = find_image_object(&textures, handle);
+  struct image_object *texture = find_texture(handle);
   REQUIRE(texture, cudaErrorInvalidValue);
   return remove_image_object(&textures, texture);
 }
@@ -163,7 +167,7 @@ cudaError_t cudaGetTextureObjectResourceDesc(struct cudaResourceDesc *resource,
 cudaError_t cudaGetTextureObjectTextureDesc(struct cudaTextureDesc *sampling,
                                             cudaTextureObject_t handle) {
   ENTER();
-  const struct image_object *texture = find_image_object(&textures, handle);
+  const struct image_object *texture = find_texture(handle);
   REQUIRE(sampling && texture, cudaErrorInvalidValue);
   *sampling = texture->sampling;
   return cudaSuccess;

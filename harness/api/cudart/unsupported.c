@@ -8,8 +8,8 @@ static const char interop[] =
     "Heddle shares no memory with graphics or other processes, so copy through the host";
 static const char images[] =
     "Heddle has no mipmaps or sparse arrays, so use plain arrays or device memory";
-static const char driver[] = "use the driver API's call for the same job, cuLibrary...";
-static const char pools[] = "Heddle has one memory pool, so use cudaMallocAsync";
+static const char pools[] =
+    "pools hold only device memory, so use cudaDeviceGetMemPool and its like";
 static const char batches[] = "make one plain call for each part";
 static const char other[] = "docs/cuda.md lists the calls that work";
 

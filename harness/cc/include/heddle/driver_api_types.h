@@ -174,8 +174,39 @@ typedef enum CUmemPool_attribute_enum {
   CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES = 1,
   CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC,
   CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES,
-  CU_MEMPOOL_ATTR_RELEASE_THRESHOLD
+  CU_MEMPOOL_ATTR_RELEASE_THRESHOLD,
+  CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT,
+  CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH,
+  CU_MEMPOOL_ATTR_USED_MEM_CURRENT,
+  CU_MEMPOOL_ATTR_USED_MEM_HIGH
 } CUmemPool_attribute;
+
+typedef enum CUstreamBatchMemOpType_enum {
+  CU_STREAM_MEM_OP_WAIT_VALUE_32 = 1,
+  CU_STREAM_MEM_OP_WRITE_VALUE_32 = 2,
+  CU_STREAM_MEM_OP_WAIT_VALUE_64 = 4,
+  CU_STREAM_MEM_OP_WRITE_VALUE_64 = 5,
+  CU_STREAM_MEM_OP_BARRIER = 6
+} CUstreamBatchMemOpType;
+
+typedef union CUstreamBatchMemOpParams_union {
+  CUstreamBatchMemOpType operation;
+  struct {
+    CUstreamBatchMemOpType operation;
+    CUdeviceptr address;
+    union {
+      cuuint32_t value;
+      cuuint64_t value64;
+    };
+    unsigned flags;
+    CUdeviceptr alias;
+  } waitValue, writeValue;
+  struct {
+    CUstreamBatchMemOpType operation;
+    unsigned flags;
+  } memoryBarrier;
+  cuuint64_t pad[6];
+} CUstreamBatchMemOpParams;
 
 typedef struct CUDA_MEMCPY2D_st {
   size_t srcXInBytes, srcY;
@@ -215,7 +246,7 @@ typedef struct CUDA_MEMCPY3D_st {
   size_t WidthInBytes, Height, Depth;
 } CUDA_MEMCPY3D;
 
-// ---- Virtual memory ----
+// ---- Virtual memory and pools ----
 
 typedef unsigned long long CUmemGenericAllocationHandle;
 
@@ -257,6 +288,16 @@ typedef struct CUmemAccessDesc_st {
   CUmemAccess_flags flags;
 } CUmemAccessDesc;
 
+typedef struct CUmemPoolProps_st {
+  CUmemAllocationType allocType;
+  CUmemAllocationHandleType handleTypes;
+  CUmemLocation location;
+  void *win32SecurityAttributes;
+  size_t maxSize;
+  unsigned short usage;
+  unsigned char reserved[54];
+} CUmemPoolProps;
+
 // ---- Modules, libraries and linking ----
 
 typedef struct CUmod_st *CUmodule;
@@ -282,6 +323,14 @@ typedef enum CUjitInputType_enum {
   CU_JIT_INPUT_NVVM,
   CU_JIT_NUM_INPUT_TYPES
 } CUjitInputType;
+
+typedef enum CUjit_fallback_enum { CU_PREFER_PTX, CU_PREFER_BINARY } CUjit_fallback;
+
+typedef enum CUjit_cacheMode_enum {
+  CU_JIT_CACHE_OPTION_NONE,
+  CU_JIT_CACHE_OPTION_CG,
+  CU_JIT_CACHE_OPTION_CA
+} CUjit_cacheMode;
 
 typedef enum CUjit_target_enum {
   CU_TARGET_COMPUTE_70 = 70,
@@ -314,12 +363,54 @@ typedef enum CUoccupancy_flags_enum {
   CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE
 } CUoccupancy_flags;
 
+typedef enum CUsharedconfig_enum {
+  CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE,
+  CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE,
+  CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE
+} CUsharedconfig;
+
+typedef enum CUshared_carveout_enum {
+  CU_SHAREDMEM_CARVEOUT_DEFAULT = -1,
+  CU_SHAREDMEM_CARVEOUT_MAX_L1 = 0,
+  CU_SHAREDMEM_CARVEOUT_MAX_SHARED = 100
+} CUshared_carveout;
+
+typedef enum CUfunctionLoadingState_enum {
+  CU_FUNCTION_LOADING_STATE_UNLOADED,
+  CU_FUNCTION_LOADING_STATE_LOADED
+} CUfunctionLoadingState;
+
+// ---- Attributes of launches and streams ----
+
+typedef enum CUaccessProperty_enum {
+  CU_ACCESS_PROPERTY_NORMAL,
+  CU_ACCESS_PROPERTY_STREAMING,
+  CU_ACCESS_PROPERTY_PERSISTING
+} CUaccessProperty;
+
+typedef struct CUaccessPolicyWindow_st {
+  void *base_ptr;
+  size_t num_bytes;
+  float hitRatio;
+  CUaccessProperty hitProp, missProp;
+} CUaccessPolicyWindow;
+
+typedef enum CUsynchronizationPolicy_enum {
+  CU_SYNC_POLICY_AUTO = 1,
+  CU_SYNC_POLICY_SPIN,
+  CU_SYNC_POLICY_YIELD,
+  CU_SYNC_POLICY_BLOCKING_SYNC
+} CUsynchronizationPolicy;
+
 typedef enum CUlaunchAttributeID_enum {
   CU_LAUNCH_ATTRIBUTE_IGNORE = 0,
+  CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW = 1,
   CU_LAUNCH_ATTRIBUTE_COOPERATIVE = 2,
+  CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY = 3,
   CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION = 4,
   CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = 6,
-  CU_LAUNCH_ATTRIBUTE_PRIORITY = 8
+  CU_LAUNCH_ATTRIBUTE_PRIORITY = 8,
+  CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT = 12
 } CUlaunchAttributeID;
 
 typedef union CUlaunchAttributeValue_union {
@@ -332,7 +423,15 @@ typedef union CUlaunchAttributeValue_union {
     CUevent event;
     int flags;
   } launchCompletionEvent;
+  CUaccessPolicyWindow accessPolicyWindow;
+  CUsynchronizationPolicy syncPolicy;
 } CUlaunchAttributeValue;
+
+typedef CUlaunchAttributeID CUstreamAttrID;
+typedef CUlaunchAttributeValue CUstreamAttrValue;
+#define CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW
+#define CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY
+#define CU_STREAM_ATTRIBUTE_PRIORITY CU_LAUNCH_ATTRIBUTE_PRIORITY
 
 typedef struct CUlaunchAttribute_st {
   CUlaunchAttributeID id;
@@ -346,71 +445,5 @@ typedef struct CUlaunchConfig_st {
   unsigned numAttrs;
 } CUlaunchConfig;
 
-// ---- Graphs ----
-
-typedef struct CUgraph_st *CUgraph;
-typedef struct CUgraphNode_st *CUgraphNode;
-typedef struct CUgraphExec_st *CUgraphExec;
-
-typedef enum CUstreamCaptureMode_enum {
-  CU_STREAM_CAPTURE_MODE_GLOBAL,
-  CU_STREAM_CAPTURE_MODE_THREAD_LOCAL,
-  CU_STREAM_CAPTURE_MODE_RELAXED
-} CUstreamCaptureMode;
-
-typedef enum CUstreamUpdateCaptureDependencies_flags_enum {
-  CU_STREAM_ADD_CAPTURE_DEPENDENCIES,
-  CU_STREAM_SET_CAPTURE_DEPENDENCIES
-} CUstreamUpdateCaptureDependencies_flags;
-
-typedef enum CUgraphNodeType_enum {
-  CU_GRAPH_NODE_TYPE_KERNEL,
-  CU_GRAPH_NODE_TYPE_MEMCPY,
-  CU_GRAPH_NODE_TYPE_MEMSET,
-  CU_GRAPH_NODE_TYPE_HOST,
-  CU_GRAPH_NODE_TYPE_GRAPH,
-  CU_GRAPH_NODE_TYPE_EMPTY,
-  CU_GRAPH_NODE_TYPE_WAIT_EVENT,
-  CU_GRAPH_NODE_TYPE_EVENT_RECORD,
-  CU_GRAPH_NODE_TYPE_MEM_ALLOC = 10,
-  CU_GRAPH_NODE_TYPE_MEM_FREE
-} CUgraphNodeType;
-
-typedef struct CUgraphEdgeData_st {
-  unsigned char from_port, to_port, type, reserved[5];
-} CUgraphEdgeData;
-
-typedef struct CUDA_KERNEL_NODE_PARAMS_v2_st {
-  CUfunction func;
-  unsigned gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
-  void **kernelParams, **extra;
-  CUkernel kern; // where func is null
-  CUcontext ctx;
-} CUDA_KERNEL_NODE_PARAMS;
-
-typedef struct CUDA_MEMSET_NODE_PARAMS_st {
-  CUdeviceptr dst;
-  size_t pitch;
-  unsigned value, elementSize;
-  size_t width, height;
-} CUDA_MEMSET_NODE_PARAMS;
-
-typedef struct CUDA_HOST_NODE_PARAMS_st {
-  CUhostFn fn;
-  void *userData;
-} CUDA_HOST_NODE_PARAMS;
-
-typedef enum CUgraphExecUpdateResult_enum {
-  CU_GRAPH_EXEC_UPDATE_SUCCESS,
-  CU_GRAPH_EXEC_UPDATE_ERROR,
-  CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED,
-  CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED,
-  CU_GRAPH_EXEC_UPDATE_ERROR_FUNCTION_CHANGED,
-  CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED,
-  CU_GRAPH_EXEC_UPDATE_ERROR_NOT_SUPPORTED
-} CUgraphExecUpdateResult;
-
-typedef struct CUgraphExecUpdateResultInfo_st {
-  CUgraphExecUpdateResult result;
-  CUgraphNode errorNode, errorFromNode;
-} CUgraphExecUpdateResultInfo;
+#include "driver_graph_types.h"
+#include "driver_image_types.h"

@@ -7,7 +7,7 @@
 
 typedef const struct cudaMipmappedArray *cudaMipmappedArray_const_t;
 
-// ---- Sharing with other processes and with graphics; the driver's modules ----
+// ---- Sharing with other processes and with graphics ----
 
 #define CUDA_IPC_HANDLE_SIZE 64
 #define cudaIpcMemLazyEnablePeerAccess 0x01
@@ -21,8 +21,6 @@ typedef struct cudaIpcMemHandle_st {
 typedef struct cudaGraphicsResource *cudaGraphicsResource_t;
 typedef struct CUexternalMemory_st *cudaExternalMemory_t;
 typedef struct CUexternalSemaphore_st *cudaExternalSemaphore_t;
-typedef struct CUfunc_st *cudaFunction_t;
-typedef struct CUlib_st *cudaLibrary_t;
 
 #ifdef __cplusplus
 extern "C" {
