@@ -1,9 +1,15 @@
 # libcudart is libcuda too, so that both APIs have the same handles. It uses the driver in the
 # libheddle that lies beside it.
 LIBCUDART := $(BUILD)/lib/libcudart.so.13
-CUDART_OBJECTS := $(call objects,$(wildcard harness/api/cudart/*.c harness/api/cuda/*.c))
+PER_THREAD := $(BUILD)/generated/per_thread.c
+CUDART_OBJECTS := $(call objects,$(wildcard harness/api/cudart/*.c harness/api/cuda/*.c) $(PER_THREAD))
 LIBCUDA := $(BUILD)/lib/libcuda.so.1 $(BUILD)/lib/libcuda.so
 PRODUCTS += $(LIBCUDART) $(LIBCUDA)
+
+$(PER_THREAD): $(wildcard harness/api/per_thread.* harness/api/cuda*/*.h harness/api/cuda*/*.def \
+    harness/api/cuda/*.ld harness/cc/include/cuda*.h harness/cc/include/heddle/*) | $(GENERATED)/tables.h
+	$(CC) $(HOST_FLAGS) -E -P -include harness/api/per_thread.h -xc /dev/null | \
+	  python3 -B harness/api/per_thread.py >$@
 
 $(LIBCUDA): | $(LIBCUDART)
 	ln -sf $(notdir $(LIBCUDART)) $@

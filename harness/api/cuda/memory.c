@@ -151,20 +151,3 @@ DRIVER_CALL(cuMemAdvise, NEEDS_CONTEXT,
 DRIVER_CALL(cuStreamAttachMemAsync, need_of(stream),
             (CUstream stream, CUdeviceptr pointer, size_t size, unsigned flags),
             cudaStreamAttachMemAsync(stream, (void *)pointer, size, flags))
-
-// Before CUDA 13 these two took a device's number, and those forms have the plain names.
-#undef cuMemPrefetchAsync
-#undef cuMemAdvise
-
-static CUmemLocation location_of(CUdevice device) {
-  const bool is_host = device == CU_DEVICE_CPU;
-  return (CUmemLocation){is_host ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE, device};
-}
-
-DRIVER_CALL(cuMemPrefetchAsync, need_of(stream),
-            (CUdeviceptr pointer, size_t size, CUdevice device, CUstream stream),
-            cudaMemPrefetchAsync((void *)pointer, size, place_of(location_of(device)), 0, stream))
-DRIVER_CALL(cuMemAdvise, NEEDS_CONTEXT,
-            (CUdeviceptr pointer, size_t size, CUmem_advise advice, CUdevice device),
-            cudaMemAdvise((void *)pointer, size, (enum cudaMemoryAdvise)advice,
-                          place_of(location_of(device))))

@@ -67,9 +67,8 @@ void context_report_unchecked(void);
 uint64_t gpu_property(const char *name);
 cudaError_t check_device(int device);
 
-// ---- per_thread.c ----
-
-extern _Thread_local bool null_stream_is_per_thread; // during this call
+// During the calls that harness/api/per_thread.py writes.
+extern _Thread_local bool null_stream_is_per_thread;
 
 // ---- The driver API's contexts, in harness/api/cuda/context.c ----
 

@@ -22,6 +22,7 @@ void streams_reset(void) {
 
 // ---- Finding ----
 
+_Thread_local bool null_stream_is_per_thread;
 static pthread_key_t per_thread;
 static _Thread_local cudaStream_t own_per_thread;
 

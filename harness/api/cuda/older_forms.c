@@ -1,17 +1,7 @@
-// The forms of graphs' calls that programs built for CUDA 11 and 12 use. Most lack edges' kinds.
-#include "harness/api/cuda/driver.h"
+// The forms of calls that programs built for CUDA 11 and 12 use.
+#include "harness/api/cuda/older_forms.h"
 
-// Each first form has the plain name, which cuda.h gives to the latest.
-#undef cuGraphAddDependencies
-#undef cuGraphRemoveDependencies
-#undef cuGraphGetEdges
-#undef cuGraphNodeGetDependencies
-#undef cuGraphNodeGetDependentNodes
-#undef cuGraphAddNode
-#undef cuGraphKernelNodeGetParams
-#undef cuGraphExecUpdate
-#undef cuStreamGetCaptureInfo
-#undef cuStreamUpdateCaptureDependencies
+// ---- Graphs, whose edges had no kinds ----
 
 static cudaError_t update(CUgraphExec exec, CUgraph graph, CUgraphNode *culprit,
                           CUgraphExecUpdateResult *result) {
@@ -62,3 +52,17 @@ DRIVER_CALL(cuStreamGetCaptureInfo_v2, need_of(stream),
 DRIVER_CALL(cuStreamUpdateCaptureDependencies, need_of(stream),
             (CUstream stream, CUgraphNode *after, size_t count, unsigned flags),
             cudaStreamUpdateCaptureDependencies(stream, after, NULL, count, flags))
+
+// ---- Hints, which took a device's number ----
+
+static CUmemLocation location_of(CUdevice device) {
+  const bool is_host = device == CU_DEVICE_CPU;
+  return (CUmemLocation){is_host ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE, device};
+}
+
+DRIVER_CALL(cuMemPrefetchAsync, need_of(stream),
+            (CUdeviceptr pointer, size_t size, CUdevice device, CUstream stream),
+            (cudaError_t)cuMemPrefetchAsync_v2(pointer, size, location_of(device), 0, stream))
+DRIVER_CALL(cuMemAdvise, NEEDS_CONTEXT,
+            (CUdeviceptr pointer, size_t size, CUmem_advise advice, CUdevice device),
+            (cudaError_t)cuMemAdvise_v2(pointer, size, advice, location_of(device)))
