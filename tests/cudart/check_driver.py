@@ -65,6 +65,15 @@ class Driver(unittest.TestCase):
     def test_an_export_table_is_refused_with_the_cure(self) -> None:
         self.prints(opened("cuGetExportTable(handle, handle)"), "801", "-cudart shared")
 
+    def test_a_call_is_found_only_from_the_version_that_brought_it(self) -> None:
+        before = (
+            "call, status = c_void_p(), c_int()\n"
+            "for version in 11010, 11020:\n"
+            "    cuda.cuGetProcAddress_v2(b'cuMemAllocAsync', byref(call), version, 0, byref(status))\n"
+            "    print(bool(call), status.value)\n"
+        )
+        self.prints(opened("cuInit(0)", before), "False 2\nTrue 0\n0")
+
     def test_a_context_takes_its_memory_with_it(self) -> None:
         before = (
             "inner, x = c_void_p(), c_void_p()\n"

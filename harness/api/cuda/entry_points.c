@@ -15,6 +15,24 @@ static const struct {
 #include "harness/api/cuda/forms.def"
 };
 
+static const struct {
+  const char *name;
+  int since;
+} versions[] = {
+#define __HEDDLE_SINCE(name, since) {#name, since},
+#define __HEDDLE_PER_THREAD_SINCE(name, since)
+#include "harness/cc/include/heddle/driver_versions.def"
+};
+
+// A call that has several forms may have had its first before any version that is listed.
+static bool came_after(const char *name, int version) {
+  for (size_t i = 0; i < COUNT_OF(forms); i++)
+    if (!strcmp(forms[i].name, name)) return false;
+  for (size_t i = 0; i < COUNT_OF(versions); i++)
+    if (!strcmp(versions[i].name, name)) return versions[i].since > version;
+  return false;
+}
+
 static void *find_export(const char *name, const char *form, const char *ending) {
   static void *library;
   Dl_info self;
@@ -43,8 +61,10 @@ static cudaError_t look_up(const char *name, void **call, int version, uint64_t 
           cudaErrorInvalidValue);
   const bool is_per_thread = flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM ||
                              (flags == CU_GET_PROC_ADDRESS_DEFAULT && null_stream_is_per_thread);
-  *call = find_call(name, version, is_per_thread);
+  const bool is_too_new = came_after(name, version);
+  *call = is_too_new ? NULL : find_call(name, version, is_per_thread);
   if (status) *status = *call ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
+  if (status && is_too_new) *status = CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT;
   return cudaSuccess;
 }
 

@@ -12,7 +12,7 @@ struct facts {
   size_t size;
   uint64_t number;
   CUcontext owner;
-  CUmemAccess_flags access;
+  CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS access;
   struct allocation_tags tags;
 };
 
@@ -43,8 +43,8 @@ static cudaError_t find_facts(struct facts *facts, CUdeviceptr address) {
   }
   facts->number = allocation_number(allocation);
   facts->tags = *tags_of(allocation);
-  facts->access =
-      facts->tags.is_read_only ? CU_MEM_ACCESS_FLAGS_PROT_READ : CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+  facts->access = facts->tags.is_read_only ? CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ
+                                           : CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE;
   facts->owner = allocation_owner((void *)address);
   CHECK(cudaPointerGetAttributes(&facts->runtime, (void *)address));
   if (allocation->kind == ALLOCATION_RUNTIME) narrow_to_variable(facts, address);

@@ -36,6 +36,11 @@ typedef enum CUgraphNodeType_enum {
   CU_GRAPH_NODE_TYPE_CONDITIONAL
 } CUgraphNodeType;
 
+typedef enum CUgraphDependencyType_enum {
+  CU_GRAPH_DEPENDENCY_TYPE_DEFAULT,
+  CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC
+} CUgraphDependencyType;
+
 typedef struct CUgraphEdgeData_st {
   unsigned char from_port, to_port, type, reserved[5];
 } CUgraphEdgeData;
@@ -155,7 +160,9 @@ typedef enum CUgraphExecUpdateResult_enum {
   CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED,
   CU_GRAPH_EXEC_UPDATE_ERROR_FUNCTION_CHANGED,
   CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED,
-  CU_GRAPH_EXEC_UPDATE_ERROR_NOT_SUPPORTED
+  CU_GRAPH_EXEC_UPDATE_ERROR_NOT_SUPPORTED,
+  CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE,
+  CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED
 } CUgraphExecUpdateResult;
 
 typedef struct CUgraphExecUpdateResultInfo_st {
