@@ -67,9 +67,9 @@ class Driver(unittest.TestCase):
 
     def test_a_call_is_found_only_from_the_version_that_brought_it(self) -> None:
         before = (
-            "call, status = c_void_p(), c_int()\n"
+            "call, status, find = c_void_p(), c_int(), cuda.cuGetProcAddress_v2\n"
             "for version in 11010, 11020:\n"
-            "    cuda.cuGetProcAddress_v2(b'cuMemAllocAsync', byref(call), version, 0, byref(status))\n"
+            "    find(b'cuMemAllocAsync', byref(call), version, 0, byref(status))\n"
             "    print(bool(call), status.value)\n"
         )
         self.prints(opened("cuInit(0)", before), "False 2\nTrue 0\n0")
@@ -81,6 +81,17 @@ class Driver(unittest.TestCase):
             "print(cuda.cuMemsetD8_v2(x, 0, 8), cuda.cuCtxDestroy_v2(inner))\n"
         )
         self.prints(opened("cuMemsetD8_v2(x, 0, 8)", before), "0 0\n1")
+
+    def test_addresses_that_are_not_mapped_cannot_be_filled_or_copied(self) -> None:
+        before = (
+            "x, block, size, none = c_void_p(), c_void_p(), 2 << 20, c_uint64(0)\n"
+            "cuda.cuMemAddressReserve(byref(x), 2 * size, none, none, none)\n"
+            "cuda.cuMemCreate(byref(block), size, (c_int * 8)(1, 0, 1), none)\n"
+            "print(cuda.cuMemsetD8_v2(x, 0, 8), cuda.cuMemMap(x, size, none, block, none))\n"
+            "print(cuda.cuMemsetD8_v2(x, 0, size), cuda.cuMemsetD8_v2(x, 0, size + 1))\n"
+            "cuda.cuMemUnmap(x, size)\n"
+        )
+        self.prints(opened("cuMemcpyDtoH_v2(handle, x, 8)", before), "1 0\n0 1\n1")
 
     @needs_nvcc
     def test_a_fat_binary_loads_and_a_cubin_is_refused(self) -> None:

@@ -80,7 +80,9 @@ def compare(header: str, start: str) -> tuple[int, set[str]]:
     lines = [f"#include <{name}>" for name in (header, "stddef.h", "stdio.h")]
     lines += prototypes(declarations)
     if header == "cuda.h":  # C takes a typedef again only if it is the same
-        typedefs = (OURS / "cudaTypedefs.h").read_text().replace('"heddle/', f'"{OURS.resolve()}/heddle/')
+        typedefs = (
+            (OURS / "cudaTypedefs.h").read_text().replace('"heddle/', f'"{OURS.resolve()}/heddle/')
+        )
         lines += ["#include <cudaTypedefs.h>", typedefs.replace("#pragma once", "")]
     lines += ["#define TEXT(name) #name", "#define EXPANDED(name) TEXT(name)", "int main(void) {"]
     lines += [f'printf("{fact} %ld\\n", (long){fact});' for fact in checked]

@@ -40,6 +40,16 @@ bool find_mapping(CUdeviceptr address, CUdeviceptr *start, size_t *size) {
   return true;
 }
 
+bool runs_into_unmapped(const void *start, size_t size) {
+  if (!is_reserved((uintptr_t)start)) return false;
+  for (uintptr_t at = (uintptr_t)start; at - (uintptr_t)start < size;) {
+    const struct table_entry *mapping = table_find(&mappings, (void *)at);
+    if (!mapping) return true;
+    at = mapping->start + mapping->size;
+  }
+  return false;
+}
+
 void virtual_memory_reset(void) {
   for (struct table_entry *entry = blocks.first; entry; entry = entry->next)
     free(((struct block *)entry)->saved);

@@ -56,6 +56,13 @@ static struct side side_of(struct cudaPitchedPtr box, struct cudaPos at) {
   return side_at(the_gpu, corner, box.pitch, box.ysize * box.pitch);
 }
 
+// To the driver, reserved addresses are one allocation, whether or not they are mapped.
+static cudaError_t check_mapped(const struct copy *copy, struct side side) {
+  const size_t span =
+      (copy->slices - 1) * side.slice_pitch + (copy->rows - 1) * side.pitch + copy->width;
+  return raise_error(runs_into_unmapped(side.start, span) ? cudaErrorInvalidValue : cudaSuccess);
+}
+
 // Pointers decide a copy's direction, but plain host memory is wrong where its kind says device.
 cudaError_t describe_copy(struct work *work, struct cudaPitchedPtr to, struct cudaPos to_at,
                           struct cudaPitchedPtr from, struct cudaPos from_at,
@@ -77,6 +84,8 @@ cudaError_t describe_copy(struct work *work, struct cudaPitchedPtr to, struct cu
   REQUIRE(!(to_device && is_pageable(copy.to.start)) &&
               !(from_device && is_pageable(copy.from.start)),
           cudaErrorInvalidValue);
+  CHECK(check_mapped(&copy, copy.to));
+  CHECK(check_mapped(&copy, copy.from));
   *work = (struct work){WORK_COPY, .copy = copy};
   return from_status(work_check(the_gpu, work));
 }
@@ -136,6 +145,7 @@ cudaError_t describe_fill(struct work *work, struct cudaPitchedPtr to, struct cu
                                             .slices = size.depth,
                                             .pattern = pattern,
                                             .pattern_bytes = pattern_bytes}};
+  CHECK(check_mapped(&work->copy, work->copy.to));
   return from_status(work_check(the_gpu, work));
 }
 

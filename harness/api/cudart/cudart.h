@@ -114,6 +114,7 @@ cudaError_t allocation_result(heddle_status status, size_t size);
 size_t default_shared_bytes(void); // a block's, unless its kernel opts in to more
 cudaError_t kernel_dynamic_limit(const struct kernel_entry *entry, size_t *bytes);
 
+bool runs_into_unmapped(const void *start, size_t size); // part of a reservation of addresses
 bool memory_is_managed(const void *pointer);
 bool host_memory_is_pinned(const void *pointer); // or registered
 
