@@ -11,6 +11,9 @@ $(PER_THREAD): $(wildcard harness/api/per_thread.* harness/api/cuda*/*.h harness
 	$(CC) $(HOST_FLAGS) -E -P -include harness/api/per_thread.h -xc /dev/null | \
 	  python3 -B harness/api/per_thread.py >$@
 
+$(BUILD)/objects/harness/api/libcudart.joined.o: $(CUDART_OBJECTS)
+	$(LD) -r $^ -o $@
+
 $(LIBCUDA): | $(LIBCUDART)
 	ln -sf $(notdir $(LIBCUDART)) $@
 

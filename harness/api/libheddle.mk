@@ -13,9 +13,6 @@ JOINED := $(BUILD)/objects/harness/api
 $(JOINED)/libheddle.joined.o: $(call objects,$(wildcard harness/api/heddle/*.c)) $(ARCHIVE)
 	$(LD) -r --whole-archive $^ -o $@
 
-$(JOINED)/libcudart.joined.o: $(CUDART_OBJECTS)
-	$(LD) -r $^ -o $@
-
 $(JOINED)/names: harness/api/names.sh $(JOINED)/libheddle.joined.o $(JOINED)/libcudart.joined.o
 	$^ >$@
 
