@@ -212,3 +212,9 @@ void capture_leave(struct stream *stream) {
   stream->capture->is_invalid = true;
   (void)capture_end(stream, &(struct graph *){NULL});
 }
+
+void capture_abandon(const struct graph *graph) {
+  struct capture *capture = LIST_FIRST(&graph->gpu->graphs.captures);
+  while (capture->graph != graph) capture = LIST_NEXT(capture, link);
+  capture_leave(capture->origin);
+}

@@ -44,6 +44,7 @@ enum capture_status capture_begin(heddle_gpu *, struct stream *, enum capture_mo
                                   struct node *const *tails, size_t count);
 enum capture_status capture_end(struct stream *, struct graph **);
 void capture_leave(struct stream *);                        // which is closing
+void capture_abandon(const struct graph *);                 // a child that is going with its parent
 enum capture_mode capture_exchange_mode(enum capture_mode); // this thread's
 
 // ---- For a stream that is being captured ----

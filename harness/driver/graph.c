@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "asm/base/array.h"
+#include "harness/driver/capture.h"
 #include "harness/driver/gpu.h"
 
 // ---- Handles ----
@@ -91,6 +92,8 @@ static heddle_status clone_parts(struct task *task, const struct task *original)
 heddle_status task_clone(heddle_gpu *gpu, struct task *task, const struct task *original) {
   *task = (struct task){.kind = original->kind,
                         .is_lost = original->is_lost,
+                        .condition = condition_hold(original->condition),
+                        .choice = original->choice,
                         .event = event_hold(original->event),
                         .memory = graph_memory_hold(original->memory)};
   heddle_status status = clone_parts(task, original);
@@ -101,6 +104,7 @@ heddle_status task_clone(heddle_gpu *gpu, struct task *task, const struct task *
 void task_clear(heddle_gpu *gpu, struct task *task) {
   work_clear(&task->work);
   if (task->child) graph_destroy(task->child);
+  condition_drop(gpu, task->condition);
   event_drop(task->event);
   graph_memory_drop(gpu, task->memory);
   free(task->note.bytes);
@@ -132,13 +136,18 @@ void node_set_task(struct node *node, struct task *task) {
   *task = (struct task){0};
   struct graph *child = node->task.child;
   if (child) child->parent = node;
-  if (!node->task.memory && !(child && child->has_memory_nodes)) return;
-  for (const struct node *holder = node; holder; holder = holder->graph->parent)
-    holder->graph->has_memory_nodes = true;
+  const bool has_memory = node->task.memory || (child && child->has_memory_nodes);
+  const bool has_condition = node->task.condition || (child && child->has_conditional_nodes);
+  for (const struct node *holder = node; holder; holder = holder->graph->parent) {
+    holder->graph->has_memory_nodes |= has_memory;
+    holder->graph->has_conditional_nodes |= has_condition;
+  }
 }
 
 static void free_node(struct node *node) {
   heddle_gpu *gpu = node->graph->gpu;
+  struct condition *condition = node->task.condition;
+  if (condition && condition->node == node) condition->node = NULL;
   task_clear(gpu, &node->task);
   free(node->attributes.bytes);
   free(node->before.items);
@@ -201,8 +210,12 @@ heddle_status graph_create(heddle_gpu *gpu, struct graph **result) {
 }
 
 void graph_destroy(struct graph *graph) {
+  if (graph->is_capturing) capture_abandon(graph);
   for (size_t i = 0; i < graph->nodes.count; i++) free_node(graph->nodes.items[i]);
   graph_release_all(graph);
+  for (size_t i = 0; i < graph->condition_count; i++)
+    condition_drop(graph->gpu, graph->conditions[i]);
+  free((void *)graph->conditions);
   command_drop(graph->last_launch);
   free(graph->nodes.items);
   free(graph->order.items);
@@ -219,6 +232,7 @@ static heddle_status fill_clone(struct graph *clone, const struct graph *graph) 
     TRY(graph_add(clone, &task, NULL, 0, &node->twin));
     TRY(note_set(&node->twin->attributes, node->attributes.bytes, node->attributes.size));
     node->twin->original = node->id;
+    node->twin->is_disabled = node->is_disabled;
   }
   for (size_t i = 0; i < graph->nodes.count; i++) {
     const struct node *node = graph->nodes.items[i];
@@ -258,7 +272,7 @@ struct node *graph_find_clone(const struct graph *clone, const struct node *orig
 
 static bool is_lost_with(const struct task *task, const heddle_module *module) {
   if (module) return task->work.kind == WORK_LAUNCH && task->work.launch.kernel->module == module;
-  return task->kind != NODE_CHILD && task->kind != NODE_EMPTY && task->kind != NODE_HOST;
+  return !task->child && task->kind != NODE_EMPTY && task->kind != NODE_HOST;
 }
 
 void graphs_forget(heddle_gpu *gpu, const heddle_module *module) {

@@ -22,6 +22,18 @@ struct graph_memory {
   struct command *last_free; // which follows every use
 };
 
+// A word of device memory that kernels set, and one conditional node reads.
+struct condition {
+  uint64_t address, allocation; // the first is the program's handle, and the second a number
+  size_t references;
+  const struct node *node; // that the program added, or NULL
+  bool has_default;
+  uint32_t default_value; // at the start of each launch
+  struct command *last_use;
+};
+
+enum choice { CHOICE_IF, CHOICE_WHILE, CHOICE_SWITCH }; // as CUDA numbers them
+
 // Something of the program's, which is destroyed once no graph and no launch needs it.
 struct user_object {
   struct handle handle;
@@ -53,6 +65,7 @@ enum node_kind { // as CUDA numbers them
   NODE_ALLOCATE = 10,
   NODE_FREE,
   NODE_AWAIT,
+  NODE_CONDITIONAL,
 };
 
 // What a node does. It owns, or holds a reference to, all that it names.
@@ -60,7 +73,9 @@ struct task {
   enum node_kind kind;
   bool is_lost; // with its module, or in a reset
   struct work work;
-  struct graph *child;
+  struct graph *child; // a conditional node's has a child for each body
+  struct condition *condition;
+  enum choice choice;
   struct event *event;
   struct graph_memory *memory;
   struct memo note;
@@ -91,7 +106,9 @@ struct graph {
   struct nodes nodes;  // from the oldest
   struct share *shares;
   size_t share_count;
-  bool has_memory_nodes, is_capturing;
+  struct condition **conditions; // that were made for it
+  size_t condition_count;
+  bool has_memory_nodes, has_conditional_nodes, is_capturing;
 
   // Only for one that is executable.
   struct nodes order;
@@ -104,6 +121,8 @@ struct graphs {
   LIST_HEAD(, capture) captures;
   void *handles, *memories; // trees
   uint64_t serial;          // for ids and visits
+  size_t open_visits;       // to conditional nodes
+  uint32_t last_rounds;     // that their loops may still take, in an exit or a reset; or else 0
   uint64_t memory_bytes, most_used_bytes, most_reserved_bytes;
 };
 
@@ -140,16 +159,39 @@ struct node *graph_find_clone(const struct graph *clone, const struct node *orig
 // The module is going; or, for NULL, the GPU is being reset. Nodes that need it are lost.
 void graphs_forget(heddle_gpu *, const heddle_module *);
 
-// ---- graph_launch.c: the last two take an executable graph ----
+// ---- graph_launch.c: the last three take a sorted graph, as an executable one is ----
 
+heddle_status graph_sort(struct graph *);
 heddle_status graph_instantiate(const struct graph *, uint64_t flags, struct graph **);
 bool graph_is_instantiated(const struct graph *);
 heddle_status graph_upload(struct graph *);
+heddle_status graph_submit(struct graph *, struct command *start, uint32_t stream);
 heddle_status graph_launch(struct graph *, struct stream *, bool frees_first); // queue_pace follows
+
+// ---- graph_condition.c ----
+
+// The graph owns it, and it serves a node there or in a child. It may have no default value.
+heddle_status condition_create(struct graph *, const uint32_t *default_value, struct condition **);
+struct condition *condition_find(const struct graph *, uint64_t address); // or NULL
+struct condition *condition_hold(struct condition *);                     // these allow NULL
+void condition_drop(heddle_gpu *, struct condition *);
+
+// Before a launch's nodes, after them, and at the end of its call. The last gives up the lock.
+heddle_status conditions_begin(const struct graph *, struct stream *);
+void conditions_end(const struct graph *, struct command *end);
+void conditions_pace(heddle_gpu *);
+
+// queue_finish, which also stops a loop that goes on: it may be waiting for the host.
+void conditions_finish(heddle_gpu *);
+
+// Submits a conditional node to follow `last`, and moves that on to its end.
+heddle_status conditional_submit(heddle_gpu *, const struct task *, struct command **last,
+                                 uint32_t stream);
 
 // ---- graph_update.c ----
 
-enum mismatch_kind { MISMATCH_NONE, MISMATCH_SHAPE = 2, MISMATCH_KIND }; // as CUDA numbers them
+// As CUDA numbers them.
+enum mismatch_kind { MISMATCH_NONE, MISMATCH_SHAPE = 2, MISMATCH_KIND, MISMATCH_CHOICE = 6 };
 struct mismatch {
   enum mismatch_kind kind;
   struct node *node, *from; // of the newer graph, or NULL
@@ -159,6 +201,9 @@ struct mismatch {
 heddle_status graph_update(struct graph *executable, struct graph *newer, struct mismatch *);
 
 // ---- graph_resources.c ----
+
+// Queues the work that ends a resource, and drops the reference to its last use.
+void end_after(heddle_gpu *, struct command *last_use, struct work *ending);
 
 heddle_status graph_memory_create(heddle_gpu *, size_t size, struct graph_memory **);
 struct graph_memory *graph_memory_at(const heddle_gpu *, const void *start); // or NULL

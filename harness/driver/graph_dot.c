@@ -44,7 +44,11 @@ static void write_node(FILE *file, const struct node *node, bool is_detailed) {
       [NODE_WAIT] = "wait for event", [NODE_RECORD] = "record event", [NODE_ALLOCATE] = "allocate",
       [NODE_FREE] = "free",           [NODE_AWAIT] = "wait for value"};
   const struct task *task = &node->task;
-  fprintf(file, "  node%" PRIu64 " [label=\"%s", node->id, names[task->kind]);
+  static const char *const choices[] = {[CHOICE_IF] = "if, on graph",
+                                        [CHOICE_WHILE] = "while, on graph",
+                                        [CHOICE_SWITCH] = "switch, on graph"};
+  fprintf(file, "  node%" PRIu64 " [label=\"%s", node->id,
+          task->condition ? choices[task->choice] : names[task->kind]);
   if (task->child) fprintf(file, " %" PRIu64, task->child->id);
   if (task->work.kind == WORK_LAUNCH)
     write_kernel_name(file, heddle_kernel_name(task->work.launch.kernel));

@@ -8,13 +8,13 @@
 
 // Nodes keep the order in which they were added, where the edges allow, so a captured graph runs as
 // its calls would have. One that has had to wait comes as soon as it may.
-static heddle_status sort(struct graph *graph) {
+heddle_status graph_sort(struct graph *graph) {
   const struct nodes *all = &graph->nodes;
   struct nodes *order = &graph->order;
   for (size_t i = 0; i < all->count; i++) all->items[i]->waiting = all->items[i]->before.count;
   for (size_t i = 0, done = 0; i < all->count; i++) {
     struct node *newest = all->items[i];
-    if (newest->task.child) TRY(sort(newest->task.child));
+    if (newest->task.child) TRY(graph_sort(newest->task.child));
     if (!newest->waiting) TRY(nodes_append(order, &newest, 1));
     for (; done < order->count; done++) {
       const struct nodes *after = &order->items[done]->after;
@@ -32,7 +32,7 @@ heddle_status graph_instantiate(const struct graph *graph, uint64_t flags, struc
   TRY(graph_clone(graph, &executable));
   executable->handle.kind = HANDLE_EXECUTABLE;
   executable->flags = flags;
-  heddle_status status = sort(executable);
+  heddle_status status = graph_sort(executable);
   if (status == HEDDLE_OK)
     *result = executable;
   else
@@ -99,8 +99,6 @@ static heddle_status check_memory(const struct graph *graph, bool frees_first, u
 
 // ---- Submitting ----
 
-static heddle_status submit_graph(struct graph *, struct command *start, uint32_t stream);
-
 // Submits work to follow some nodes, and one other command.
 static heddle_status submit_after(heddle_gpu *gpu, const struct work *original,
                                   const struct nodes *nodes, struct command *other, uint32_t stream,
@@ -126,9 +124,10 @@ static heddle_status submit_node(struct node *node, struct command *start, uint3
                    &node->command));
   switch (task->kind) {
   case NODE_CHILD:
-    TRY(submit_graph(task->child, node->command, stream));
+    TRY(graph_submit(task->child, node->command, stream));
     command_replace(&node->command, task->child->last_launch);
     return HEDDLE_OK;
+  case NODE_CONDITIONAL: return conditional_submit(gpu, task, &node->command, stream);
   case NODE_WAIT: return command_extend(gpu, &node->command, &(struct work){0}, task->event->mark);
   case NODE_RECORD: event_set(task->event, node->command); break;
   case NODE_ALLOCATE: task->memory->is_allocated = true; break;
@@ -139,7 +138,7 @@ static heddle_status submit_node(struct node *node, struct command *start, uint3
 }
 
 // Its end becomes its last launch.
-static heddle_status submit_graph(struct graph *graph, struct command *start, uint32_t stream) {
+heddle_status graph_submit(struct graph *graph, struct command *start, uint32_t stream) {
   const struct nodes *order = &graph->order;
   heddle_status status = HEDDLE_OK;
   for (size_t i = 0; i < order->count && status == HEDDLE_OK; i++)
@@ -157,7 +156,9 @@ heddle_status graph_launch(struct graph *graph, struct stream *stream, bool free
   TRY(graph_upload(graph));
   TRY(check_memory(graph, frees_first, next_serial(gpu)));
   TRY(stream_submit(gpu, stream, &(struct work){0}, graph->last_launch));
-  heddle_status status = submit_graph(graph, stream->last, stream->number);
+  TRY(conditions_begin(graph, stream));
+  heddle_status status = graph_submit(graph, stream->last, stream->number);
+  conditions_end(graph, graph->last_launch);
   TRY(stream_submit(gpu, stream, &(struct work){0}, graph->last_launch));
   return status;
 }

@@ -6,7 +6,7 @@
 #include "harness/driver/gpu.h"
 
 // Only the host's memory can fail this, and then the resource stays.
-static void end_after(heddle_gpu *gpu, struct command *last_use, struct work *ending) {
+void end_after(heddle_gpu *gpu, struct command *last_use, struct work *ending) {
   if (work_provide(gpu, ending) == HEDDLE_OK) (void)command_extend(gpu, &last_use, ending, NULL);
   command_drop(last_use);
 }

@@ -26,6 +26,10 @@ static bool pair_sinks(const struct graph *old, const struct graph *newer) {
   }
 }
 
+static bool chooses_alike(const struct task *old, const struct task *newer) {
+  return old->choice == newer->choice && old->child->nodes.count == newer->child->nodes.count;
+}
+
 static struct mismatch match(const struct graph *old, const struct graph *newer) {
   const struct mismatch whole = {.kind = MISMATCH_SHAPE};
   if (old->nodes.count != newer->nodes.count) return whole;
@@ -43,6 +47,8 @@ static struct mismatch match(const struct graph *old, const struct graph *newer)
         return (struct mismatch){MISMATCH_SHAPE, twin, twin->before.items[k]};
     if (node->task.kind != twin->task.kind) return (struct mismatch){MISMATCH_KIND, twin, NULL};
     if (!node->task.child) continue;
+    if (node->task.condition && !chooses_alike(&node->task, &twin->task))
+      return (struct mismatch){MISMATCH_CHOICE, twin, NULL};
     const struct mismatch inner = match(node->task.child, twin->task.child);
     if (inner.kind != MISMATCH_NONE) return inner;
   }
@@ -53,6 +59,9 @@ static heddle_status take_tasks(struct graph *old, const struct graph *newer) {
   for (size_t i = 0; i < old->nodes.count; i++) {
     struct node *node = old->nodes.items[i];
     if (node->task.child) {
+      struct condition *condition = condition_hold(node->twin->task.condition);
+      condition_drop(old->gpu, node->task.condition);
+      node->task.condition = condition;
       TRY(take_tasks(node->task.child, node->twin->task.child));
       continue;
     }

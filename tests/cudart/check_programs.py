@@ -1,7 +1,8 @@
 """Runs CUDA programs on libcudart. Usage: check_programs.py BUILD_FOLDER
 
 errors.out, features.out and idioms.out were recorded on an NVIDIA H200, with nvcc 13.0 and
--arch=compute_75, and capture.out and graphs.out on an H100. surfaces.cu checks itself.
+-arch=compute_75, and capture.out, conditions.out and graphs.out on an H100. surfaces.cu checks
+itself.
 """
 
 import json
@@ -57,6 +58,39 @@ def launches(name: str) -> tuple[list[str], list[dict[str, int]]]:
     return lines, [json.loads(line) for line in path.read_text().splitlines()]
 
 
+class GraphLoops(unittest.TestCase):
+    def printed(self, *arguments: str, **variables: str) -> str:
+        return run(build(HEDDLE, "cc", "graph_loop.cu", "-lcuda"), *arguments, **variables).stdout
+
+    def errors(self, name: str) -> list[str]:
+        return [line.split()[-1] for line in self.printed(name).splitlines()]
+
+    def test_the_host_can_end_one_whose_graph_has_gone(self) -> None:
+        self.assertEqual(self.errors("stop"), ["cudaErrorNotReady", "cudaSuccess"])
+
+    def test_a_reset_waits_for_one_and_takes_its_condition(self) -> None:
+        self.assertRegex(self.printed("reset"), "^3000 rounds\n.*InvalidValue\n.*cudaSuccess\n$")
+
+    def test_an_exit_stops_one_that_has_no_end(self) -> None:
+        done = run(build(HEDDLE, "cc", "graph_loop.cu", "-lcuda"), "forget")
+        self.assertIn("a graph's loop was stopped", done.stderr)
+
+    def test_ctrl_c_ends_one(self) -> None:
+        with self.assertRaises(subprocess.CalledProcessError) as caught:
+            self.printed("endless")
+        self.assertEqual(caught.exception.returncode, -signal.SIGINT)
+
+    def test_a_capture_ends_with_the_body_that_it_fills(self) -> None:
+        self.assertEqual(self.errors("abandon"), ["cudaErrorIllegalState", "cudaSuccess"])
+
+    def test_its_place_among_other_work_does_not_depend_on_the_hosts_speed(self) -> None:
+        for pause in ("0", "50000"):
+            self.assertEqual(self.printed("beside", pause, device="lockstep"), "5 rounds\n")
+
+    def test_a_drawing_shows_the_body(self) -> None:
+        self.assertRegex(self.printed("draw"), r"(?s)while, on graph.*follow\(")
+
+
 class LikeCuda(unittest.TestCase):
     maxDiff = None
 
@@ -78,6 +112,13 @@ class LikeCuda(unittest.TestCase):
 
     def test_capture(self) -> None:
         self.check("capture", HEDDLE, "cc", "-w")
+
+    def test_conditions(self) -> None:
+        self.check("conditions", HEDDLE, "cc", "-w")
+
+    @needs_nvcc
+    def test_conditions_with_nvcc(self) -> None:
+        self.check("conditions", *NVCC, "-arch=compute_75")
 
     def test_surfaces(self) -> None:
         self.check("surfaces", HEDDLE, "cc", "-w")
@@ -135,7 +176,7 @@ class Reports(unittest.TestCase):
         for name, error, text in (
             ("large_block", "cudaErrorLaunchOutOfResources", "(warps = 16)"),
             ("large_buffer", "cudaErrorMemoryAllocation", "dram_kib = 32768"),
-            ("graph", "cudaErrorNotSupported", "Heddle has no conditional nodes"),
+            ("share", "cudaErrorNotSupported", "copy through the host"),
             ("spin", "cudaErrorLaunchTimeout", "reports.cu:12, running"),
         ):
             with self.subTest(name):

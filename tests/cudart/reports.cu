@@ -5,7 +5,7 @@
 
 #include "show.h"
 
-static cudaGraphConditionalHandle condition;
+static cudaIpcMemHandle_t exported;
 
 __global__ void idle() {}
 __global__ void spin(volatile int *flag) {
@@ -92,7 +92,7 @@ int main(int, char **argv) {
   if (is("checked")) SHOW_LAUNCH(idle<<<1, 2000>>>());
   if (is("large_block")) SHOW_LAUNCH(idle<<<1, 1024>>>());
   if (is("large_buffer")) SHOW(cudaMalloc(&v, 64 << 20));
-  if (is("graph")) SHOW(cudaGraphConditionalHandleCreate(&condition, nullptr));
+  if (is("share")) SHOW(cudaIpcGetMemHandle(&exported, v));
   if (is("outlive")) outlive_a_reset();
   if (is("spin")) spin<<<1, 1>>>(v), SHOW(cudaDeviceSynchronize());
   if (is("chatter")) cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 4096), chatter<<<1, 1024>>>();

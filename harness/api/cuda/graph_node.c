@@ -145,6 +145,12 @@ DRIVER_CALL(cuGraphExecNodeSetParams, NEEDS_INIT,
             (CUgraphExec exec, CUgraphNode node, CUgraphNodeParams *given),
             put_any(node_in(exec, node), given))
 
+DRIVER_CALL(cuGraphConditionalHandleCreate, NEEDS_INIT,
+            (CUgraphConditionalHandle * handle, CUgraph graph, CUcontext context,
+             unsigned default_value, unsigned flags),
+            ((void)context, cudaGraphConditionalHandleCreate((cudaGraphConditionalHandle *)handle,
+                                                             graph, default_value, flags)))
+
 // ---- Fills, host functions, children and empty nodes ----
 
 DRIVER_CALL(cuGraphAddMemsetNode, NEEDS_INIT,

@@ -49,10 +49,6 @@ cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph
   struct graph *found;
   CHECK(find_graph(graph, &found));
   CHECK(check_dependencies(found, before, edges, count));
-  if (found->parent)
-    return raise_aloud(
-        cudaErrorNotSupported,
-        "capture into a child graph is not supported: capture first, and add the child then");
   return begin(stream, mode, found, before, count);
 }
 

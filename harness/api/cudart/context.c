@@ -135,7 +135,7 @@ cudaError_t from_status(heddle_status status) {
 void context_finish(void) {
   LOCK();
   if (!the_gpu) return;
-  queue_finish(the_gpu);
+  conditions_finish(the_gpu);
   output_release();
   if (getpid() == owner && gpu_failure(the_gpu) != HEDDLE_OK) keep_fault(the_gpu->failure);
 }

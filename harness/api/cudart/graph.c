@@ -83,7 +83,7 @@ cudaError_t cudaGraphClone(cudaGraph_t *clone, cudaGraph_t graph) {
   struct graph *found;
   CHECK(find_graph(graph, &found));
   REQUIRE(clone, cudaErrorInvalidValue);
-  REQUIRE(!found->has_memory_nodes, cudaErrorNotSupported);
+  REQUIRE(!allows_no_copy(found), cudaErrorNotSupported);
   return from_status(graph_clone(found, (struct graph **)clone));
 }
 

@@ -6,6 +6,11 @@
 
 static inline dim3 to_cuda(heddle_dim3 size) { return (dim3){size.x, size.y, size.z}; }
 
+// Its memory or its conditions would serve two graphs at once.
+static inline bool allows_no_copy(const struct graph *graph) {
+  return graph->has_memory_nodes || graph->has_conditional_nodes || graph->condition_count;
+}
+
 // ---- graph.c ----
 
 cudaError_t find_graph(cudaGraph_t handle, struct graph **graph);
@@ -39,6 +44,15 @@ cudaError_t add_task(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNo
 cudaError_t set_task(cudaGraphNode_t node, struct task *task);
 cudaError_t set_executable_task(cudaGraphExec_t executable, cudaGraphNode_t node,
                                 struct task *task);
+
+// ---- graph_conditional.c ----
+
+// For a node of this graph. The caller clears the task, even if this fails.
+cudaError_t describe_conditional(struct task *task, cudaGraph_t graph,
+                                 struct cudaConditionalNodeParams *given);
+
+// If the graph cannot be made executable, this also says why in `given`.
+cudaError_t check_conditionals(const struct graph *graph, cudaGraphInstantiateParams *given);
 
 // ---- graph_attribute.c ----
 

@@ -12,7 +12,8 @@ static cudaError_t instantiate(cudaGraphExec_t *executable, cudaGraph_t graph,
     return raise_aloud(
         cudaErrorNotSupported,
         "cudaGraphInstantiateFlagDeviceLaunch is not supported: launch the graph from the host");
-  REQUIRE(!found->has_memory_nodes || !graph_is_instantiated(found), cudaErrorNotSupported);
+  REQUIRE(!allows_no_copy(found) || !graph_is_instantiated(found), cudaErrorNotSupported);
+  CHECK(check_conditionals(found, given));
   const uint64_t kept_flags = given->flags & ~(uint64_t)cudaGraphInstantiateFlagUpload;
   heddle_status status = graph_instantiate(found, kept_flags, (struct graph **)executable);
   if (status == HEDDLE_WRONG_CALL) given->result_out = cudaGraphInstantiateInvalidStructure;
@@ -84,9 +85,11 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
   context_expect_exit();
   const heddle_status status = graph_launch(
       graph, queue_of(stream), graph->flags & cudaGraphInstantiateFlagAutoFreeOnLaunch);
-  if (status == HEDDLE_OK) driver_note_work(stream);
-  if (status == HEDDLE_OK) queue_pace(the_gpu);
-  return launch_result(status);
+  CHECK(launch_result(status));
+  driver_note_work(stream);
+  if (graph->has_conditional_nodes) conditions_pace(the_gpu);
+  queue_pace(the_gpu);
+  return cudaSuccess;
 }
 
 // ---- Updating ----
@@ -99,6 +102,7 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
   struct graph *old, *newer;
   CHECK(find_executable(executable, &old));
   CHECK(find_graph(graph, &newer));
+  CHECK(check_conditionals(newer, &(cudaGraphInstantiateParams){0}));
   struct mismatch mismatch;
   CHECK(from_status(graph_update(old, newer, &mismatch)));
   *info = (cudaGraphExecUpdateResultInfo){(enum cudaGraphExecUpdateResult)mismatch.kind,

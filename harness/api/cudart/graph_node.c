@@ -12,7 +12,10 @@ cudaError_t add_task(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNo
   CHECK(find_graph(graph, &found));
   CHECK(check_dependencies(found, before, edges, count));
   REQUIRE(node && !lies_in(found, task->child), cudaErrorInvalidValue);
-  return from_status(graph_add(found, task, as_nodes(before), count, (struct node **)node));
+  struct condition *condition = task->condition;
+  CHECK(from_status(graph_add(found, task, as_nodes(before), count, (struct node **)node)));
+  if (condition) condition->node = (struct node *)*node;
+  return cudaSuccess;
 }
 
 static cudaError_t check_change(const struct node *node, const struct task *task) {
@@ -52,7 +55,9 @@ cudaError_t set_executable_task(cudaGraphExec_t executable, cudaGraphNode_t node
 // A graph that was to be moved stays the caller's.
 static cudaError_t finish(cudaError_t error, struct task *task,
                           const struct cudaGraphNodeParams *given) {
-  if (task->child && given->graph.ownership == cudaGraphChildGraphOwnershipMove) task->child = NULL;
+  if (task->kind == NODE_CHILD && task->child &&
+      given->graph.ownership == cudaGraphChildGraphOwnershipMove)
+    task->child = NULL;
   task_clear(the_gpu, task);
   return error;
 }
@@ -62,7 +67,9 @@ cudaError_t cudaGraphAddNode(cudaGraphNode_t *node, cudaGraph_t graph,
                              size_t count, struct cudaGraphNodeParams *given) {
   LOCK();
   struct task task;
-  cudaError_t error = describe_task(&task, given);
+  cudaError_t error = given && given->type == cudaGraphNodeTypeConditional
+                          ? describe_conditional(&task, graph, &given->conditional)
+                          : describe_task(&task, given);
   if (error == cudaSuccess) error = add_task(node, graph, before, edges, count, &task);
   return finish(error, &task, given);
 }

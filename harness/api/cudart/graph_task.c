@@ -149,9 +149,8 @@ cudaError_t describe_task(struct task *task, struct cudaGraphNodeParams *given) 
     task->memory = graph_memory_hold(graph_memory_at(the_gpu, given->free.dptr));
     return raise_error(task->memory ? cudaSuccess : cudaErrorInvalidValue);
   case cudaGraphNodeTypeConditional:
-    return raise_aloud(
-        cudaErrorNotSupported,
-        "a graph's conditional nodes are not supported: test the condition on the host");
+    return raise_aloud(cudaErrorNotSupported,
+                       "a conditional node cannot be given other parameters: add another node");
   case cudaGraphNodeTypeExtSemaphoreSignal:
   case cudaGraphNodeTypeExtSemaphoreWait:
     return raise_aloud(cudaErrorNotSupported,

@@ -2,8 +2,6 @@
 // one is refused by name. None reads its arguments, so one signature serves them all.
 #include "harness/api/cudart/cudart.h"
 
-static const char conditions[] =
-    "Heddle has no conditional nodes, so test the condition on the host";
 static const char interop[] =
     "Heddle shares no memory with graphics or other processes, so copy through the host";
 static const char images[] =

@@ -59,11 +59,6 @@ static void mark_managed_variables(LLVMModuleRef module) {
   }
 }
 
-static bool translator_supplies(const char *name) {
-  return !strcmp(name, "vprintf") || !strcmp(name, "__assertfail") || !strcmp(name, "malloc") ||
-         !strcmp(name, "free") || starts_with(name, "__cudaCDP2");
-}
-
 static void note_linkage(LLVMValueRef global, struct shared_names *names) {
   const char *name = name_of(global);
   bool is_dynamic_shared = LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == SHARED_ADDRESS_SPACE;

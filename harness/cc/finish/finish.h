@@ -35,6 +35,7 @@ void keep_padding_on_host(LLVMModuleRef module);
 
 // libraries.c
 bool link_libraries(LLVMModuleRef module, const struct settings *settings);
+bool translator_supplies(const char *function);
 
 // wide_copies.c
 void widen_copies(LLVMModuleRef module);

@@ -110,15 +110,22 @@ static void define_as_refused(LLVMValueRef function) {
   make_local(function);
 }
 
-static bool is_runtime_call(const char *name) {
-  return starts_with(name, "cuda") && name[4] >= 'A' && name[4] <= 'Z';
+bool translator_supplies(const char *name) {
+  return !strcmp(name, "vprintf") || !strcmp(name, "__assertfail") || !strcmp(name, "malloc") ||
+         !strcmp(name, "free") || !strcmp(name, "cudaGraphSetConditional") ||
+         starts_with(name, "__cudaCDP2");
+}
+
+static bool is_refused_call(const char *name) {
+  return starts_with(name, "cuda") && name[4] >= 'A' && name[4] <= 'Z' &&
+         !translator_supplies(name);
 }
 
 static void supply_declared(LLVMValueRef declared, LLVMModuleRef library) {
   LLVMModuleRef module = LLVMGetGlobalParent(declared);
   const char *name = counterpart(declared, library);
   if (!name) {
-    if (is_runtime_call(name_of(declared))) define_as_refused(declared);
+    if (is_refused_call(name_of(declared))) define_as_refused(declared);
   } else if (LLVMGetNamedFunction(module, name)) {
     LLVMReplaceAllUsesWith(declared, LLVMGetNamedFunction(module, name));
     LLVMDeleteFunction(declared);

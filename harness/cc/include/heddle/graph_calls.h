@@ -20,6 +20,16 @@ cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNo
                                                 unsigned flags __HEDDLE_OR(0));
 cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode);
 
+// ---- Conditions, for the nodes that cudaGraphAddNode adds ----
+
+cudaError_t cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle *handle, cudaGraph_t graph,
+                                             unsigned default_value __HEDDLE_OR(0),
+                                             unsigned flags __HEDDLE_OR(0));
+
+#ifdef __CUDA__
+__device__ void cudaGraphSetConditional(cudaGraphConditionalHandle handle, unsigned value);
+#endif
+
 // ---- Graphs and their edges ----
 
 cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned flags);

@@ -144,7 +144,6 @@ struct cudaEventWaitNodeParams {
   cudaEvent_t event;
 };
 
-// A program may name conditional nodes, but is refused one.
 enum cudaGraphConditionalHandleFlags { cudaGraphCondAssignDefault = 1 };
 
 enum cudaGraphConditionalNodeType {

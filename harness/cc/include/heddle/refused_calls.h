@@ -26,10 +26,6 @@ typedef struct CUexternalSemaphore_st *cudaExternalSemaphore_t;
 extern "C" {
 #endif
 
-cudaError_t cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle *handle, cudaGraph_t graph,
-                                             unsigned first_value __HEDDLE_OR(0),
-                                             unsigned flags __HEDDLE_OR(0));
-
 cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t *mipmap,
                                      const struct cudaChannelFormatDesc *format,
                                      struct cudaExtent extent, unsigned levels,
