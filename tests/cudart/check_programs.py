@@ -131,6 +131,10 @@ class LikeCuda(unittest.TestCase):
         )
         self.assertEqual(run(build(HEDDLE, "cc", source)).stdout, "3")
 
+    def test_the_one_device_has_no_peer_and_older_overloads_work(self) -> None:
+        printed = run(build(HEDDLE, "cc", "lone_device.cu")).stdout
+        self.assertEqual(printed, "101 101\n0 101 0\n910 2\n0 1024\n")
+
     def test_linking(self) -> None:
         self.assertEqual(run(build(HEDDLE, "cc", "-rdc=true", *LINKED)).stdout, "116\n1003\n")
 

@@ -68,6 +68,13 @@ cudaError_t cudaDeviceGetPCIBusId(char *text, int size, int device) {
 
 // The device's address is all zeros, in any of the forms domain:bus:device.function, or without its
 // first or last part.
+cudaError_t cudaSetValidDevices(int *devices, int count) {
+  ENTER_QUERY();
+  REQUIRE(count == 0 || (devices && count > 0), cudaErrorInvalidValue);
+  for (int i = 0; i < count; i++) CHECK(check_device(devices[i]));
+  return cudaSuccess;
+}
+
 cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *text) {
   ENTER_QUERY();
   REQUIRE(text && strchr(text, ':') && !text[strspn(text, "0123456789abcdefABCDEF:.")],
@@ -81,6 +88,13 @@ cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
   CHECK(check_device(device));
   CHECK(check_device(peer));
   return give(can, 0);
+}
+
+// A device is not its own peer, and there is no other.
+cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribute, int device,
+                                      int peer) {
+  (void)attribute, (void)device, (void)peer;
+  return raise_error(value ? cudaErrorInvalidDevice : cudaErrorInvalidValue);
 }
 
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {

@@ -39,6 +39,7 @@ cudaError_t cudaSetDeviceFlags(unsigned flags);
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device);
 __host__ __device__ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute,
                                                        int device);
+cudaError_t cudaSetValidDevices(int *devices, int count);
 cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *text);
 cudaError_t cudaDeviceGetPCIBusId(char *text, int size, int device);
 __host__ __device__ cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit);
@@ -48,6 +49,8 @@ cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache preference);
 __host__ __device__ cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *banks);
 cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig banks);
 cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer);
+cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribute, int device,
+                                      int peer);
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags);
 cudaError_t cudaDeviceDisablePeerAccess(int peer);
 __host__ __device__ cudaError_t cudaDeviceSynchronize(void);

@@ -176,6 +176,15 @@ cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int *grid, int *block
   return cudaSuccess;
 }
 
+template <class Kernel, class SharedBytes>
+cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int *grid, int *block,
+                                                                    Kernel kernel,
+                                                                    SharedBytes shared_bytes_for,
+                                                                    int limit = 0, unsigned = 0) {
+  return cudaOccupancyMaxPotentialBlockSizeVariableSMem(grid, block, kernel, shared_bytes_for,
+                                                        limit);
+}
+
 struct __heddle_fixed_size {
   size_t bytes;
   size_t operator()(int) const { return bytes; }

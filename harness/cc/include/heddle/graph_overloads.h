@@ -60,7 +60,17 @@ cudaError_t cudaUserObjectCreate(cudaUserObject_t *object, Object *owned, unsign
   return cudaUserObjectCreate(object, owned, __heddle_delete<Object>, count, flags);
 }
 
-// The form of before CUDA 12, which it still has
+// The forms of before CUDA 12, which it still has
+
+static inline cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
+                                              cudaGraphNode_t *wrong_node,
+                                              cudaGraphExecUpdateResult *result) {
+  cudaGraphExecUpdateResultInfo info;
+  const cudaError_t error = cudaGraphExecUpdate(executable, graph, &info);
+  if (wrong_node) *wrong_node = info.errorNode;
+  if (result) *result = info.result;
+  return error;
+}
 
 static inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t *executable, cudaGraph_t graph,
                                                cudaGraphNode_t *wrong_node, char *log,
