@@ -8,7 +8,8 @@ SHELL_SCRIPTS = .ci/run .ci/setup $(call sources_named,*.sh)
 
 # Conformance programs are kept as they were when an H100 ran them.
 RECORDED := tests/conformance/programs/% tests/conformance/instructions/instructions.py \
-  tests/conformance/system/% tests/conformance/faults/% tests/conformance/effects/% tests/conformance/reports/%
+  tests/conformance/system/% tests/conformance/faults/% tests/conformance/effects/% tests/conformance/reports/% \
+  tests/conformance/timing/%
 TIDIED := $(patsubst %,$(BUILD)/lint/%.passed,$(filter-out $(RECORDED),$(call sources_named,*.c)))
 
 # Debian has no ruff, and an older mypy.

@@ -4,8 +4,9 @@ RECORDED_PROGRAMS := python3 -B $(CONFORMANCE)/recorded_programs.py $(BUILD)/bin
 CUDA_COMMANDS := HEDDLE=$(BUILD)/bin/heddle python3 -B $(CONFORMANCE)/commands.py -v
 CUDA_COMPILING := $(subst commands.py,compiling.py,$(CUDA_COMMANDS))
 conformance_sources = $(wildcard $(1:%=$(CONFORMANCE)/*/%.cu))
-# Every folder here with .out files is checked. effects.cu prints times, which verify-effects checks.
-ALL_RECORDED := $(filter-out %/effects.cu,$(patsubst %.out,%.cu,$(wildcard $(CONFORMANCE)/*/*.out)))
+# Every folder here with .out files is checked. effects.cu prints times, which verify-effects checks,
+# and so does probes.cu, which timing/timing.py scores.
+ALL_RECORDED := $(filter-out %/effects.cu %/probes.cu,$(patsubst %.out,%.cu,$(wildcard $(CONFORMANCE)/*/*.out)))
 
 .PHONY: test-cuda verify-cuda verify-cuda-large
 TEST_TARGETS += test-cuda
