@@ -92,6 +92,11 @@ static inline uint64_t isa_dram_bytes(const struct isa_config *config) {
   return (uint64_t)config->dram_kib << 10;
 }
 
+// How many launches can run at once.
+static inline uint32_t isa_launch_slots(const struct isa_config *config) {
+  return config->sms < ISA_MAX_LAUNCHES ? config->sms : ISA_MAX_LAUNCHES;
+}
+
 // The steps in which the limit of global memory moves.
 static inline uint32_t isa_global_step(const struct isa_config *config) {
   uint64_t sixteenth = isa_dram_bytes(config) / 16;

@@ -1,7 +1,7 @@
 // The whole GPU: SMs, what feeds them blocks, and the memory system. Outside it are only a host,
 // which reads and writes its registers and serves its host port, and DRAM.
 //
-//   chip/     takes a launch from the host, hands its blocks to the SMs, and has the host port
+//   command/  takes launches from the host, hands their blocks to the SMs, and has the host port
 //   sm/       runs warps; sm/partition.sv is the pipeline, and the place to start
 //   arith/    the arithmetic units
 //   memory/   the caches, the crossbar and the DRAM controllers
@@ -13,6 +13,7 @@ module heddle_gpu
   import heddle_pkg::*;
   import memory_pkg::*;
   import sm_pkg::*;
+  import command_pkg::*;
 #(
     parameter bit OnBus   = 1'b0,  // memory is behind the plain bus, and the host port in registers
     parameter int BusBits = 32
@@ -25,6 +26,7 @@ module heddle_gpu
     input  word_t       host_data_i,
     output word_t       host_data_o,
     output logic        busy_o,
+    output launches_t   running_o,
 
     input  host_in_record_t  link_i,  // the host port
     output host_out_record_t link_o,
@@ -43,6 +45,7 @@ module heddle_gpu
 
     // The retirement port: isa/retirement.def. Tie observe_i low, and synthesis drops all of it.
     input  logic             observe_i,
+    output launch_record_t   launch_o  [Launches],
     output start_record_t    start_o   [Sms],
     output perform_record_t  perform_o [PerformPorts],
     output pass_record_t     pass_o    [Sms],
@@ -54,33 +57,11 @@ module heddle_gpu
     output finish_record_t   finish_o  [Sms],
     output traffic_record_t  traffic_o
 );
-  typedef logic [Sms-1:0] sms_t;
-
-  logic rst_q, observe_q, sm_rst_q;
-  command_e command;
-  launch_t launch;
-  block_index_t grid, block;
-  block_size_t block_size;
-  block_shape_t shape;
-  bank_write_t bank_write;
-  numbering_t numbering;
-  logic start, run, halt, flush, shaped, handed_out, memory_idle, link_idle;
-  logic [47:0] max_cycles, clock, cycles, memory_count, sm_counts[Sms];
-  sms_t block_valid, block_ready, block_done, empty, idle;
-  fault_t fault, faults[Sms];
-  warp_report_t reports[Sms];
-  logic [3:0] selected_sm, fault_sm;
-  sm_warp_t selected_warp;
-  sm_counter_e sm_counter;
-  chip_counter_e chip_counter;
-  logic register_write;
-  logic [11:0] register_address;
-  word_t register_data, mailbox_word, blocks_done, fault_cycle;
+  logic rst_q, observe_q;
 
   always_ff @(posedge clk_i) begin
     rst_q <= rst_i;
     observe_q <= observe_i;
-    sm_rst_q <= rst_i || (command == CommandStart && !busy_o);
   end
 
   // The retirement port has a clock of its own, which rests while nobody looks, so that its wide
@@ -88,90 +69,68 @@ module heddle_gpu
   logic record_clk;
   assign record_clk = clk_i || !observe_q;
 
-  // ---- The host, and the launch ----
+  // ---- The host, and its launches ----
 
-  logic [(Sms > 1 ? $clog2(Sms) : 1)-1:0] shown_sm;
-  assign shown_sm = 32'(selected_sm) < Sms ? $bits(shown_sm)'(selected_sm) : '0;
+  register_write_t register_write;
+  word_t mailbox_word;
+  logic [47:0] clock, memory_count, sm_counts[Sms];
+  launches_t starts, counting;
+  bank_write_t bank_write;
+  numbering_t numbering;
+  block_index_t block;
+  launch_t launches[Sms];
+  block_shape_t shapes[Sms];
+  sms_t clear, halt, block_valid, block_ready, block_done, empty, idle, l1_idle, link_idle;
+  sms_t launch_sms[Launches];
+  fault_t faults[Sms];
+  sweep_order_t sweep_order;
+  logic sweeping, flushed;
+  launch_slot_t asked_slot;
+  sm_warp_t asked_warp;
+  warp_report_t reports[Sms];
+  sm_counter_e sm_counter;
+  chip_counter_e chip_counter;
 
-  host_registers registers (
+  command_processor commands (
       .clk_i,
       .rst_i(rst_q),
       .host_write_i,
       .host_address_i,
       .host_data_i,
       .host_data_o,
-      .command_o(command),
-      .launch_o(launch),
-      .grid_o(grid),
-      .block_size_o(block_size),
-      .max_cycles_o(max_cycles),
-      .bank_write_o(bank_write),
-      .selected_sm_o(selected_sm),
-      .selected_warp_o(selected_warp),
-      .sm_counter_o(sm_counter),
-      .chip_counter_o(chip_counter),
-      .write_o(register_write),
-      .address_o(register_address),
-      .data_o(register_data),
-      .mailbox_word_i(mailbox_word),
-      .busy_i(busy_o),
-      .blocks_done_i(blocks_done),
-      .shape_i(shape),
-      .fault_i(fault),
-      .fault_sm_i(fault_sm),
-      .fault_cycle_i(fault_cycle),
-      .report_i(reports[shown_sm]),
-      .sm_count_i(sm_counts[shown_sm]),
-      .chip_count_i(chip_counter == ChipCounterCycles ? cycles : memory_count)
-  );
-
-  launch_control control (
-      .clk_i,
-      .rst_i(rst_q),
-      .command_i(command),
-      .max_cycles_i(max_cycles),
-      .start_o(start),
-      .run_o(run),
-      .halt_o(halt),
-      .flush_o(flush),
       .busy_o,
-      .shaped_i(shaped),
-      .fits_i(shape.resident != '0),
-      .handed_out_i(handed_out),
+      .running_o,
+      .write_o(register_write),
+      .mailbox_word_i(mailbox_word),
+      .clock_o(clock),
+      .starts_o(starts),
+      .bank_write_o(bank_write),
+      .numbering_o(numbering),
+      .block_o(block),
+      .clear_o(clear),
+      .halt_o(halt),
+      .launch_o(launches),
+      .shape_o(shapes),
+      .block_valid_o(block_valid),
+      .block_ready_i(block_ready),
       .block_done_i(block_done),
       .empty_i(empty),
-      .idle_i(idle),
+      .idle_i(idle & l1_idle & link_idle),
       .fault_i(faults),
-      .memory_idle_i(memory_idle && link_idle),
-      .clock_o(clock),
-      .cycles_o(cycles),
-      .blocks_done_o(blocks_done),
-      .fault_o(fault),
-      .fault_sm_o(fault_sm),
-      .fault_cycle_o(fault_cycle)
-  );
-
-  block_shaper shaper (
-      .clk_i,
-      .rst_i(rst_q),
-      .start_i(start),
-      .launch_i(launch),
-      .size_i(block_size),
-      .numbering_o(numbering),
-      .shape_o(shape),
-      .done_o(shaped)
-  );
-
-  block_scheduler scheduler (
-      .clk_i,
-      .rst_i(sm_rst_q),
-      .run_i(run),
-      .grid_i(grid),
-      .seed_i(launch.seed),
-      .valid_o(block_valid),
-      .ready_i(block_ready),
-      .block_o(block),
-      .finished_o(handed_out)
+      .sweep_o(sweep_order),
+      .sweeping_i(sweeping),
+      .flushed_i(flushed),
+      .counting_o(counting),
+      .sms_o(launch_sms),
+      .asked_slot_o(asked_slot),
+      .asked_warp_o(asked_warp),
+      .reports_i(reports),
+      .sm_counter_o(sm_counter),
+      .sm_counts_i(sm_counts),
+      .chip_counter_o(chip_counter),
+      .chip_count_i(memory_count),
+      .record_clk_i(record_clk),
+      .records_o(launch_o)
   );
 
   // ---- The SMs, and memory ----
@@ -192,11 +151,12 @@ module heddle_gpu
   for (genvar i = 0; i < Sms; i++) begin : g_sm
     sm sm (
         .clk_i,
-        .rst_i(sm_rst_q),
-        .halt_i(halt),
+        .rst_i(clear[i]),
+        .halt_i(halt[i]),
         .sm_i(4'(i)),
-        .launch_i(launch),
-        .shape_i(shape),
+        .starts_i(starts),
+        .launch_i(launches[i]),
+        .shape_i(shapes[i]),
         .bank_write_i(bank_write),
         .numbering_i(numbering),
         .clock_i(clock),
@@ -229,8 +189,9 @@ module heddle_gpu
         .fault_o(faults[i]),
         .empty_o(empty[i]),
         .idle_o(idle[i]),
-        .selected_i(selected_warp),
+        .selected_i(asked_warp),
         .report_o(reports[i]),
+        .asked_slot_i(asked_slot),
         .counter_i(sm_counter),
         .count_o(sm_counts[i]),
         .record_clk_i(record_clk),
@@ -251,9 +212,14 @@ module heddle_gpu
   ) memory (
       .clk_i,
       .rst_i(rst_q),
-      .start_i(start),
-      .flush_i(flush),
-      .idle_o(memory_idle),
+      .l1_forget_i(clear),
+      .l1_idle_o(l1_idle),
+      .sweep_order_i(sweep_order),
+      .sweeping_o(sweeping),
+      .flushed_o(flushed),
+      .starts_i(starts),
+      .counting_i(counting),
+      .sms_i(launch_sms),
       .request_valid_i(request_valid),
       .request_ready_o(request_ready),
       .request_i(request),
@@ -269,6 +235,7 @@ module heddle_gpu
       .fetch_address_i(fetch_address),
       .fetched_o(fetched),
       .fetched_data_o(fetched_data),
+      .asked_slot_i(asked_slot),
       .counter_i(chip_counter),
       .count_o(memory_count),
       .record_clk_i(record_clk),
@@ -312,8 +279,6 @@ module heddle_gpu
         .clk_i,
         .rst_i(rst_q),
         .write_i(register_write),
-        .address_i(register_address),
-        .data_i(register_data),
         .word_o(mailbox_word),
         .request_i(link_o),
         .answer_o(host_answer)
@@ -322,6 +287,6 @@ module heddle_gpu
   end else begin : g_link
     assign host_answer  = link_i;
     assign mailbox_word = '0;
-    wire unused = {register_write, register_address, register_data} != '0;
+    wire unused = register_write != '0;
   end
 endmodule

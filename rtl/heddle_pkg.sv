@@ -32,6 +32,15 @@ package heddle_pkg;
   typedef logic [ShuffleLanes-1:0] shuffle_mask_t;
   typedef logic [SpecialLanes-1:0][31:0] special_lanes_t;
 
+  // ---- Launches ----
+
+  // Launches overlap by taking different SMs. Each has a slot in the command processor.
+  localparam int Launches = Sms < MaxLaunches ? Sms : MaxLaunches;
+
+  typedef logic [Sms-1:0] sms_t;
+  typedef logic [Launches-1:0] launches_t;
+  typedef logic [(Launches > 1 ? $clog2(Launches) : 1)-1:0] launch_slot_t;
+
   // ---- An SM's ports to memory ----
 
   // The steps in which the limit of global memory moves: a granule, or a sixteenth of a small DRAM.

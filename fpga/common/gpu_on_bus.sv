@@ -5,7 +5,8 @@
 //   - Requests take effect in order. Each read is answered, in order, in any later cycle, and the
 //     GPU always takes the answer. Writes get none.
 //   - The beats of an aligned 32-byte sector come back to back, ascending, all reads or all writes.
-//   - The bus is silent while busy_o is low, so a host may then use the same memory.
+//   - The bus is silent while busy_o is low, so a host may then use the same memory. After a launch
+//     with keeps_l2, that holds only between a sweep and the command to resume.
 module gpu_on_bus
   import isa_pkg::*;
   import heddle_pkg::*;
@@ -33,7 +34,7 @@ module gpu_on_bus
   dram_in_t no_dram[DramChannels];
   assign no_dram = '{default: '0};
 
-  // Only outputs are left out: DRAM's commands, the host port's wires and the retirement port.
+  // Only outputs are left out: running_o, DRAM's commands, the host port and the retirement port.
   // verilator lint_off PINMISSING
   heddle_gpu #(
       .OnBus  (1'b1),

@@ -27,6 +27,7 @@ static const char HELP[] =
     "  --config NAME|FILE     default, quad, large, ulx3s or your own        HEDDLE_CONFIG\n"
     "  --stats [FILE]         Summarise each launch, or write it as JSON     HEDDLE_STATS\n"
     "  --max-cycles N         End a launch that runs longer                  HEDDLE_MAX_CYCLES\n"
+    "  --cold                 Start every launch with empty caches           HEDDLE_COLD\n"
     "  --seed N               Vary orders, delays and fresh memory           HEDDLE_SEED\n"
     "  --threads N            Run the model's blocks on N host threads       HEDDLE_THREADS\n"
     "  --measure-kernel NAME  Run only it on the RTL, the rest on the model  "
@@ -73,6 +74,7 @@ enum {
   OPTION_CONFIG,
   OPTION_STATS,
   OPTION_MAX_CYCLES,
+  OPTION_COLD,
   OPTION_SEED,
   OPTION_THREADS,
   OPTION_MEASURE_KERNEL,
@@ -102,6 +104,7 @@ static const struct option options[] = {
     {"config", required_argument, NULL, OPTION_CONFIG},
     {"stats", optional_argument, NULL, OPTION_STATS},
     {"max-cycles", required_argument, NULL, OPTION_MAX_CYCLES},
+    {"cold", no_argument, NULL, OPTION_COLD},
     {"seed", required_argument, NULL, OPTION_SEED},
     {"threads", required_argument, NULL, OPTION_THREADS},
     {"measure-kernel", required_argument, NULL, OPTION_MEASURE_KERNEL},

@@ -1,10 +1,11 @@
-// What every device offers: the host registers of isa/machine.def, and DRAM while it is idle.
-// The runtime is the same over all of them.
+// What every device offers: the host registers of isa/machine.def, and DRAM.
+// The driver is the same over all of them.
 #pragma once
 #include <stddef.h>
 #include <stdint.h>
 
 #include "asm/base/diagnostic.h"
+#include "asm/base/span.h"
 #include "isa/isa.h"
 
 struct host_memory;
@@ -30,12 +31,19 @@ struct device {
                        struct diagnostic *);
   bool (*read_memory)(struct device *, uint64_t address, void *bytes, size_t size,
                       struct diagnostic *);
-  // Lets a launch go on for a fraction of a second, or until it ends, which clears `busy`.
-  // On lockstep, a difference is a failure.
-  bool (*run)(struct device *, bool *busy, struct diagnostic *);
+  // `running` has a bit for the slot of each launch that was started. They go on for about this
+  // many cycles, or until one ends and loses its bit. On lockstep, a difference is a failure.
+  bool (*run)(struct device *, uint64_t cycles, uint32_t *running, struct diagnostic *);
   void (*close)(struct device *);
-  uint8_t *dram; // NULL on a board
+  uint8_t *dram; // NULL on a board, whose memory is out of reach while a launch runs
   size_t dram_bytes;
+  uint32_t slots;        // for launches that run at once
+  uint64_t clock;        // cycles so far, those of accesses to registers too
+  uint64_t slice_cycles; // that take a fraction of a second
+
+  // Only where launches may leave lines in the L2. It makes a range of DRAM right to read until
+  // the next start or run. With `drops` the host may write there too, until then or the next drop.
+  bool (*sweep)(struct device *, struct span, bool drops, struct diagnostic *);
 
   // The rest is only for a board, whose DRAM is its own. A view is a range of it that the host uses
   // directly, at `host`: the device copies that in before each launch, and back after.

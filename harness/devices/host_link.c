@@ -19,6 +19,8 @@ static void take(struct host_link *link, const struct isa_host_out_record *reque
   struct host_transfer *transfer = &link->transfers[link->newest++ % HOST_LINK_REQUESTS];
   transfer->due = link->free_from + link->latency;
   transfer->sm = request->sm;
+  link->transfers_of[request->sm]++;
+  link->waiting_sms |= 1U << request->sm;
   transfer->has_reply = request->reads;
   memcpy(transfer->line, link->last.before, sizeof transfer->line);
 }
@@ -34,10 +36,11 @@ void host_link_step(struct host_link *link, const struct isa_host_out_record *ou
     in->sm = oldest->sm;
     memcpy(in->data, oldest->line, sizeof oldest->line);
     link->oldest++;
+    if (--link->transfers_of[oldest->sm] == 0) link->waiting_sms &= ~(1U << oldest->sm);
   }
 
   in->takes = out->valid && link->newest - link->oldest < HOST_LINK_REQUESTS;
   if (in->takes) take(link, out);
   in->refuses = in->takes && link->last.is_refused;
-  in->busy = in->takes || in->replies || link->oldest != link->newest;
+  in->busy = link->waiting_sms | in->takes << out->sm | in->replies << in->sm;
 }

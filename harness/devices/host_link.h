@@ -12,6 +12,8 @@ struct host_link {
   uint64_t cycle;           // it counts only while there is work
   uint64_t free_from;       // the cycle by which the link has carried all that it took
   uint32_t oldest, newest;  // counting without end
+  uint32_t waiting_sms;     // a bit for each that has a transfer on the link
+  uint16_t transfers_of[32];
   struct host_transfer {
     uint64_t due;
     uint32_t sm;

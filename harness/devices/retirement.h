@@ -1,9 +1,15 @@
 // The RTL's retirement port as the host sees it. isa/retirement.def describes the records.
 #pragma once
-#include "harness/devices/device.h"
+#include <stddef.h>
+
+#include "asm/base/diagnostic.h"
+#include "isa/isa.h"
+
+struct device;
 
 // Arrays that the simulator rewrites on every cycle. Read only the records that are valid.
 struct retirement {
+  const struct isa_launch_record *launches;  // [slot]
   const struct isa_start_record *starts;     // [sm]
   const struct isa_perform_record *performs; // [perform_count]
   const struct isa_pass_record *passes;      // [sm]
@@ -19,20 +25,26 @@ struct retirement {
   const struct host_outcome *host_outcome;         // of the pass that is to_host
 };
 
-// Called after each cycle of a launch, counted from its start. Returning false fails the device's
-// run.
-typedef bool retirement_observer(void *context, const struct retirement *, uint64_t cycle,
-                                 struct diagnostic *);
+static inline uint64_t launch_cycle(const struct isa_launch_record *launch) {
+  return (uint64_t)launch->cycle[1] << 32 | launch->cycle[0];
+}
+
+static inline bool launch_has_sm(const struct isa_launch_record *launch, size_t sm) {
+  return launch->sms >> sm & 1;
+}
+
+// Called after each cycle of the chip. Returning false fails the device's call.
+typedef bool retirement_observer(void *context, const struct retirement *, struct diagnostic *);
 
 // Turns on the retirement port of a device from rtl_device_open.
 void rtl_device_observe(struct device *, retirement_observer *, void *context);
 
 // A second way to the port, through a device's options, which reaches the RTL inside `lockstep`
-// too. Its owner may change the observer between launches.
+// too. Its owner may change the observer as a launch starts or ends.
 struct port_tap {
   retirement_observer *observer; // NULL while nobody looks
   void *context;
-  struct listener *listener;   // what the model tells instead; NULL while nobody listens
-  bool wants_every_signal;     // which takes a simulator of its own
-  struct simulator *simulator; // the device sets this
+  struct listener *listeners[ISA_MAX_LAUNCHES]; // whom the model tells instead, by slot; or NULL
+  bool wants_every_signal;                      // which takes a simulator of its own
+  struct simulator *simulator;                  // the device sets this
 };

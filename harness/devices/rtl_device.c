@@ -4,11 +4,18 @@
 #include <string.h>
 
 #include "harness/devices/cache/simulator_cache.h"
+#include "harness/devices/device.h"
 #include "harness/devices/dram.h"
 #include "harness/devices/host_link.h"
 #include "harness/devices/simulator.h"
 
-enum { RESET_CYCLES = 8, REGISTER_LATENCY = 4, CYCLES_A_RUN = 20000 };
+enum {
+  RESET_CYCLES = 8,
+  READ_LATENCY = 3,   // from an address to its register's value
+  WRITE_LATENCY = 4,  // until every register shows what a write did
+  RECORD_LATENCY = 2, // from observe_i to the first fresh records
+  SLICE_CYCLES = 20000,
+};
 
 struct rtl_device {
   struct device device;
@@ -18,7 +25,8 @@ struct rtl_device {
   retirement_observer *observer;
   void *observer_context;
   struct port_tap *tap;
-  uint64_t cycle; // of the launch
+  uint64_t settled_from, records_from; // cycles
+  bool holds_sms;                      // after a sweep
 };
 
 static struct rtl_device *rtl_of(struct device *device) { return (struct rtl_device *)device; }
@@ -31,21 +39,25 @@ static bool tick(struct rtl_device *rtl, struct diagnostic *why) {
   gpu->tick(gpu);
   if (!dram_tick(rtl->dram, gpu->dram_out, gpu->dram_in))
     return diagnose(why, "the RTL broke DRAM's rules: %s", dram_error(rtl->dram));
-  if (!*gpu->busy) {
-    rtl->cycle = 0;
-    return true;
-  }
-  rtl->cycle++;
+  if (++rtl->device.clock < rtl->records_from || !*gpu->observe) return true;
   // The tap goes first, so that a recording holds the cycle at which lockstep stops.
-  if (is_tapped(rtl) && !rtl->tap->observer(rtl->tap->context, &gpu->retirement, rtl->cycle, why))
-    return false;
-  return !rtl->observer || rtl->observer(rtl->observer_context, &gpu->retirement, rtl->cycle, why);
+  if (is_tapped(rtl) && !rtl->tap->observer(rtl->tap->context, &gpu->retirement, why)) return false;
+  return !rtl->observer || rtl->observer(rtl->observer_context, &gpu->retirement, why);
 }
 
-static bool let_registers_settle(struct rtl_device *rtl, struct diagnostic *why) {
-  for (int i = 0; i < REGISTER_LATENCY; i++)
+// ---- Registers ----
+
+static bool let_writes_settle(struct rtl_device *rtl, struct diagnostic *why) {
+  while (rtl->device.clock < rtl->settled_from)
     if (!tick(rtl, why)) return false;
   return true;
+}
+
+// This is in time for a launch, which a write starts.
+static void choose_observing(struct rtl_device *rtl) {
+  const bool was_observed = *rtl->simulator->observe;
+  *rtl->simulator->observe = rtl->observer || is_tapped(rtl);
+  if (!was_observed) rtl->records_from = rtl->device.clock + RECORD_LATENCY;
 }
 
 static bool write_registers(struct device *device, uint32_t first, const uint32_t *values,
@@ -53,7 +65,7 @@ static bool write_registers(struct device *device, uint32_t first, const uint32_
   struct rtl_device *rtl = rtl_of(device);
   struct simulator *gpu = rtl->simulator;
   bool sound = true;
-  *gpu->observe = rtl->observer || is_tapped(rtl); // in time for a launch, which a write starts
+  choose_observing(rtl);
   *gpu->host_write = 1;
   for (size_t i = 0; sound && i < count; i++) {
     *gpu->host_address = (uint16_t)(first + i);
@@ -61,28 +73,52 @@ static bool write_registers(struct device *device, uint32_t first, const uint32_
     sound = tick(rtl, why);
   }
   *gpu->host_write = 0;
-  return sound && let_registers_settle(rtl, why);
+  rtl->settled_from = device->clock + WRITE_LATENCY;
+  return sound;
 }
 
 static bool read_registers(struct device *device, uint32_t first, uint32_t *values, size_t count,
                            struct diagnostic *why) {
   struct rtl_device *rtl = rtl_of(device);
-  for (size_t i = 0; i < count; i++) {
-    *rtl->simulator->host_address = (uint16_t)(first + i);
-    if (!let_registers_settle(rtl, why)) return false;
-    values[i] = *rtl->simulator->host_data_out;
+  if (!let_writes_settle(rtl, why)) return false;
+  for (size_t cycle = 1; cycle < count + READ_LATENCY; cycle++) {
+    if (cycle <= count) *rtl->simulator->host_address = (uint16_t)(first + cycle - 1);
+    if (!tick(rtl, why)) return false;
+    if (cycle >= READ_LATENCY) values[cycle - READ_LATENCY] = *rtl->simulator->host_data_out;
   }
   return true;
 }
 
-static bool run(struct device *device, bool *busy, struct diagnostic *why) {
+static bool command(struct device *device, enum isa_command command, struct diagnostic *why) {
+  return write_registers(device, ISA_HOST_COMMAND, &(uint32_t){command}, 1, why);
+}
+
+// ---- Sweeping and running ----
+
+static bool sweep(struct device *device, struct span span, bool drops, struct diagnostic *why) {
+  const uint32_t stripes[] = {(uint32_t)(span.start / ISA_INTERLEAVE_BYTES),
+                              (uint32_t)((span_end(span) - 1) / ISA_INTERLEAVE_BYTES)};
+  rtl_of(device)->holds_sms = true;
+  bool sound = write_registers(device, ISA_HOST_SWEEP_FIRST, stripes, 2, why) &&
+               command(device, drops ? ISA_COMMAND_DROP : ISA_COMMAND_CLEAN, why);
+  for (uint32_t is_sweeping = 1; sound && is_sweeping;)
+    sound = read_registers(device, ISA_HOST_SWEEPING, &is_sweeping, 1, why);
+  return sound;
+}
+
+static bool run(struct device *device, uint64_t cycles, uint32_t *running, struct diagnostic *why) {
   struct rtl_device *rtl = rtl_of(device);
-  struct simulator *gpu = rtl->simulator;
-  for (int i = 0; i < CYCLES_A_RUN && *gpu->busy; i++)
+  const uint64_t until = device->clock + cycles;
+  if (rtl->holds_sms && !command(device, ISA_COMMAND_RESUME, why)) return false;
+  rtl->holds_sms = false;
+  if (!let_writes_settle(rtl, why)) return false;
+  while (device->clock < until && *running && *rtl->simulator->running == *running)
     if (!tick(rtl, why)) return false;
-  *busy = *gpu->busy;
+  *running = *rtl->simulator->running;
   return true;
 }
+
+// ---- Opening and closing ----
 
 static void close_device(struct device *device) {
   struct rtl_device *rtl = rtl_of(device);
@@ -107,13 +143,14 @@ static struct simulator *open_simulator(const struct device_options *options,
 
 static bool reset(struct rtl_device *rtl, uint32_t dram_channels, struct diagnostic *why) {
   struct simulator *gpu = rtl->simulator;
-  *gpu->host_write = 0;
+  *gpu->host_write = *gpu->observe = 0;
   *gpu->link_in = (struct isa_host_in_record){0};
   memset(gpu->dram_in, 0, dram_channels * sizeof *gpu->dram_in);
   *gpu->reset = 1;
   for (int i = 0; i < RESET_CYCLES; i++) gpu->tick(gpu);
   *gpu->reset = 0;
-  return let_registers_settle(rtl, why);
+  rtl->settled_from = WRITE_LATENCY;
+  return let_writes_settle(rtl, why);
 }
 
 struct device *rtl_device_open(const struct device_options *options, struct diagnostic *why) {
@@ -127,7 +164,10 @@ struct device *rtl_device_open(const struct device_options *options, struct diag
   rtl->device = (struct device){.write_registers = write_registers,
                                 .read_registers = read_registers,
                                 .run = run,
-                                .close = close_device};
+                                .close = close_device,
+                                .slots = isa_launch_slots(&options->config),
+                                .slice_cycles = SLICE_CYCLES,
+                                .sweep = sweep};
   device_use_host_dram(&rtl->device, options);
   dram_vary(rtl->dram, options->delay_seed);
   rtl->simulator = open_simulator(options, why);

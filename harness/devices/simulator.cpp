@@ -79,11 +79,12 @@ extern "C" __attribute__((visibility("default"))) simulator *heddle_simulator_op
   self->host_address = &gpu.host_address_i;
   self->host_data_in = &gpu.host_data_i;
   self->host_data_out = &gpu.host_data_o;
-  self->busy = &gpu.busy_o;
+  self->running = &gpu.running_o;
   self->link_in = records<isa_host_in_record>(gpu.link_i);
   self->link_out = records<isa_host_out_record>(gpu.link_o);
   self->dram_in = records<isa_dram_in_record>(gpu.dram_i);
   self->dram_out = records<isa_dram_out_record>(gpu.dram_o);
+  self->retirement.launches = records<isa_launch_record>(gpu.launch_o);
   self->retirement.starts = records<isa_start_record>(gpu.start_o);
   self->retirement.performs = records<isa_perform_record>(gpu.perform_o);
   self->retirement.passes = records<isa_pass_record>(gpu.pass_o);

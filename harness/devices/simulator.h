@@ -11,7 +11,7 @@ struct simulator {
   uint16_t *host_address;
   uint32_t *host_data_in;
   const uint32_t *host_data_out;
-  const uint8_t *busy;
+  const uint8_t *running;
   struct isa_host_in_record *link_in;
   const struct isa_host_out_record *link_out;
   struct isa_dram_in_record *dram_in;

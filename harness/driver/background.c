@@ -5,9 +5,10 @@
 #include "asm/base/array.h"
 #include "asm/base/signals.h"
 #include "harness/driver/gpu.h"
+#include "harness/driver/interrupts.h"
 #include "harness/driver/lock.h"
 
-static const double SILENCE_SECONDS = 0.001, IDLE_SECONDS = 1;
+static const double NAP_SECONDS = 0.001, IDLE_SECONDS = 1;
 
 struct helper {
   bool exists, is_asleep;
@@ -21,29 +22,47 @@ static struct call next_call; // with no `run` if there is none
 static _Thread_local bool is_calling;
 
 static bool has_work(void) { return shared && !TAILQ_EMPTY(&shared->queue.pending); }
-static uint64_t submitted(void) { return shared ? shared->queue.submitted : 0; }
+static uint64_t calls(void) { return shared ? shared->queue.calls : 0; }
 
 // Returns whether the thread is still wanted.
 static bool sleep_until_needed(struct helper *helper) {
-  const uint64_t before = submitted();
+  const uint64_t before = calls();
   helper->is_asleep = true;
   lock_await(&helper->bell, IDLE_SECONDS);
   helper->is_asleep = false;
-  return helper->exists = has_work() || submitted() != before;
+  return helper->exists = has_work() || calls() != before;
 }
 
 // ---- Running the device ----
 
+// Silence is counted in this thread's own naps, so a process that was stopped or starved has none.
+static bool host_stays_silent(double seconds) {
+  const uint64_t before = calls();
+  for (double silent = 0; silent < seconds; silent += NAP_SECONDS) {
+    lock_await(&runner.bell, NAP_SECONDS);
+    if (interrupt_arrived()) break;
+    if (calls() != before || !has_work() || shared->queue.waiters) return false;
+  }
+  return true;
+}
+
+static void run_until_host_returns(void) {
+  const uint64_t before = calls();
+  while (has_work() && !shared->queue.waiters && calls() == before) {
+    if (queue_step(shared, FOR_SILENT_HOST) && !shared->memory.chunks) continue;
+    lock_await(&runner.bell, NAP_SECONDS); // the host's turn, at managed memory too
+    if (shared) shared->queue.epoch += !shared->chip.running;
+  }
+}
+
 // A host that waits runs the device itself, and most wait at once. That spares them a handover.
 static void *run_in_silence(void *unused) {
+  static unsigned silences;
   lock_take();
-  for (;;) {
-    const uint64_t before = submitted();
-    lock_await(&runner.bell, SILENCE_SECONDS);
-    if (submitted() != before) continue;
-    if (!has_work() && !sleep_until_needed(&runner)) break;
-    if (submitted() != before) continue;
-    while (has_work() && !shared->queue.waiters && queue_step(shared)) continue;
+  while (has_work() || sleep_until_needed(&runner)) {
+    if (!host_stays_silent(patience_after(silences))) continue;
+    silences++;
+    run_until_host_returns();
   }
   lock_give();
   return unused;

@@ -1,5 +1,5 @@
 // The two threads of the GPU that a CUDA program shares. One runs the device once the host has been
-// silent for a moment, and the other calls host functions. Each starts when needed, and ends when
+// silent for a while, and the other calls host functions. Each starts when needed, and ends when
 // it has long been idle. Callers hold the lock.
 #pragma once
 #include "harness/driver/work.h"

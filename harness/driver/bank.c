@@ -88,11 +88,12 @@ heddle_status bank_check_reach(const heddle_gpu *gpu, const struct launch *launc
 // ---- Writing ----
 
 // The bank lies in each SM, for operands, and at the start of constant memory, for loads.
-static heddle_status write_part(heddle_gpu *gpu, uint64_t constant_base, uint32_t offset,
+static heddle_status write_part(heddle_gpu *gpu, const struct run *run, uint32_t offset,
                                 const uint32_t *words, size_t count) {
   if (count == 0) return HEDDLE_OK;
   TRY(gpu_write_registers(gpu, ISA_HOST_BANK + offset / 4, words, count));
-  return memory_write(gpu, constant_base + offset, words, 4 * count);
+  if (!run->launch.kernel->loads_constants) return HEDDLE_OK;
+  return memory_write(gpu, run->placement.constants + offset, words, 4 * count);
 }
 
 static void put_pointer(uint32_t *header, uint32_t pair, uint32_t low_word, uint64_t pointer) {
@@ -100,7 +101,8 @@ static void put_pointer(uint32_t *header, uint32_t pair, uint32_t low_word, uint
   header[low_word / 4] = (uint32_t)pointer;
 }
 
-static heddle_status write_header(heddle_gpu *gpu, const struct launch *launch) {
+static heddle_status write_header(heddle_gpu *gpu, const struct run *run) {
+  const struct launch *launch = &run->launch;
   const heddle_module *module = launch->kernel->module;
   uint32_t header[ISA_BANK_LAUNCH / 4 + 2] = {
       [ISA_BANK_NTID / 4] = launch->block.x,
@@ -115,23 +117,22 @@ static heddle_status write_header(heddle_gpu *gpu, const struct launch *launch) 
       [ISA_BANK_SMS / 4] = gpu->config.sms,
   };
   put_pointer(header, ISA_BANK_DATA_POINTER, ISA_BANK_DATA, module->segment_base[SEGMENT_GLOBAL]);
-  put_pointer(header, ISA_BANK_PRINT_POINTER, ISA_BANK_PRINT_BUFFER,
-              gpu->print_buffer ? gpu->print_buffer->start : 0);
+  put_pointer(header, ISA_BANK_PRINT_POINTER, ISA_BANK_PRINT_BUFFER, print_buffer_of(gpu, run));
   put_pointer(header, ISA_BANK_HEAP_POINTER, ISA_BANK_HEAP, launch->heap ? launch->heap->start : 0);
-  gpu->launches++;
-  memcpy(&header[ISA_BANK_LAUNCH / 4], &gpu->launches, sizeof gpu->launches);
-  return write_part(gpu, module->storage->start, 0, header, COUNT_OF(header));
+  memcpy(&header[ISA_BANK_LAUNCH / 4], &run->number, sizeof run->number);
+  return write_part(gpu, run, 0, header, COUNT_OF(header));
 }
 
-heddle_status bank_write(heddle_gpu *gpu, const struct launch *launch, const uint8_t *parameters) {
-  const struct kernel *code = launch->code;
-  const uint64_t base = launch->kernel->module->storage->start;
+heddle_status bank_write(heddle_gpu *gpu, const struct run *run) {
+  const struct kernel *code = run->launch.code;
+  const uint8_t *parameters = run->parameters;
   const size_t bytes = round_up(kernel_parameter_bytes(code), 4);
-  TRY(write_header(gpu, launch));
+  TRY(write_header(gpu, run));
   uint32_t first_words[ISA_BANK_PARAMETER_BYTES / 4];
   size_t in_bank = bytes < sizeof first_words ? bytes : sizeof first_words;
   memcpy(first_words, parameters, in_bank);
-  TRY(write_part(gpu, base, ISA_BANK_PARAMETERS, first_words, in_bank / 4));
-  if (bytes > in_bank) TRY(memory_write(gpu, base + ISA_LARGE_PARAMETERS, parameters, bytes));
-  return write_part(gpu, base, ISA_BANK_LITERALS, code->literals, code->literal_count);
+  TRY(write_part(gpu, run, ISA_BANK_PARAMETERS, first_words, in_bank / 4));
+  if (bytes > in_bank)
+    TRY(memory_write(gpu, run->placement.constants + ISA_LARGE_PARAMETERS, parameters, bytes));
+  return write_part(gpu, run, ISA_BANK_LITERALS, code->literals, code->literal_count);
 }

@@ -33,6 +33,7 @@ void children_drop(struct launch_buffer *buffer) {
   free_children(buffer->waiting);
   free_children(buffer->running);
   buffer->waiting = buffer->running = NULL;
+  buffer->family = NULL;
 }
 
 // ---- Before a launch ----
@@ -59,10 +60,17 @@ static uint32_t room_now(const struct launch_buffer *buffer) {
   return buffer->header.room - pending_now(buffer);
 }
 
-heddle_status children_expect(heddle_module *module) {
-  const struct launch_buffer *buffer = module->launch_buffer;
+bool children_are_in_the_way(const struct launch *launch) {
+  const struct launch_buffer *buffer = launch->kernel->module->launch_buffer;
+  return launch->code->needs_launch_buffer && buffer && buffer->family;
+}
+
+heddle_status children_expect(const struct run *run) {
+  heddle_module *module = run->launch.kernel->module;
+  struct launch_buffer *buffer = module->launch_buffer;
   if (!buffer)
     return fail(HEDDLE_OUT_OF_MEMORY, "the limit on pending launches was set while it was queued");
+  buffer->family = run->command;
   struct launch_header header = buffer->header;
   header.room = room_now(buffer);
   return memory_write(module->gpu, buffer->memory->start, &header, sizeof header);
@@ -159,27 +167,27 @@ static void line_up(struct launch_buffer *buffer, struct child **children, uint3
     }
 }
 
-static void tell_of_refusals(const heddle_gpu *gpu, const struct launch_buffer *buffer,
+static void tell_of_refusals(const struct kernel *parent, const struct launch_buffer *buffer,
                              const struct launch_header *counts) {
   if (counts->misshapen)
     (void)fprintf(stderr,
                   "heddle: %s of the launches that %s made failed with "
                   "cudaErrorInvalidConfiguration: a grid, a block or its shared memory is out of "
                   "bounds\n",
-                  with_commas(counts->misshapen).text, readable_name(gpu->launch.code->name).text);
+                  with_commas(counts->misshapen).text, readable_name(parent->name).text);
   if (counts->taken > room_now(buffer))
     (void)fprintf(stderr,
                   "heddle: %s of the launches that %s made failed, since %s were pending: raise "
                   "cudaLimitDevRuntimePendingLaunchCount\n",
                   with_commas(counts->taken - room_now(buffer)).text,
-                  readable_name(gpu->launch.code->name).text,
-                  with_commas(buffer->header.room).text);
+                  readable_name(parent->name).text, with_commas(buffer->header.room).text);
 }
 
-static heddle_status collect(heddle_gpu *gpu, struct launch_buffer *buffer) {
+static heddle_status collect(heddle_gpu *gpu, const struct kernel *parent,
+                             struct launch_buffer *buffer) {
   struct launch_header counts;
   TRY(memory_read(gpu, buffer->memory->start, &counts, sizeof counts));
-  tell_of_refusals(gpu, buffer, &counts);
+  tell_of_refusals(parent, buffer, &counts);
   if (counts.taken > room_now(buffer)) counts.taken = room_now(buffer);
   if (counts.submitted > counts.taken) return fail_damaged();
   if (!counts.submitted) return HEDDLE_OK;
@@ -197,16 +205,20 @@ static heddle_status collect(heddle_gpu *gpu, struct launch_buffer *buffer) {
 // ---- Running them ----
 
 // Leaves `running` NULL if no launch is left.
-static heddle_status start_next(heddle_gpu *gpu, struct launch_buffer *buffer) {
-  if (gpu->launch.code->needs_launch_buffer) TRY(collect(gpu, buffer));
+static heddle_status start_next(heddle_gpu *gpu, struct run *run, struct launch_buffer *buffer,
+                                uint64_t *cycle) {
+  if (run->launch.code->needs_launch_buffer) TRY(collect(gpu, run->launch.code, buffer));
   for (;;) {
     free_children(buffer->running);
     struct child *child = buffer->running = buffer->waiting;
     if (!child) return HEDDLE_OK;
     buffer->waiting = child->next;
     child->next = NULL;
-    if (child->work.kind == WORK_LAUNCH) return launch_start(gpu, &child->work, gpu->run.stream);
-    TRY(copy_perform(gpu, &child->work, gpu->run.stream));
+    if (child->work.kind == WORK_LAUNCH) {
+      child->work.launch.priority = run->launch.priority;
+      return launch_start(gpu, run, &child->work, *cycle);
+    }
+    TRY(copy_perform(gpu, &child->work, run->stream, cycle));
   }
 }
 
@@ -221,14 +233,14 @@ static void keep_error(heddle_gpu *gpu, const struct kernel *last, heddle_status
   gpu_break(gpu, status);
 }
 
-bool children_start_next(heddle_gpu *gpu) {
-  struct launch_buffer *buffer = gpu->launch.kernel->module->launch_buffer;
-  if (!buffer) return false;
+bool children_start_next(heddle_gpu *gpu, struct run *run, uint64_t *cycle) {
+  struct launch_buffer *buffer = run->launch.kernel->module->launch_buffer;
+  if (!buffer || buffer->family != run->command) return false;
   if (gpu->failure == HEDDLE_OK) {
-    const struct kernel *last = gpu->launch.code;
-    heddle_status status = start_next(gpu, buffer);
+    const struct kernel *last = run->launch.code;
+    heddle_status status = start_next(gpu, run, buffer, cycle);
     if (status != HEDDLE_OK) keep_error(gpu, last, status);
   }
-  if (gpu->failure != HEDDLE_OK) children_drop(buffer);
+  if (gpu->failure != HEDDLE_OK || !buffer->running) children_drop(buffer);
   return buffer->running != NULL;
 }

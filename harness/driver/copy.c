@@ -1,21 +1,31 @@
 // Copies and fills, and the simulated time that they take.
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "harness/driver/gpu.h"
 
 enum { CHUNK_BYTES = 16384 };
 
+// One sweep of a whole range is far quicker than one for each of its pieces.
+static heddle_status take(heddle_gpu *gpu, uint64_t address, size_t size, enum intent intent) {
+  return gpu_outcome(gpu, coherence_take(gpu, (struct span){address, size}, intent));
+}
+
 heddle_status memory_write(heddle_gpu *gpu, uint64_t address, const void *bytes, size_t size) {
-  return gpu_outcome(gpu,
-                     size == 0 || gpu->device->write_memory(gpu->device, dram_offset(gpu, address),
-                                                            bytes, size, error_text()));
+  if (size == 0) return HEDDLE_OK;
+  TRY(take(gpu, address, size, TO_WRITE));
+  struct device *device = gpu->device;
+  return gpu_outcome(
+      gpu, device->write_memory(device, dram_offset(gpu, address), bytes, size, error_text()));
 }
 
 heddle_status memory_read(heddle_gpu *gpu, uint64_t address, void *bytes, size_t size) {
-  return gpu_outcome(gpu,
-                     size == 0 || gpu->device->read_memory(gpu->device, dram_offset(gpu, address),
-                                                           bytes, size, error_text()));
+  if (size == 0) return HEDDLE_OK;
+  TRY(take(gpu, address, size, TO_READ));
+  struct device *device = gpu->device;
+  return gpu_outcome(
+      gpu, device->read_memory(device, dram_offset(gpu, address), bytes, size, error_text()));
 }
 
 static size_t next_chunk(size_t done, size_t size) {
@@ -27,6 +37,7 @@ heddle_status memory_fill(heddle_gpu *gpu, uint64_t address, uint8_t byte, size_
   if (gpu->device->fill_memory)
     return gpu_outcome(gpu, gpu->device->fill_memory(gpu->device, dram_offset(gpu, address), byte,
                                                      size, error_text()));
+  TRY(take(gpu, address, size, TO_WRITE));
   uint8_t wanted[CHUNK_BYTES];
   uint8_t found[CHUNK_BYTES];
   memset(wanted, byte, next_chunk(0, size));
@@ -38,7 +49,9 @@ heddle_status memory_fill(heddle_gpu *gpu, uint64_t address, uint8_t byte, size_
   return HEDDLE_OK;
 }
 
-static heddle_status memory_move(heddle_gpu *gpu, uint64_t to, uint64_t from, size_t size) {
+heddle_status memory_move(heddle_gpu *gpu, uint64_t to, uint64_t from, size_t size) {
+  TRY(take(gpu, from, size, TO_READ));
+  TRY(take(gpu, to, size, TO_WRITE));
   uint8_t bytes[CHUNK_BYTES];
   for (size_t done = 0; done < size; done += CHUNK_BYTES) {
     size_t chunk = next_chunk(done, size);
@@ -143,42 +156,42 @@ static uint64_t dram_cycles(const heddle_gpu *gpu, size_t size) {
   return size / ISA_SECTOR_BYTES / gpu->config.dram_channels;
 }
 
-static void charge(heddle_gpu *gpu, uint64_t moving_cycles) {
-  gpu->now += gpu->config.host_link_latency + moving_cycles;
-  gpu->copies.cycles += gpu->config.host_link_latency + moving_cycles;
-}
-
-static void charge_copy(heddle_gpu *gpu, struct side to, struct side from, size_t size) {
-  if (to.on_device && from.on_device) {
-    charge(gpu, dram_cycles(gpu, 2 * size));
-    return;
-  }
-  uint64_t on_link = size / gpu->config.host_link_bytes;
-  charge(gpu, on_link > dram_cycles(gpu, size) ? on_link : dram_cycles(gpu, size));
-  *(to.on_device ? &gpu->copies.bytes_in : &gpu->copies.bytes_out) += size;
+static uint64_t cycles_of(const heddle_gpu *gpu, enum copy_kind kind, size_t size) {
+  const uint64_t latency = gpu->config.host_link_latency;
+  if (kind == COPY_FILL) return latency + dram_cycles(gpu, size);
+  if (kind == COPY_ON_DEVICE) return latency + dram_cycles(gpu, 2 * size);
+  return latency + MAX(size / gpu->config.host_link_bytes, dram_cycles(gpu, size));
 }
 
 static struct copy_side observed_side(struct side side) {
   return (struct copy_side){(uintptr_t)side.start, side.pitch};
 }
 
-static void charge_and_announce(heddle_gpu *gpu, const struct copy *slice, uint32_t stream) {
-  const struct side to = slice->to, from = slice->from;
-  const uint64_t start_cycle = gpu->now;
-  enum copy_kind kind = to.on_device ? COPY_TO_DEVICE : COPY_TO_HOST;
-  if (to.on_device && from.on_device) kind = COPY_ON_DEVICE;
-  if (!from.start)
-    charge(gpu, dram_cycles(gpu, slice->width * slice->rows));
-  else if (to.on_device || from.on_device)
-    charge_copy(gpu, to, from, slice->width * slice->rows);
-  inspection_copied(&gpu->inspection, &(struct observed_copy){.kind = from.start ? kind : COPY_FILL,
-                                                              .to = observed_side(to),
-                                                              .from = observed_side(from),
+static enum copy_kind kind_of(const struct copy *copy) {
+  if (!copy->from.start) return COPY_FILL;
+  if (!copy->to.on_device) return COPY_TO_HOST;
+  return copy->from.on_device ? COPY_ON_DEVICE : COPY_TO_DEVICE;
+}
+
+// Returns its cycles. A copy from the host to itself takes none.
+static uint64_t charge_and_announce(heddle_gpu *gpu, const struct copy *slice, uint32_t stream,
+                                    uint64_t start_cycle) {
+  const enum copy_kind kind = kind_of(slice);
+  const size_t size = slice->width * slice->rows;
+  const bool is_charged = kind != COPY_TO_HOST || slice->from.on_device;
+  const uint64_t cycles = is_charged ? cycles_of(gpu, kind, size) : 0;
+  gpu->copies.cycles += cycles;
+  if (kind == COPY_TO_DEVICE) gpu->copies.bytes_in += size;
+  if (kind == COPY_TO_HOST && is_charged) gpu->copies.bytes_out += size;
+  inspection_copied(&gpu->inspection, &(struct observed_copy){.kind = kind,
+                                                              .to = observed_side(slice->to),
+                                                              .from = observed_side(slice->from),
                                                               .width = slice->width,
                                                               .rows = slice->rows,
                                                               .stream = stream,
                                                               .start_cycle = start_cycle,
-                                                              .cycles = gpu->now - start_cycle});
+                                                              .cycles = cycles});
+  return cycles;
 }
 
 static heddle_status copy_row(heddle_gpu *gpu, struct side to, struct side from, size_t width) {
@@ -203,14 +216,25 @@ static struct side moved(struct side side, size_t slice, size_t row) {
   return side;
 }
 
-heddle_status copy_perform(heddle_gpu *gpu, const struct work *work, uint32_t stream) {
+static heddle_status take_side(heddle_gpu *gpu, struct side side, const struct copy *copy,
+                               enum intent intent) {
+  if (!is_in_dram(gpu, side)) return HEDDLE_OK;
+  const uint8_t *last_row = moved(side, copy->slices - 1, copy->rows - 1).start;
+  return take(gpu, (uintptr_t)side.start, (size_t)(last_row - side.start) + copy->width, intent);
+}
+
+heddle_status copy_perform(heddle_gpu *gpu, const struct work *work, uint32_t stream,
+                           uint64_t *cycle) {
   const struct copy *copy = &work->copy;
+  if (is_empty(copy)) return HEDDLE_OK;
   TRY(copy_check(gpu, work));
-  for (size_t slice = 0; !is_empty(copy) && slice < copy->slices; slice++) {
+  TRY(take_side(gpu, copy->from, copy, TO_READ));
+  TRY(take_side(gpu, copy->to, copy, TO_WRITE));
+  for (size_t slice = 0; slice < copy->slices; slice++) {
     struct copy part = *copy;
     part.to = moved(copy->to, slice, 0);
     part.from = moved(copy->from, slice, 0);
-    charge_and_announce(gpu, &part, stream);
+    *cycle += charge_and_announce(gpu, &part, stream, *cycle);
     for (size_t row = 0; row < copy->rows; row++)
       TRY(work->kind == WORK_FILL
               ? fill_row(gpu, moved(part.to, 0, row), copy)

@@ -56,14 +56,15 @@ static enum isa_space space_of(const heddle_gpu *gpu, const struct isa_instructi
 }
 
 // Names the argument that points into the host's memory nearest below the address, if one does.
-static bool append_host_argument(struct diagnostic *text, const heddle_gpu *gpu, uint64_t address) {
-  const struct kernel *code = gpu->launch.code;
+static bool append_host_argument(struct diagnostic *text, const heddle_gpu *gpu,
+                                 const struct run *run, uint64_t address) {
+  const struct kernel *code = run->launch.code;
   uint64_t least_distance = UINT32_MAX;
   size_t position = 0;
   for (size_t i = 0; i < code->parameter_count; i++) {
     uint64_t value;
     if (code->parameters[i].size != sizeof value) continue;
-    memcpy(&value, gpu->run.parameters + code->parameters[i].offset, sizeof value);
+    memcpy(&value, run->parameters + code->parameters[i].offset, sizeof value);
     if (address - value >= least_distance || value < ISA_WINDOW_BYTES / 4 ||
         heddle_memory_at(gpu, host_pointer(value)) != HEDDLE_HOST_MEMORY)
       continue;
@@ -76,7 +77,7 @@ static bool append_host_argument(struct diagnostic *text, const heddle_gpu *gpu,
   return position;
 }
 
-static void append_global(struct diagnostic *text, const heddle_gpu *gpu,
+static void append_global(struct diagnostic *text, const heddle_gpu *gpu, const struct run *run,
                           const struct isa_instruction *instruction, uint64_t address) {
   const struct allocation *around = allocation_at(gpu, address);
   uint64_t named = instruction->addressing == ISA_ADDRESSING_A32 ? (uint32_t)address : address;
@@ -88,7 +89,7 @@ static void append_global(struct diagnostic *text, const heddle_gpu *gpu,
                                                     : "allocation");
   else if (span_holds(gpu->memory.space.all, address) && named >= ISA_WINDOW_BYTES)
     append(text, " at %#" PRIx64 ", outside every allocation", address);
-  else if (append_host_argument(text, gpu, address))
+  else if (append_host_argument(text, gpu, run, address))
     return;
   else if (named < ISA_WINDOW_BYTES)
     append(text, " through a null pointer, at address %#" PRIx64, named);
@@ -97,9 +98,9 @@ static void append_global(struct diagnostic *text, const heddle_gpu *gpu,
            address);
 }
 
-static void append_access(struct diagnostic *text, const heddle_gpu *gpu,
+static void append_access(struct diagnostic *text, const heddle_gpu *gpu, const struct run *run,
                           const struct fault *fault) {
-  const struct launch *launch = &gpu->launch;
+  const struct launch *launch = &run->launch;
   uint64_t address = (uint64_t)fault->detail_high << 32 | fault->detail;
   struct isa_instruction instruction;
   if (fault->pc >= launch->code->code_length ||
@@ -112,7 +113,7 @@ static void append_access(struct diagnostic *text, const heddle_gpu *gpu,
   int64_t offset = 0;
   enum isa_space space = space_of(gpu, &instruction, address, &offset);
   if (space == ISA_SPACE_GLOBAL)
-    append_global(text, gpu, &instruction, address);
+    append_global(text, gpu, run, &instruction, address);
   else if (space == ISA_SPACE_SHARED)
     append_space(text, "shared memory", offset, launch->shared_bytes);
   else if (space == ISA_SPACE_CONSTANT)
@@ -145,33 +146,33 @@ static heddle_fault_kind append_trap(struct diagnostic *text, uint32_t operand) 
 }
 
 static heddle_fault_kind append_cause(struct diagnostic *text, const heddle_gpu *gpu,
-                                      const struct fault *fault) {
+                                      const struct run *run, const struct fault *fault) {
   switch (fault->kind) {
   case ISA_FAULT_ILLEGAL_INSTRUCTION:
     append(text, "ran an illegal instruction");
     return HEDDLE_ILLEGAL_INSTRUCTION;
   case ISA_FAULT_ILLEGAL_PC:
     append(text, "left its code, which has %zu instructions: a jump is wrong or an exit is missing",
-           gpu->launch.code->code_length);
+           run->launch.code->code_length);
     return HEDDLE_ILLEGAL_PC;
   case ISA_FAULT_ILLEGAL_ADDRESS:
     append(text, "used an illegal address: it ");
-    append_access(text, gpu, fault);
+    append_access(text, gpu, run, fault);
     return HEDDLE_ILLEGAL_ADDRESS;
   case ISA_FAULT_MISALIGNED_ADDRESS:
-    append_access(text, gpu, fault);
+    append_access(text, gpu, run, fault);
     return HEDDLE_MISALIGNED_ADDRESS;
   default: return append_trap(text, fault->detail);
   }
 }
 
-static heddle_status report_thread(heddle_gpu *gpu, const struct fault *fault,
-                                   struct diagnostic *text) {
-  const struct launch *launch = &gpu->launch;
+static heddle_status report_thread(heddle_gpu *gpu, const struct run *run,
+                                   const struct fault *fault, struct diagnostic *text) {
+  const struct launch *launch = &run->launch;
   struct warp warp;
   TRY(read_warp(gpu, fault->warp, &warp));
   heddle_fault *at = &gpu->fault;
-  at->kind = append_cause(text, gpu, fault);
+  at->kind = append_cause(text, gpu, run, fault);
   at->block = warp.block;
   at->thread = thread_place(launch->block, warp.index * ISA_WARP_SIZE + fault->lane);
 
@@ -180,7 +181,7 @@ static heddle_status report_thread(heddle_gpu *gpu, const struct fault *fault,
   append(text, ", block (%u,%u,%u), thread (%u,%u,%u), cycle %s", at->block.x, at->block.y,
          at->block.z, at->thread.x, at->thread.y, at->thread.z, with_commas(at->cycle).text);
   append_instruction(text, launch->code, fault->pc);
-  append_rerun(text, &gpu->inspection.gpu, gpu->inspection.launch.number, at->cycle);
+  append_rerun(text, &gpu->inspection.gpu, run->number, at->cycle);
   return HEDDLE_OK;
 }
 
@@ -220,13 +221,14 @@ static uint32_t waiting_pc(const struct kernel *code, const struct warp *warp) {
   return is_past_barrier || is_past_sync ? warp->pc - 1 : warp->pc;
 }
 
-static heddle_status group_warps(heddle_gpu *gpu, struct warp_group **groups, size_t *count) {
+static heddle_status group_warps(heddle_gpu *gpu, const struct run *run, struct warp_group **groups,
+                                 size_t *count) {
   for (uint32_t sm = 0; sm < gpu->config.sms; sm++)
     for (uint32_t slot = 0; slot < gpu->config.warps; slot++) {
       struct warp warp;
       TRY(read_warp(gpu, sm * ISA_SM_STRIDE + slot, &warp));
       if (warp.state == ISA_WARP_STATE_ABSENT) continue;
-      warp.pc = waiting_pc(gpu->launch.code, &warp);
+      warp.pc = waiting_pc(run->launch.code, &warp);
       if (warp.state != ISA_WARP_STATE_BARRIER && warp.state != ISA_WARP_STATE_STUCK &&
           warp.state != ISA_WARP_STATE_MEMORY)
         warp.state = ISA_WARP_STATE_READY; // the other waits last a few cycles
@@ -290,18 +292,18 @@ static int by_size(const void *a, const void *b) {
   return (first->first.pc > second->first.pc) - (first->first.pc < second->first.pc);
 }
 
-static heddle_status report_warps(heddle_gpu *gpu, struct diagnostic *text) {
+static heddle_status report_warps(heddle_gpu *gpu, const struct run *run, struct diagnostic *text) {
   struct warp_group *groups = NULL;
   size_t count = 0;
-  heddle_status status = group_warps(gpu, &groups, &count);
+  heddle_status status = group_warps(gpu, run, &groups, &count);
   if (count) qsort(groups, count, sizeof *groups, by_size);
   struct diagnostic ending = {""};
-  append_rerun(&ending, &gpu->inspection.gpu, gpu->inspection.launch.number, gpu->fault.cycle);
+  append_rerun(&ending, &gpu->inspection.gpu, run->number, gpu->fault.cycle);
   uint32_t others = 0;
   for (size_t i = 0; i < count; i++) {
     enum { SPARE_BYTES = 100 };
     struct diagnostic line = {""};
-    append_group(&line, gpu->launch.code, &groups[i]);
+    append_group(&line, run->launch.code, &groups[i]);
     if (strlen(text->text) + strlen(line.text) + strlen(ending.text) + SPARE_BYTES <
         sizeof line.text)
       append(text, "%s", line.text);
@@ -314,35 +316,36 @@ static heddle_status report_warps(heddle_gpu *gpu, struct diagnostic *text) {
   return status;
 }
 
-heddle_status report_fault(heddle_gpu *gpu) {
+heddle_status report_fault(heddle_gpu *gpu, const struct run *run, struct observed_ending *ending) {
   struct fault fault;
   TRY(gpu_read_registers(gpu, ISA_HOST_FAULT, (uint32_t *)&fault, sizeof fault / 4));
-  uint64_t cycles = gpu->run.cycles;
+  uint64_t cycles = run->cycles;
   uint32_t cycles_since = (uint32_t)cycles - fault.cycle; // the register has only the low word
   gpu->fault = (heddle_fault){.kind = HEDDLE_DEADLOCK,
                               .pc = fault.pc,
                               .cycle = cycles_since <= cycles ? cycles - cycles_since : cycles};
-  gpu->fault_warp = fault.warp;
+  ending->fault_sm = fault.warp / ISA_SM_STRIDE;
+  ending->fault_slot = fault.warp % ISA_SM_STRIDE;
   struct diagnostic text;
-  diagnose(&text, "%s ", readable_name(gpu->launch.code->name).text);
+  diagnose(&text, "%s ", readable_name(run->launch.code->name).text);
 
   switch (fault.kind) {
   case ISA_FAULT_TIMEOUT:
     append(&text, "timed out: it was still running at the limit of %s cycles (HEDDLE_MAX_CYCLES)",
            with_commas(gpu->max_cycles).text);
-    TRY(report_warps(gpu, &text));
+    TRY(report_warps(gpu, run, &text));
     return fail(HEDDLE_TIMEOUT, "%s", text.text);
   case ISA_FAULT_DEADLOCK:
     append(&text, "deadlocked in cycle %s: every thread waits for another",
            with_commas(gpu->fault.cycle).text);
-    TRY(report_warps(gpu, &text));
+    TRY(report_warps(gpu, run, &text));
     return fail(HEDDLE_FAULT, "%s", text.text);
   case ISA_FAULT_STOPPED:
     append(&text, "was interrupted in cycle %s", with_commas(gpu->fault.cycle).text);
-    TRY(report_warps(gpu, &text));
+    TRY(report_warps(gpu, run, &text));
     return fail(HEDDLE_TIMEOUT, "%s", text.text);
   case ISA_FAULT_NO_ROOM: // the runtime refuses such a launch first
     return fail(HEDDLE_DEVICE_ERROR, "the device finds no room for a block");
-  default: TRY(report_thread(gpu, &fault, &text)); return fail(HEDDLE_FAULT, "%s", text.text);
+  default: TRY(report_thread(gpu, run, &fault, &text)); return fail(HEDDLE_FAULT, "%s", text.text);
   }
 }

@@ -77,11 +77,12 @@ heddle_status gpu_start_device(heddle_gpu *gpu) {
   gpu->device = gpu->kind->open(&options, error_text());
   if (gpu->device && gpu->measure.is_partial)
     gpu->device = sampling_device_wrap(gpu->device, &options, error_text());
+  gpu->coherence.dropped = gpu->memory.space.dram;
   return gpu_outcome(gpu, gpu->device != NULL);
 }
 
 heddle_status gpu_ready(heddle_gpu *gpu) {
-  queue_settle(gpu, SETTLE_WHOLLY);
+  queue_settle(gpu, SETTLE_BUT_FOR_SPINNING);
   TRY(gpu_failure(gpu));
   return gpu_start_device(gpu);
 }
@@ -101,7 +102,7 @@ heddle_status gpu_read_registers(heddle_gpu *gpu, uint32_t first, uint32_t *valu
 
 // Each is NULL where it was not given, or is empty.
 struct options {
-  const char *device, *config, *stats, *max_cycles, *seed, *threads;
+  const char *device, *config, *stats, *max_cycles, *seed, *threads, *cold;
   const char *measure_kernel, *measure_launch, *measure_blocks;
   struct inspection_options inspection;
 };
@@ -117,6 +118,7 @@ static heddle_status gather_options(const char *const *given, struct options *op
       {"max_cycles", "HEDDLE_MAX_CYCLES", &options->max_cycles},
       {"seed", "HEDDLE_SEED", &options->seed},
       {"threads", "HEDDLE_THREADS", &options->threads},
+      {"cold", "HEDDLE_COLD", &options->cold},
       {"measure_kernel", "HEDDLE_MEASURE_KERNEL", &options->measure_kernel},
       {"measure_launch", "HEDDLE_MEASURE_LAUNCH", &options->measure_launch},
       {"measure_blocks", "HEDDLE_MEASURE_BLOCKS", &options->measure_blocks},
@@ -178,6 +180,8 @@ static heddle_status configure(heddle_gpu *gpu, const char *const *given) {
   TRY(read_count("HEDDLE_MAX_CYCLES", options.max_cycles, &gpu->max_cycles));
   TRY(read_count("HEDDLE_SEED", options.seed, &gpu->seed));
   TRY(choose_threads(gpu, options.threads));
+  if (!read_switch_option("HEDDLE_COLD", options.cold, &gpu->is_cold, error_text()))
+    return HEDDLE_WRONG_CALL;
   TRY(measure_configure(gpu, options.measure_kernel, options.measure_launch,
                         options.measure_blocks));
   if (!gpu->kind->open) { // a board is opened at once, since it is what knows the configuration

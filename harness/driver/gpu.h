@@ -3,11 +3,13 @@
 #include <stdio.h>
 
 #include "asm/base/allocator.h"
-#include "asm/base/progress.h"
+#include "asm/base/bits.h"
 #include "asm/base/text.h"
 #include "asm/module.h"
 #include "harness/devices/device_kind.h"
 #include "harness/driver/address_space.h"
+#include "harness/driver/chip.h"
+#include "harness/driver/coherence.h"
 #include "harness/driver/graph.h"
 #include "harness/driver/stream.h"
 #include "harness/heddle.h"
@@ -32,6 +34,11 @@ struct heddle_kernel {
   const struct kernel *declared; // whole if it was assembled; from PTX, just its interface
   heddle_parameter *parameters;
   struct translation *translations;
+
+  // What its code does. These are known from its first launch on.
+  bool is_surveyed;
+  bool may_wait; // for another thread, in a loop
+  bool loads_constants;
 };
 
 struct heddle_module {
@@ -46,19 +53,6 @@ struct heddle_module {
   uint64_t segment_base[SEGMENT_COUNT]; // the bank's copy lies just below the constants
   bool has_large_parameters;            // which follow them
   struct launch_buffer *launch_buffer;  // NULL until one of its kernels may launch another
-};
-
-// How the launch that is running, or the last one, has fared.
-struct run {
-  heddle_dim3 measured; // the corner of the grid that is not left to the model
-  const uint8_t *parameters;
-  uint32_t stream;
-  uint64_t cycles;
-  double host_seconds;
-  struct progress progress;
-  uint32_t blocks_done, read_bytes;
-  uint32_t quiet_slices; // since either of those changed
-  bool has_run, polls, has_explained, must_stop;
 };
 
 // What runs on the RTL, where the rest runs on the model.
@@ -93,6 +87,7 @@ struct heddle_gpu {
   uint64_t max_cycles;  // 0 for no limit
   uint64_t seed, draws; // HEDDLE_SEED or 0, and how many numbers it has given
   uint32_t threads;     // of the host, for the model
+  bool is_cold;         // every launch starts with empty caches
   struct measure measure;
   uint64_t launches;
 
@@ -100,7 +95,8 @@ struct heddle_gpu {
   struct queue queue;
   struct streams streams;
   struct graphs graphs;
-  uint64_t now; // the cycle that the device's present command has reached
+  struct chip chip;
+  struct coherence coherence;
 
   struct memory memory;
   // These are NULL until a kernel needs them. Code with 32-bit addresses brings a malloc of its
@@ -113,14 +109,10 @@ struct heddle_gpu {
   void (*before_interrupt)(void); // or NULL; for a printer that holds text back
 
   heddle_module *modules;
-  const struct kernel *resident_code; // what lies at the top of DRAM
-  struct launch launch;
-  struct run run;
 
   heddle_status failure; // lasts until a reset
   struct diagnostic failure_text;
   heddle_fault fault;
-  uint32_t fault_warp; // as a value for ISA_HOST_WARP_SELECT
 
   struct copies copies; // since the last launch
   char rtl_hash[17];    // empty on the model
@@ -153,7 +145,7 @@ static inline bool gpu_is_model(const heddle_gpu *gpu) {
 
 heddle_status gpu_start_device(heddle_gpu *); // unless it has started
 
-// The same, and it settles the queue, so that the device is idle.
+// The same, and it settles the queue, so that the caller may use DRAM.
 heddle_status gpu_ready(heddle_gpu *);
 
 heddle_status gpu_write_registers(heddle_gpu *, uint32_t first, const uint32_t *, size_t count);
@@ -188,24 +180,17 @@ heddle_status memory_use_top(heddle_gpu *, uint64_t size); // of DRAM, for code 
 heddle_status memory_write(heddle_gpu *, uint64_t address, const void *bytes, size_t size);
 heddle_status memory_read(heddle_gpu *, uint64_t address, void *bytes, size_t size);
 heddle_status memory_fill(heddle_gpu *, uint64_t address, uint8_t byte, size_t size);
+heddle_status memory_move(heddle_gpu *, uint64_t to, uint64_t from, size_t size);
 
-// ---- What the queue does with work: copy.c, work.c, launch.c and run.c ----
+// ---- What the queue does with work: copy.c, work.c and launch.c ----
 
 heddle_status copy_check(const heddle_gpu *, const struct work *);
-heddle_status copy_perform(heddle_gpu *, const struct work *, uint32_t stream);
+// `cycle` is its start, and becomes its end.
+heddle_status copy_perform(heddle_gpu *, const struct work *, uint32_t stream, uint64_t *cycle);
 heddle_status await_look(heddle_gpu *, const struct await *, bool *is_over);
 
 heddle_status launch_provide(heddle_gpu *, struct work *);
 heddle_status launch_provide_buffers(heddle_gpu *, struct launch *); // its heap and print buffer
-heddle_status launch_start(heddle_gpu *, const struct work *, uint32_t stream);
-heddle_status run_begin(heddle_gpu *);
-bool run_on(heddle_gpu *); // false once the launch has ended, in any way
-void run_stop(heddle_gpu *);
-
-// The launch polls, and has finished no block for a moment; or for long.
-bool run_is_spinning(const heddle_gpu *);
-bool run_has_stalled(const heddle_gpu *);
-void run_explain_stall(heddle_gpu *, const struct work *next); // which may be NULL
 
 // ---- module.c and kernel.c ----
 
@@ -221,21 +206,19 @@ uint32_t gpu_max_block_threads(const heddle_gpu *);
 
 // The values of the host registers that describe a launch, by their numbers.
 struct launch_registers {
-  uint32_t at[ISA_HOST_HOST_PORT + 1];
+  uint32_t at[ISA_HOST_KEEPS_L2 + 1];
 };
 
 heddle_status launch_write_registers(heddle_gpu *, struct launch_registers, uint64_t code_address);
 heddle_status bank_check_reach(const heddle_gpu *, const struct launch *,
                                const uint8_t *parameters);
-heddle_status bank_write(heddle_gpu *, const struct launch *, const uint8_t *parameters);
 
 static inline uint64_t block_count(heddle_dim3 grid) { return (uint64_t)grid.x * grid.y * grid.z; }
 uint32_t launch_resident_blocks(const heddle_gpu *, const struct launch *); // on the whole chip
-bool kernel_may_wait(const struct kernel *); // for another thread, in a loop
 
 heddle_status measure_configure(heddle_gpu *, const char *kernel, const char *launches,
                                 const char *blocks);
-heddle_status measure_launch(heddle_gpu *, const struct launch *); // sets run.measured
+heddle_status measure_launch(heddle_gpu *, struct run *); // sets its `measured`
 void measure_close(const heddle_gpu *);
 
 // ---- seed.c: without a seed, all but the first do nothing ----
@@ -248,14 +231,16 @@ heddle_status seed_launch(heddle_gpu *, const struct launch *);
 // ---- The end of a launch: print_buffer.c, statistics.c, summary.c and fault.c ----
 
 heddle_status print_buffer_provide(heddle_gpu *);
-heddle_status print_buffer_empty(heddle_gpu *);
-heddle_status print_buffer_drain(heddle_gpu *);
+uint64_t print_buffer_of(const heddle_gpu *, const struct run *); // its slot's, or 0
+heddle_status print_buffer_empty(heddle_gpu *, const struct run *);
+heddle_status print_buffer_drain(heddle_gpu *, const struct run *);
 
 void statistics_open(heddle_gpu *, const char *path);
 void statistics_close(heddle_gpu *);
-heddle_status statistics_record(heddle_gpu *, enum isa_fault ending); // sets run.cycles
+heddle_status statistics_record(heddle_gpu *, struct run *, enum isa_fault); // sets its times
 const char *stall_cause(size_t sm_counter); // NULL for a counter of something else
-void summary_print(const heddle_gpu *);
+void summary_print(const heddle_gpu *, const struct run *);
 
-// Describes a launch that did not run to its end, and returns its status.
-heddle_status report_fault(heddle_gpu *);
+// Describes a launch that did not run to its end, names the warp at fault in the ending, and
+// returns its status.
+heddle_status report_fault(heddle_gpu *, const struct run *, struct observed_ending *);

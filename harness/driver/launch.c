@@ -93,12 +93,16 @@ uint32_t launch_resident_blocks(const heddle_gpu *gpu, const struct launch *laun
                                .blocks;
 }
 
-// The translator puts a yield in each loop that may wait for another thread.
-bool kernel_may_wait(const struct kernel *code) {
+// The translator puts a yield in each loop that may wait for another thread. A limit on registers
+// changes neither of these habits.
+static void survey(heddle_kernel *kernel, const struct kernel *code) {
   struct isa_instruction instruction;
-  for (size_t pc = 0; pc < code->code_length; pc++)
-    if (!isa_decode(code->code[pc], &instruction) && instruction.op == ISA_OP_YIELD) return true;
-  return false;
+  for (size_t pc = 0; !kernel->is_surveyed && pc < code->code_length; pc++) {
+    if (isa_decode(code->code[pc], &instruction)) continue;
+    kernel->may_wait |= instruction.op == ISA_OP_YIELD;
+    kernel->loads_constants |= instruction.op == ISA_OP_LD_CONSTANT || instruction.op == ISA_OP_LD;
+  }
+  kernel->is_surveyed = true;
 }
 
 static heddle_status name_kernel(const struct launch *launch, heddle_status status) {
@@ -114,6 +118,7 @@ static heddle_status describe(struct work *work, heddle_kernel *kernel, size_t d
   TRY(check_arguments(kernel->declared, arguments, argument_count));
   TRY(kernel_code_for(kernel, thread_count(launch->block), &launch->code));
   TRY(size_block(kernel->module->gpu, launch, dynamic_bytes));
+  survey(kernel, launch->code);
 
   const struct kernel *code = launch->code;
   work->size = round_up(kernel_parameter_bytes(code) + 1, sizeof(uint64_t));
@@ -150,26 +155,6 @@ static heddle_status find_heap(heddle_gpu *gpu, struct launch *launch) {
   return HEDDLE_OK;
 }
 
-// Code lies at the top of DRAM and local memory below it, both beyond the limit of global memory.
-static heddle_status find_top(heddle_gpu *gpu, const struct launch *launch, uint64_t *code_address,
-                              uint64_t *local_address) {
-  const struct kernel *code = launch->code;
-  uint64_t code_bytes = round_up(code->code_length * sizeof *code->code, ISA_SHARED_GRANULE);
-  uint64_t threads = (uint64_t)gpu->config.sms * gpu->config.warps * ISA_WARP_SIZE;
-  uint64_t needed = code_bytes + threads * launch->local_bytes;
-  uint64_t room = memory_bytes(gpu) - gpu->memory.in_reach.size;
-  if (needed > room)
-    return fail(HEDDLE_OUT_OF_MEMORY,
-                "its code and the local memory of %s threads need %s bytes, and allocations have "
-                "left %s, with dram_kib = %u",
-                with_commas(threads).text, with_commas(needed).text, with_commas(room).text,
-                gpu->config.dram_kib);
-  TRY(memory_use_top(gpu, needed));
-  *code_address = span_end(gpu->memory.space.dram) - code_bytes;
-  *local_address = span_end(gpu->memory.space.dram) - needed;
-  return HEDDLE_OK;
-}
-
 heddle_status launch_provide_buffers(heddle_gpu *gpu, struct launch *launch) {
   if (launch->code->needs_heap) TRY(find_heap(gpu, launch));
   return launch->code->needs_print_buffer ? print_buffer_provide(gpu) : HEDDLE_OK;
@@ -181,7 +166,7 @@ static heddle_status provide(heddle_gpu *gpu, struct work *work) {
   TRY(launch_provide_buffers(gpu, launch));
   if (launch->code->needs_launch_buffer) TRY(children_provide(launch->kernel->module));
   TRY(bank_check_reach(gpu, launch, work->bytes));
-  return find_top(gpu, launch, &(uint64_t){0}, &(uint64_t){0});
+  return placement_check(gpu, launch);
 }
 
 heddle_status launch_provide(heddle_gpu *gpu, struct work *work) {
@@ -198,19 +183,16 @@ static void set_wide(struct launch_registers *registers, uint32_t low, uint32_t 
 
 heddle_status launch_write_registers(heddle_gpu *gpu, struct launch_registers registers,
                                      uint64_t code_address) {
+  registers.at[ISA_HOST_KEEPS_L2] = gpu->device->sweep != NULL;
   set_wide(&registers, ISA_HOST_CODE_BASE, ISA_HOST_CODE_BASE_HI, dram_offset(gpu, code_address));
   return gpu_write_registers(gpu, ISA_HOST_GRID_X, registers.at + ISA_HOST_GRID_X,
                              COUNT_OF(registers.at) - ISA_HOST_GRID_X);
 }
 
-static heddle_status describe_to_device(heddle_gpu *gpu, const struct launch *launch) {
-  uint64_t code_address = 0;
-  uint64_t local_address = 0;
-  TRY(find_top(gpu, launch, &code_address, &local_address));
+static heddle_status describe_to_device(heddle_gpu *gpu, const struct run *run) {
+  const struct launch *launch = &run->launch;
+  const struct placement *placement = &run->placement;
   const struct kernel *code = launch->code;
-  if (gpu->resident_code != code)
-    TRY(memory_write(gpu, code_address, code->code, code->code_length * sizeof *code->code));
-  gpu->resident_code = code;
   const heddle_module *module = launch->kernel->module;
   struct launch_registers registers = {{
       [ISA_HOST_GRID_X] = launch->grid.x,
@@ -227,18 +209,20 @@ static heddle_status describe_to_device(heddle_gpu *gpu, const struct launch *la
       [ISA_HOST_HOST_PORT] = gpu->memory.host.readable != NULL,
   }};
   set_wide(&registers, ISA_HOST_LOCAL_BASE, ISA_HOST_LOCAL_BASE_HI,
-           dram_offset(gpu, local_address));
+           dram_offset(gpu, placement->local));
   set_wide(&registers, ISA_HOST_CONSTANT_BASE, ISA_HOST_CONSTANT_BASE_HI,
-           dram_offset(gpu, module->storage->start));
+           dram_offset(gpu, placement->constants));
   set_wide(&registers, ISA_HOST_GLOBAL_BYTES, ISA_HOST_GLOBAL_BYTES_HI, gpu->memory.in_reach.size);
   set_wide(&registers, ISA_HOST_MAX_CYCLES, ISA_HOST_MAX_CYCLES_HI, gpu->max_cycles);
-  return launch_write_registers(gpu, registers, code_address);
+  return launch_write_registers(gpu, registers, placement->code);
 }
 
-static void announce(heddle_gpu *gpu, const struct launch *launch) {
-  const struct run *run = &gpu->run;
+void launch_announce(heddle_gpu *gpu, const struct run *run) {
+  const struct launch *launch = &run->launch;
   const heddle_module *module = launch->kernel->module;
-  struct observed_launch observed = {.code = launch->code,
+  struct observed_launch observed = {.number = run->number,
+                                     .slot = run->slot,
+                                     .code = launch->code,
                                      .module = module->contents,
                                      .grid = run->measured.x ? run->measured : launch->grid,
                                      .is_unmeasured = !run->measured.x,
@@ -248,27 +232,36 @@ static void announce(heddle_gpu *gpu, const struct launch *launch) {
                                      .dram = gpu->memory.in_reach,
                                      .parameters = run->parameters,
                                      .stream = run->stream,
-                                     .start_cycle = gpu->now};
+                                     .start_cycle = run->start_cycle};
   memcpy(observed.segment_base, module->segment_base, sizeof observed.segment_base);
   inspection_launch_begins(&gpu->inspection, &observed);
 }
 
-static heddle_status start(heddle_gpu *gpu, const struct launch *launch) {
-  if (launch->code->needs_print_buffer) TRY(print_buffer_empty(gpu));
-  if (launch->code->needs_launch_buffer) TRY(children_expect(launch->kernel->module));
-  TRY(bank_write(gpu, launch, gpu->run.parameters));
+static heddle_status start(heddle_gpu *gpu, struct run *run) {
+  const struct launch *launch = &run->launch;
+  TRY(chip_select(gpu, run));
   TRY(seed_shared_memory(gpu, launch));
-  TRY(describe_to_device(gpu, launch));
-  TRY(measure_launch(gpu, launch));
+  if (gpu->is_cold) TRY(gpu_outcome(gpu, coherence_take(gpu, gpu->memory.space.dram, TO_WRITE)));
+  if (launch->code->needs_print_buffer) TRY(print_buffer_empty(gpu, run));
+  if (launch->code->needs_launch_buffer) TRY(children_expect(run));
+  TRY(placement_make(gpu, run));
+  TRY(bank_write(gpu, run));
+  TRY(describe_to_device(gpu, run));
+  TRY(measure_launch(gpu, run));
   TRY(seed_launch(gpu, launch));
-  announce(gpu, launch);
-  return run_begin(gpu);
+  return chip_begin(gpu, run);
 }
 
-heddle_status launch_start(heddle_gpu *gpu, const struct work *work, uint32_t stream) {
-  gpu->launch = work->launch;
-  gpu->run = (struct run){.parameters = work->bytes, .stream = stream};
-  return name_kernel(&gpu->launch, start(gpu, &gpu->launch));
+heddle_status launch_start(heddle_gpu *gpu, struct run *run, const struct work *work,
+                           uint64_t earliest) {
+  *run = (struct run){.launch = work->launch,
+                      .command = run->command,
+                      .parameters = work->bytes,
+                      .slot = run->slot,
+                      .stream = run->command->stream,
+                      .number = ++gpu->launches,
+                      .start_cycle = earliest};
+  return name_kernel(&run->launch, start(gpu, run));
 }
 
 heddle_status heddle_launch(heddle_kernel *kernel, heddle_dim3 grid, heddle_dim3 block,

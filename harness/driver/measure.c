@@ -31,18 +31,19 @@ static heddle_dim3 first_blocks(heddle_dim3 grid, uint64_t count) {
   return (heddle_dim3){grid.x, grid.y, (uint32_t)(round_up(count, plane) / plane)};
 }
 
-heddle_status measure_launch(heddle_gpu *gpu, const struct launch *launch) {
+heddle_status measure_launch(heddle_gpu *gpu, struct run *run) {
+  const struct launch *launch = &run->launch;
   struct measure *measure = &gpu->measure;
-  gpu->run.measured = launch->grid;
+  run->measured = launch->grid;
   if (!measure->is_partial) return HEDDLE_OK;
 
   uint64_t count = measure->blocks, all = block_count(launch->grid);
   // Blocks that would be on the chip together may wait for one another, as in grid.sync.
-  if (count < all && kernel_may_wait(launch->code))
+  if (count < all && launch->kernel->may_wait)
     count = round_up(count, launch_resident_blocks(gpu, launch));
   bool is_chosen = selects_launch(&measure->chosen, &(struct observed_launch){.code = launch->code},
                                   &measure->candidates);
-  heddle_dim3 size = gpu->run.measured =
+  heddle_dim3 size = run->measured =
       is_chosen ? first_blocks(launch->grid, count) : (heddle_dim3){0};
   measure->has_measured |= is_chosen;
   const uint32_t sample[] = {size.x, size.y, size.z};
@@ -52,7 +53,7 @@ heddle_status measure_launch(heddle_gpu *gpu, const struct launch *launch) {
 
 void measure_close(const heddle_gpu *gpu) {
   const struct measure *measure = &gpu->measure;
-  if (!measure->is_partial || measure->has_measured || !gpu->launch.code) return;
+  if (!measure->is_partial || measure->has_measured || !gpu->launches) return;
   (void)fprintf(stderr, "heddle: nothing was measured: the program made %s launch%s%s%s\n",
                 with_commas(measure->candidates).text, measure->candidates == 1 ? "" : "es",
                 measure->chosen.kernel[0] ? " of " : "", measure->chosen.kernel);

@@ -121,6 +121,7 @@ static void give_room_back(heddle_gpu *gpu, const struct held *held) {
     if (room.size) (void)munmap(host_pointer(room.start), room.size);
     return;
   }
+  if (!is_in_host(held->is.kind)) (void)gpu_outcome(gpu, coherence_take(gpu, room, TO_WRITE));
   address_space_forget(&memory->space, room, held->is_shared);
   if (!held->is_shared) {
     (void)allocator_give(is_in_host(held->is.kind) ? &memory->pinned : &memory->dram, room);
@@ -131,6 +132,7 @@ static void give_room_back(heddle_gpu *gpu, const struct held *held) {
   struct chunk *chunk = span_find(&memory->chunks, room);
   (void)allocator_give(&memory->managed, room);
   if (allocator_withdraw(&memory->managed, chunk->pages)) drop_chunk(memory, chunk);
+  if (!memory->chunks) coherence_forget_managed(gpu);
 }
 
 // ---- The books ----
@@ -182,7 +184,8 @@ void memory_release(heddle_gpu *gpu, const struct allocation **allocation) {
 
 heddle_status memory_show_to_host(heddle_gpu *gpu, struct span span) {
   struct device *device = gpu->device;
-  if (!device || !device->add_view || span.size == 0) return HEDDLE_OK;
+  if (span.size == 0) return HEDDLE_OK;
+  if (!device || !device->add_view) return gpu_outcome(gpu, coherence_add_managed(gpu, span));
   return gpu_outcome(gpu, device->add_view(device, dram_offset(gpu, span.start),
                                            host_pointer(span.start), span.size, error_text()));
 }
@@ -221,6 +224,7 @@ static void release_all(heddle_gpu *gpu) {
 
 heddle_status memory_reset(heddle_gpu *gpu) {
   struct memory *memory = &gpu->memory;
+  (void)gpu_outcome(gpu, coherence_take(gpu, memory->space.dram, TO_WRITE));
   release_all(gpu);
   address_space_forget(&memory->space, memory->in_reach, false);
   memory->in_reach = (struct span){memory->space.dram.start, 0};
@@ -251,7 +255,7 @@ static heddle_status allocate(heddle_gpu *gpu, void **address, size_t size,
   *address = NULL;
   if (size == 0) return HEDDLE_OK;
   // So that what is free, and what a checker knows, never depend on how far the device has come.
-  queue_settle(gpu, kind == ALLOCATION_MANAGED ? SETTLE_WHOLLY : SETTLE_BUT_FOR_SPINNING);
+  queue_settle(gpu, SETTLE_BUT_FOR_SPINNING);
   const struct allocation *allocation;
   TRY(memory_take(gpu, size, kind, kind == ALLOCATION_MANAGED, "an allocation", &allocation));
   if (kind == ALLOCATION_MANAGED) TRY(memory_show_to_host(gpu, allocation->span));

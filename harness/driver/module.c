@@ -32,7 +32,7 @@ static heddle_status make_kernels(heddle_module *module) {
     if (!parameters) return fail_host_memory();
     if (kernel_parameter_bytes(declared) > ISA_BANK_PARAMETER_BYTES)
       module->has_large_parameters = true;
-    module->kernels[k] = (heddle_kernel){module, declared, parameters, NULL};
+    module->kernels[k] = (heddle_kernel){module, declared, .parameters = parameters};
     for (size_t i = 0; i < declared->parameter_count; i++) {
       const struct parameter *p = &declared->parameters[i];
       parameters[i] = (heddle_parameter){p->name, public_types[p->type], p->is_pointer, p->size};
@@ -132,7 +132,7 @@ void heddle_unload(heddle_module *module) {
   heddle_module **link = &gpu->modules;
   while (*link != module) link = &(*link)->next;
   *link = module->next;
-  gpu->resident_code = NULL;
+  gpu->chip.resident_code = NULL;
   graphs_forget(gpu, module);
 
   launch_buffer_free(module);

@@ -188,29 +188,36 @@ static heddle_status deliver(const heddle_gpu *gpu, struct items records) {
   return whole ? HEDDLE_OK : fail_host_memory();
 }
 
-static uint32_t capacity(const heddle_gpu *gpu) {
-  return (uint32_t)(gpu->print_buffer->size - sizeof(struct print_header));
+// Each slot has a part of the allocation, which opens with a header.
+static uint64_t part_bytes(const heddle_gpu *gpu) {
+  return gpu->print_bytes + sizeof(struct print_header);
+}
+
+static uint32_t capacity(const heddle_gpu *gpu) { return (uint32_t)gpu->print_bytes; }
+
+uint64_t print_buffer_of(const heddle_gpu *gpu, const struct run *run) {
+  return gpu->print_buffer ? gpu->print_buffer->start + run->slot * part_bytes(gpu) : 0;
 }
 
 heddle_status print_buffer_provide(heddle_gpu *gpu) {
   if (!gpu->print_buffer) TRY(gpu_ready(gpu));
   if (gpu->print_buffer) return HEDDLE_OK;
-  TRY(memory_take(gpu, gpu->print_bytes + sizeof(struct print_header), ALLOCATION_RUNTIME, false,
+  TRY(memory_take(gpu, chip_slots(gpu) * part_bytes(gpu), ALLOCATION_RUNTIME, false,
                   "a print buffer", &gpu->print_buffer));
   return memory_fill(gpu, gpu->print_buffer->start, 0, gpu->print_buffer->size);
 }
 
-heddle_status print_buffer_empty(heddle_gpu *gpu) {
+heddle_status print_buffer_empty(heddle_gpu *gpu, const struct run *run) {
   if (!gpu->print_buffer)
     return fail(HEDDLE_OUT_OF_MEMORY, "the print buffer's size was set while it was queued");
   struct print_header header = {.capacity = capacity(gpu)};
-  return memory_write(gpu, gpu->print_buffer->start, &header, sizeof header);
+  return memory_write(gpu, print_buffer_of(gpu, run), &header, sizeof header);
 }
 
-heddle_status print_buffer_drain(heddle_gpu *gpu) {
+heddle_status print_buffer_drain(heddle_gpu *gpu, const struct run *run) {
   struct print_header header;
-  TRY(memory_read(gpu, gpu->print_buffer->start, &header, sizeof header));
-  uint64_t first = gpu->print_buffer->start + sizeof header;
+  TRY(memory_read(gpu, print_buffer_of(gpu, run), &header, sizeof header));
+  uint64_t first = print_buffer_of(gpu, run) + sizeof header;
   uint32_t used = header.used < capacity(gpu) ? header.used : capacity(gpu);
   if (used == 0) return HEDDLE_OK;
 
@@ -224,7 +231,7 @@ heddle_status print_buffer_drain(heddle_gpu *gpu) {
     (void)fprintf(stderr,
                   "heddle: %s filled the print buffer's %s bytes, and lost %s printf calls: raise "
                   "cudaLimitPrintfFifoSize\n",
-                  readable_name(gpu->launch.code->name).text, with_commas(capacity(gpu)).text,
+                  readable_name(run->launch.code->name).text, with_commas(capacity(gpu)).text,
                   with_commas(header.dropped).text);
   return memory_fill(gpu, first, 0, used);
 }

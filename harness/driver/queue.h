@@ -1,8 +1,9 @@
 // The work that a GPU has been given and has not finished. docs/streams.md describes it.
 //
-// The device takes its commands in the order of their submission, whichever thread runs it and
-// whenever that is, so every run has the same cycles. It passes over only a command that is held:
-// one that depends on a wait for a value, or on a host function that takes long.
+// Each command bears the host's simulated time. The device takes them in the order of those times,
+// whichever thread runs it and whenever that is, so every run has the same cycles. It runs only
+// when the host waits or polls, or has long been silent: until then, an earlier command may still
+// come.
 //
 // A thread that waits runs the device itself. Any function here that waits gives up the lock.
 #pragma once
@@ -11,39 +12,55 @@
 
 #include "harness/driver/work.h"
 
-enum command_state { COMMAND_WAITING, COMMAND_STARTED, COMMAND_DONE };
+enum command_state { COMMAND_WAITING, COMMAND_READY, COMMAND_STARTED, COMMAND_DONE };
+
+// Lies in a command, and in the list of one that it follows.
+struct dependence {
+  struct command *follower;
+  SLIST_ENTRY(dependence) link;
+};
 
 struct command {
-  TAILQ_ENTRY(command) link;
+  TAILQ_ENTRY(command) link, ready_link;
   struct work work;
   enum command_state state;
-  bool is_held;
   uint32_t references;
   uint32_t stream; // its row in a timeline
   uint64_t number;
-  uint64_t cycle; // the earliest at which it may start; once it is done, its end
-  size_t after_count;
-  struct command *after[];
+  uint64_t cycle;     // the earliest at which it may start; once it is done, its end
+  uint64_t looked_in; // the epoch in which it last found its value wanting
+  SLIST_HEAD(, dependence) followers;
+  size_t unfinished; // of the commands that it follows
+  struct dependence dependences[];
 };
 
-// In simulated time these work side by side.
-enum engine { ENGINE_CHIP, ENGINE_TO_DEVICE, ENGINE_TO_HOST, ENGINE_COUNT };
+// In simulated time these work side by side, and beside the launches.
+enum engine { ENGINE_IN_DRAM, ENGINE_TO_DEVICE, ENGINE_TO_HOST, ENGINE_COUNT };
 
 struct queue {
-  TAILQ_HEAD(, command) pending;
+  TAILQ_HEAD(, command) pending, ready;
   uint64_t submitted, paced; // counts of commands
-  struct command *running;   // a launch
-  bool is_in_slice;          // some thread runs it now, without the lock
+  uint64_t calls;            // that gave it work or found it busy: the host is not silent
+  uint64_t epoch;            // counts what may have changed a value in memory
+  bool is_in_slice;          // some thread runs the device now, without the lock
   struct command *calling;   // a host function
   double calling_since;
-  unsigned waiters, pausers; // threads; the second want the device between two slices
-  bool knows_holds;          // nothing has ended since a step last looked at every command
+  unsigned overdue_calls; // that have taken longer than the device would wait
+  bool is_call_overdue;
+  unsigned waiters;   // threads
+  unsigned settlers;  // those of them that want the device at rest,
+  unsigned pausers;   // and those of these who can bear a launch that spins
+  uint64_t unsettled; // the last command that any settler wants done
   bool is_giving_up;
   pthread_cond_t changed;
 
-  uint64_t host_cycle; // the end of what the host has waited for. Its own calls take no time.
+  uint64_t host_cycle;  // only waiting and polling move it on
+  uint64_t past_cycle;  // how far the device has run while the host was silent
+  uint64_t poll_cycles; // what the host's next poll takes
   uint64_t last_cycle, free_from[ENGINE_COUNT];
 };
+
+// ---- queue.c ----
 
 void queue_open(struct queue *);
 
@@ -57,22 +74,39 @@ struct command *command_hold(struct command *);
 void command_drop(struct command *);
 bool command_is_done(const struct command *);
 
-// Ends each call that submits. It settles the queue if that is long, or if there is managed memory,
-// which the host cannot use beside a launch: the caches hold it too.
+void command_start(struct queue *, struct command *);
+void command_complete(struct queue *, struct command *);
+void queue_forget(heddle_gpu *); // in a forked child, whose parent has the work
+
+// ---- schedule.c ----
+
+// A step starts a command, or runs the launches on. False if there is none to take.
+enum stepper { FOR_WAITING_HOST, FOR_SILENT_HOST };
+bool queue_step(heddle_gpu *, enum stepper);
+bool queue_has_command(heddle_gpu *); // that could start, now or at a later cycle
+bool queue_awaits_call(struct queue *);
+void queue_call_returned(heddle_gpu *);
+
+// Seconds for which the device waits for the host. A program that has let that pass is talking to
+// the GPU, and gets half as long each time.
+double patience_after(unsigned times);
+
+// ---- wait.c ----
+
+// Ends each call that submits. It lets the device catch up if the queue is long, and settles it if
+// there is managed memory, which the host cannot use beside a launch: the caches hold it too.
 void queue_pace(heddle_gpu *);
 
 // Waits for a command, and returns the GPU's failure if it has one. heddle_wait waits for all.
 heddle_status queue_wait(heddle_gpu *, struct command *);
 
+// Whether the command is done. Asking takes simulated time, and so runs the device for a moment.
+bool queue_poll(heddle_gpu *, struct command *);
+
 // Does all that can be done without the host, which takes none of the host's simulated time. After
-// that no launch runs; but one that only spins is left standing, if the caller can bear that.
+// that no launch runs; but those that only spin are left standing, if the caller can bear that.
 enum settling { SETTLE_WHOLLY, SETTLE_BUT_FOR_SPINNING };
 void queue_settle(heddle_gpu *, enum settling);
 
-// Empties the queue. It stops a launch that has stalled, and drops what stays held.
+// Empties the queue. It stops launches that have stalled, and drops what still waits for the host.
 void queue_finish(heddle_gpu *);
-
-// For background.c. A step starts a command, or runs a launch on; false if there is none to take.
-bool queue_step(heddle_gpu *);
-void queue_call_returned(heddle_gpu *);
-void queue_forget(heddle_gpu *); // in a forked child, whose parent has the work

@@ -43,20 +43,23 @@ static heddle_status run_filler(heddle_gpu *gpu, const struct kernel *filler) {
       [ISA_HOST_SHARED_BYTES] = gpu->config.shared_kib * 1024,
       [ISA_HOST_CODE_LENGTH] = (uint32_t)filler->code_length,
   }};
-  gpu->resident_code = NULL;
+  gpu->chip.resident_code = NULL;
   TRY(memory_use_top(gpu, ISA_SHARED_GRANULE));
   TRY(memory_write(gpu, code_address, filler->code, filler->code_length * sizeof *filler->code));
   TRY(launch_write_registers(gpu, registers, code_address));
+  coherence_note_launch(gpu);
   TRY(gpu_write_registers(gpu, ISA_HOST_COMMAND, &(uint32_t){ISA_COMMAND_START}, 1));
-  for (bool busy = true; busy;)
-    TRY(gpu_outcome(gpu, gpu->device->run(gpu->device, &busy, error_text())));
+  struct device *device = gpu->device;
+  for (uint32_t running = 1U << gpu->chip.selected; running;)
+    TRY(gpu_outcome(gpu, device->run(device, device->slice_cycles, &running, error_text())));
   return HEDDLE_OK;
 }
 
 // Only a kernel can reach shared memory, so one is launched to fill it with noise. Observers and
-// statistics do not see that launch.
+// statistics do not see that launch. It needs every SM.
 heddle_status seed_shared_memory(heddle_gpu *gpu, const struct launch *launch) {
-  if (!gpu->seed || !launch->shared_bytes || gpu->measure.is_partial) return HEDDLE_OK;
+  if (!gpu->seed || !launch->shared_bytes || gpu->measure.is_partial || gpu->chip.running)
+    return HEDDLE_OK;
   uint64_t blocks = launch_resident_blocks(gpu, launch) / gpu->config.sms;
   if (block_count(launch->grid) < blocks) blocks = block_count(launch->grid);
   struct diagnostic text;
@@ -86,7 +89,7 @@ heddle_status seed_launch(heddle_gpu *gpu, const struct launch *launch) {
   uint32_t reach_x = 1U << ISA_SEED_Y, reach_yz = 1U << (ISA_SEED_Z - ISA_SEED_Y);
   // A block may wait for the one before it, as in CUB's scan. Then blocks change places only with
   // those that fit the chip beside them.
-  if (kernel_may_wait(launch->code)) {
+  if (launch->kernel->may_wait) {
     while (reach_x > launch_resident_blocks(gpu, launch)) reach_x /= 2;
     reach_yz = 1;
   }

@@ -53,23 +53,24 @@ static void write_line(heddle_gpu *gpu) {
 struct counters {
   uint64_t chip[ISA_CHIP_COUNTER_COUNT];
   uint64_t sm[ISA_SM_COUNTER_COUNT]; // summed over the SMs
-  uint32_t resident_blocks;
+  uint32_t resident_blocks, waited_cycles;
 };
 
-static heddle_status add_counters(heddle_gpu *gpu, uint32_t first, uint64_t *sums, size_t count) {
+static heddle_status read_wide(heddle_gpu *gpu, uint32_t first, uint64_t *counts, size_t count) {
   uint32_t words[2 * (ISA_CHIP_COUNTER_COUNT + ISA_SM_COUNTER_COUNT)];
   TRY(gpu_read_registers(gpu, first, words, 2 * count));
-  for (size_t i = 0; i < count; i++) sums[i] += (uint64_t)words[2 * i + 1] << 32 | words[2 * i];
+  for (size_t i = 0; i < count; i++) counts[i] = (uint64_t)words[2 * i + 1] << 32 | words[2 * i];
   return HEDDLE_OK;
 }
 
 static heddle_status read_counters(heddle_gpu *gpu, struct counters *counters) {
-  TRY(add_counters(gpu, ISA_HOST_CHIP_COUNTERS, counters->chip, ISA_CHIP_COUNTER_COUNT));
-  for (uint32_t sm = 0; sm < gpu->config.sms; sm++) {
-    TRY(gpu_write_registers(gpu, ISA_HOST_WARP_SELECT, &(uint32_t){sm * ISA_SM_STRIDE}, 1));
-    TRY(add_counters(gpu, ISA_HOST_SM_COUNTERS, counters->sm, ISA_SM_COUNTER_COUNT));
-  }
-  return gpu_read_registers(gpu, ISA_HOST_RESIDENT_BLOCKS, &counters->resident_blocks, 1);
+  uint32_t words[2];
+  TRY(read_wide(gpu, ISA_HOST_CHIP_COUNTERS, counters->chip, ISA_CHIP_COUNTER_COUNT));
+  TRY(read_wide(gpu, ISA_HOST_LAUNCH_COUNTERS, counters->sm, ISA_SM_COUNTER_COUNT));
+  TRY(gpu_read_registers(gpu, ISA_HOST_RESIDENT_BLOCKS, words, 2));
+  counters->resident_blocks = words[0];
+  counters->waited_cycles = words[1];
+  return HEDDLE_OK;
 }
 
 static json_t *describe_size(heddle_dim3 size) {
@@ -107,9 +108,9 @@ static const char *limiter_of(struct isa_occupancy fit) {
   return fit.blocks == fit.by_shared ? "shared_kib" : "registers";
 }
 
-static void derive_occupancy(json_t *line, const heddle_gpu *gpu, const struct counters *counters,
-                             uint64_t clock_cycles) {
-  const struct launch *launch = &gpu->launch;
+static void derive_occupancy(json_t *line, const heddle_gpu *gpu, const struct run *run,
+                             const struct counters *counters, uint64_t clock_cycles) {
+  const struct launch *launch = &run->launch;
   const struct isa_config *config = &gpu->config;
   uint64_t warp_cycles = counters->sm[ISA_SM_COUNTER_WARP_INSTRUCTIONS]; // a warp issues, or stalls
   for (size_t i = 0; i < ISA_SM_COUNTER_COUNT; i++)
@@ -125,13 +126,14 @@ static void derive_occupancy(json_t *line, const heddle_gpu *gpu, const struct c
   json_object_set_new(line, "occupancy_limiter", json_string(limiter_of(fit)));
 }
 
-static void derive(json_t *line, const heddle_gpu *gpu, const struct counters *counters) {
+static void derive(json_t *line, const heddle_gpu *gpu, const struct run *run,
+                   const struct counters *counters) {
   const uint64_t *sm = counters->sm;
   const uint64_t *chip = counters->chip;
   // The model's cycles are only instructions, so no rate follows from them.
-  bool has_clock = (gpu->kind->has_rtl && gpu->run.measured.x) || gpu->device->clock_hz;
+  bool has_clock = (gpu->kind->has_rtl && run->measured.x) || gpu->device->clock_hz;
   uint64_t clock_cycles = has_clock ? chip[ISA_CHIP_COUNTER_CYCLES] : 0;
-  derive_occupancy(line, gpu, counters, clock_cycles);
+  derive_occupancy(line, gpu, run, counters, clock_cycles);
   set_ratio(line, "instructions_per_cycle", sm[ISA_SM_COUNTER_WARP_INSTRUCTIONS], clock_cycles);
   set_ratio(line, "active_lanes", sm[ISA_SM_COUNTER_THREAD_INSTRUCTIONS],
             sm[ISA_SM_COUNTER_WARP_INSTRUCTIONS]);
@@ -158,9 +160,9 @@ static void derive(json_t *line, const heddle_gpu *gpu, const struct counters *c
 
 // ---- The line ----
 
-static void describe_device(json_t *line, const heddle_gpu *gpu) {
-  const struct launch *launch = &gpu->launch;
-  uint64_t measured = block_count(gpu->run.measured), all = block_count(launch->grid);
+static void describe_device(json_t *line, const heddle_gpu *gpu, const struct run *run) {
+  const struct launch *launch = &run->launch;
+  uint64_t measured = block_count(run->measured), all = block_count(launch->grid);
   json_object_set_new(line, "device",
                       measured
                           ? json_sprintf("%s%s", gpu->kind->name, measured < all ? "+model" : "")
@@ -168,51 +170,53 @@ static void describe_device(json_t *line, const heddle_gpu *gpu) {
   if (!gpu->measure.is_partial) return;
   set_count(line, "measured_blocks", measured);
   set_count(line, "model_blocks", all - measured);
-  double estimate = (double)gpu->run.cycles * (double)all / (double)(measured ? measured : 1);
+  double estimate = (double)run->cycles * (double)all / (double)(measured ? measured : 1);
   json_object_set_new(line, "estimated_cycles",
                       measured && estimate < 0x1p63 ? json_integer((json_int_t)estimate)
                                                     : json_null());
 }
 
-static json_t *describe_launch(const heddle_gpu *gpu, const struct counters *counters,
-                               enum isa_fault ending) {
-  const struct launch *launch = &gpu->launch;
+static json_t *describe_launch(const heddle_gpu *gpu, const struct run *run,
+                               const struct counters *counters, enum isa_fault ending) {
+  const struct launch *launch = &run->launch;
   json_t *line = json_object();
   json_object_set_new(line, "kernel", json_text(launch->code->name));
   json_object_set_new(line, "grid", describe_size(launch->grid));
   json_object_set_new(line, "block", describe_size(launch->block));
   json_object_set_new(line, "fault", json_string(isa_fault_names[ending]));
-  json_object_set_new(line, "host_seconds", json_real(gpu->run.host_seconds));
+  json_object_set_new(line, "host_seconds", json_real(run->host_seconds));
   for (size_t i = 0; i < ISA_CHIP_COUNTER_COUNT; i++)
     set_count(line, isa_chip_counter_names[i], counters->chip[i]);
   for (size_t i = 0; i < ISA_SM_COUNTER_COUNT; i++)
     set_count(line, isa_sm_counter_names[i], counters->sm[i]);
-  derive(line, gpu, counters);
+  derive(line, gpu, run, counters);
   set_count(line, "registers", launch->code->registers);
   set_count(line, "shared_bytes", launch->shared_bytes);
   set_count(line, "local_bytes", launch->local_bytes);
   set_count(line, "resident_blocks", counters->resident_blocks);
-  set_count(line, "stream", gpu->run.stream);
-  set_count(line, "start_cycle", gpu->now);
+  set_count(line, "stream", run->stream);
+  set_count(line, "start_cycle", run->start_cycle);
+  set_count(line, "overlapping_launches", run->neighbours);
   set_count(line, "copied_in_bytes", gpu->copies.bytes_in);
   set_count(line, "copied_out_bytes", gpu->copies.bytes_out);
   set_count(line, "copy_cycles", gpu->copies.cycles);
-  describe_device(line, gpu);
+  describe_device(line, gpu, run);
   json_object_set_new(line, "version", json_string(HEDDLE_VERSION));
   json_object_set_new(line, "rtl_hash",
-                      gpu->rtl_hash[0] && gpu->run.measured.x ? json_string(gpu->rtl_hash)
-                                                              : json_null());
+                      gpu->rtl_hash[0] && run->measured.x ? json_string(gpu->rtl_hash)
+                                                          : json_null());
   json_t *config = json_object_get(gpu->statistics, "config"); // the last line's will do
   json_object_set_new(line, "config", config ? json_incref(config) : describe_config(&gpu->config));
   return line;
 }
 
-heddle_status statistics_record(heddle_gpu *gpu, enum isa_fault ending) {
+heddle_status statistics_record(heddle_gpu *gpu, struct run *run, enum isa_fault ending) {
   struct counters counters = {0};
   TRY(read_counters(gpu, &counters));
-  gpu->run.cycles = counters.chip[ISA_CHIP_COUNTER_CYCLES];
+  run->start_cycle += counters.waited_cycles;
+  run->cycles = counters.chip[ISA_CHIP_COUNTER_CYCLES];
 
-  json_t *line = describe_launch(gpu, &counters, ending);
+  json_t *line = describe_launch(gpu, run, &counters, ending);
   json_decref(gpu->statistics);
   free(gpu->statistics_line);
   gpu->statistics = line;
@@ -220,7 +224,7 @@ heddle_status statistics_record(heddle_gpu *gpu, enum isa_fault ending) {
   if (!gpu->statistics_line) return fail_host_memory();
   gpu->copies = (struct copies){0};
 
-  if (gpu->wants_summary) summary_print(gpu);
+  if (gpu->wants_summary) summary_print(gpu, run);
   if (gpu->statistics_file) write_line(gpu);
   return HEDDLE_OK;
 }

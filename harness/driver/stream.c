@@ -40,6 +40,7 @@ heddle_status stream_submit(heddle_gpu *gpu, struct stream *stream, struct work 
     work_clear(work);
     return status;
   }
+  if (work->kind == WORK_LAUNCH && !work->launch.priority) work->launch.priority = stream->priority;
   struct command *implied = stream->is_blocking ? all->legacy.last : NULL;
   if (stream == &all->legacy) implied = all->blocking;
   TRY(extend(gpu, &stream->last, work, implied, other, stream->number));
@@ -51,8 +52,8 @@ static struct command *implied_work(const heddle_gpu *gpu, const struct stream *
   return stream == &gpu->streams.legacy ? gpu->streams.blocking : NULL;
 }
 
-bool stream_is_idle(const heddle_gpu *gpu, const struct stream *stream) {
-  return command_is_done(stream->last) && command_is_done(implied_work(gpu, stream));
+bool stream_poll(heddle_gpu *gpu, const struct stream *stream) {
+  return queue_poll(gpu, implied_work(gpu, stream)) && queue_poll(gpu, stream->last);
 }
 
 heddle_status stream_wait(heddle_gpu *gpu, const struct stream *stream) {

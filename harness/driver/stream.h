@@ -12,6 +12,7 @@ struct nodes {
 struct stream {
   struct command *last;
   uint32_t number;  // 0 for the legacy stream
+  int priority;     // of its launches, from 0 down
   bool is_blocking; // it waits for the legacy stream, and that for it
 
   struct capture *capture; // or NULL; capture.h explains these
@@ -39,7 +40,7 @@ void stream_close(struct stream *); // its work goes on
 // Provides for the work and takes it over, even if that fails. It also follows `other`, or NULL.
 heddle_status stream_submit(heddle_gpu *, struct stream *, struct work *, struct command *other);
 
-bool stream_is_idle(const heddle_gpu *, const struct stream *);
+bool stream_poll(heddle_gpu *, const struct stream *); // whether it is idle
 heddle_status stream_wait(heddle_gpu *, const struct stream *);
 
 // The first two allow NULL.

@@ -67,18 +67,21 @@ static void append_stalls(struct diagnostic *text, const json_t *line) {
   }
 }
 
-void summary_print(const heddle_gpu *gpu) {
-  const struct launch *launch = &gpu->launch;
+void summary_print(const heddle_gpu *gpu, const struct run *run) {
+  const struct launch *launch = &run->launch;
   struct diagnostic text;
   diagnose(&text, "%s, grid (%u,%u,%u), block (%u,%u,%u), on %s",
            readable_name(launch->code->name).text, launch->grid.x, launch->grid.y, launch->grid.z,
            launch->block.x, launch->block.y, launch->block.z,
            json_string_value(json_object_get(gpu->statistics, "device")));
-  uint64_t measured = block_count(gpu->run.measured), all = block_count(launch->grid);
+  uint64_t measured = block_count(run->measured), all = block_count(launch->grid);
   if (measured && measured < all)
     append(&text, "\n  %-14s%s of %s blocks, which suggests %s cycles for all", "measured",
            with_commas(measured).text, with_commas(all).text,
            with_commas((uint64_t)number(gpu->statistics, "estimated_cycles")).text);
+  if (run->neighbours)
+    append(&text, "\n  %-14s%u other launch%s, whose traffic counts in DRAM's figures", "beside",
+           run->neighbours, run->neighbours == 1 ? "" : "es");
   append_figures(&text, gpu->statistics);
   append_stalls(&text, gpu->statistics);
   (void)fflush(stdout);

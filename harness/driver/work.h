@@ -11,6 +11,7 @@ struct launch {
   const struct kernel *code;
   heddle_dim3 grid, block;
   uint32_t dynamic_bytes, shared_bytes, local_bytes;
+  int priority;                  // from 0 down, as CUDA has it
   const struct allocation *heap; // or NULL; work_provide finds it
 };
 

@@ -110,10 +110,11 @@ void inspection_copied(struct inspection *self, const struct observed_copy *copy
   unlock(&self->lock);
 }
 
-static bool pass_cycle(void *context, const struct retirement *port, uint64_t cycle,
-                       struct diagnostic *why) {
+static bool pass_cycle(void *context, const struct retirement *port, struct diagnostic *why) {
   (void)why;
   struct inspection *self = context;
+  if (!port->launches[self->launch.slot].valid) return true;
+  const uint64_t cycle = launch_cycle(&port->launches[self->launch.slot]);
   lock(&self->lock);
   if (self->seeks_match) matches_cycle(&self->matches, &self->gpu, &self->launch, port);
   for (size_t i = 0; i < self->watching_count; i++)
@@ -123,10 +124,8 @@ static bool pass_cycle(void *context, const struct retirement *port, uint64_t cy
 }
 
 static void begin_launch(struct inspection *self, const struct observed_launch *launch) {
-  uint64_t number = ++self->launch.number;
   if (self->count == 0) return;
   self->launch = *launch;
-  self->launch.number = number;
   self->in_launch = true;
   self->seeks_match = matches_launch_begins(&self->matches, &self->selection, &self->launch);
   self->watching_count = 0;
@@ -154,7 +153,9 @@ void inspection_launch_begins(struct inspection *self, const struct observed_lau
   unlock(&self->lock);
 }
 
-void inspection_launch_ends(struct inspection *self, const struct observed_ending *ending) {
+void inspection_launch_ends(struct inspection *self, uint32_t slot,
+                            const struct observed_ending *ending) {
+  if (slot != self->launch.slot) return;
   lock(&self->lock);
   end_launch(self, ending);
   unlock(&self->lock);

@@ -35,5 +35,5 @@ void inspection_allocated(struct inspection *, const struct allocation *);
 void inspection_freed(struct inspection *, const struct allocation *);
 void inspection_reset(struct inspection *);
 void inspection_copied(struct inspection *, const struct observed_copy *);
-void inspection_launch_begins(struct inspection *, const struct observed_launch *); // numbers it
-void inspection_launch_ends(struct inspection *, const struct observed_ending *);
+void inspection_launch_begins(struct inspection *, const struct observed_launch *);
+void inspection_launch_ends(struct inspection *, uint32_t slot, const struct observed_ending *);

@@ -41,6 +41,7 @@ struct observed_copy {
 // All of it lasts until launch_ends returns, and no longer: a module may be unloaded.
 struct observed_launch {
   uint64_t number; // from 1
+  uint32_t slot;   // in the command processor
   const struct kernel *code;
   const struct module *module;
   uint64_t segment_base[SEGMENT_COUNT];

@@ -33,6 +33,8 @@ static void append_variables(struct diagnostic *text) {
     append_word(text, options[i][1]);
     append_word(text, value);
   }
+  const char *cold = getenv("HEDDLE_COLD");
+  if (cold && !strcmp(cold, "1")) append_word(text, "--cold");
   if (getenv("HEDDLE_NVCC")) append_word(text, "--nvcc");
 }
 

@@ -1,5 +1,6 @@
 // A warp's values: a word for each thread, and masks with a bit for each thread.
 #pragma once
+#include "asm/base/bits.h"
 #include "isa/isa.h"
 
 #define ALL_THREADS UINT32_MAX
@@ -8,11 +9,6 @@
 // A loop of this fixed length is one that compilers vectorise.
 // NOLINTNEXTLINE(bugprone-macro-parentheses): t is a name, and is declared here
 #define EACH_THREAD(t) for (unsigned t = 0; (t) < ISA_WARP_SIZE; (t)++)
-
-// From the lowest bit of the mask up.
-#define EACH_BIT(t, mask)                                                                          \
-  for (uint32_t t##_left = (mask), (t) = 0; t##_left && ((t) = lowest_bit(t##_left), true);        \
-       t##_left &= t##_left - 1)
 
 // Compiles a function a second time for a processor feature, and picks a version at start-up.
 // Newer compilers can ask for AVX2 and FMA at once.
@@ -23,7 +19,6 @@
 #else
 #define ALSO_FOR(feature) __attribute__((target_clones(feature, "default")))
 #endif
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 // Vectorises where `1 << t` would not.
 static const uint32_t thread_bit[ISA_WARP_SIZE] = {
@@ -31,10 +26,6 @@ static const uint32_t thread_bit[ISA_WARP_SIZE] = {
     1U << 8,  1U << 9,  1U << 10, 1U << 11, 1U << 12, 1U << 13, 1U << 14, 1U << 15,
     1U << 16, 1U << 17, 1U << 18, 1U << 19, 1U << 20, 1U << 21, 1U << 22, 1U << 23,
     1U << 24, 1U << 25, 1U << 26, 1U << 27, 1U << 28, 1U << 29, 1U << 30, 1U << 31};
-
-ALWAYS_INLINE uint32_t lowest_bit(uint32_t mask) { return (uint32_t)__builtin_ctz(mask); }
-
-ALWAYS_INLINE uint32_t count_bits(uint32_t mask) { return (uint32_t)__builtin_popcount(mask); }
 
 ALWAYS_INLINE uint32_t first_bits(uint32_t count) {
   return count < 32 ? (1U << count) - 1 : UINT32_MAX;

@@ -130,7 +130,6 @@ static bool start(struct model *model, struct diagnostic *diagnostic) {
 
   model->launch++;
   model->chance = host[ISA_HOST_SEED] >> ISA_SEED_WARPS;
-  model->clock_at_start += model->cycle;
   model->cycle = model->blocks_started = model->blocks_done = model->blocks_counted = 0;
   model->next_block = NULL;
   model->max_cycles = wide_register(model, ISA_HOST_MAX_CYCLES, ISA_HOST_MAX_CYCLES_HI);
@@ -184,7 +183,7 @@ bool model_write_register(struct model *model, uint32_t number, uint32_t value,
     return true;
   }
   bool in_bank = number - ISA_HOST_BANK < ISA_BANK_BYTES / 4;
-  bool of_launch = number >= ISA_HOST_GRID_X && number <= ISA_HOST_HOST_PORT;
+  bool of_launch = number >= ISA_HOST_GRID_X && number <= ISA_HOST_RANK;
   if (busy && (in_bank || of_launch))
     return diagnose(diagnostic, "register 0x%x cannot be written during a launch", number);
   if (in_bank) model->bank[number - ISA_HOST_BANK] = value;
@@ -217,11 +216,21 @@ static uint32_t half_of(uint64_t counter, uint32_t number) {
   return (uint32_t)(counter >> 32 * (number % 2));
 }
 
+uint64_t model_count(const struct model *model, enum isa_sm_counter counter) {
+  uint64_t sum = 0;
+  for (uint32_t i = 0; i < model->config.sms; i++) sum += model->sms[i].counters[counter];
+  return sum;
+}
+
 uint32_t model_read_register(const struct model *model, uint32_t number) {
   if (number == ISA_HOST_BLOCKS_DONE) return (uint32_t)model->blocks_done;
+  if (number == ISA_HOST_SMS) return model->config.sms;
   if (number <= ISA_HOST_WARP_SELECT) return model->host[number];
   if (number / 2 == ISA_HOST_CHIP_COUNTERS / 2 + ISA_CHIP_COUNTER_CYCLES)
     return half_of(model->cycle, number);
+
+  uint32_t summed = (number - ISA_HOST_LAUNCH_COUNTERS) / 2;
+  if (summed < ISA_SM_COUNTER_COUNT) return half_of(model_count(model, summed), number);
 
   uint32_t sm_number = model->host[ISA_HOST_WARP_SELECT] / ISA_SM_STRIDE;
   uint32_t slot = model->host[ISA_HOST_WARP_SELECT] % ISA_SM_STRIDE;

@@ -1,4 +1,4 @@
-// The C reference model: a GPU that has the instruction set and the host's registers, but no
+// The C reference model: a GPU that has the instruction set and one launch's registers, but no
 // timing. A cycle is one warp instruction.
 #pragma once
 #include "asm/base/diagnostic.h"
@@ -12,6 +12,7 @@ void model_destroy(struct model *);
 
 bool model_write_register(struct model *, uint32_t number, uint32_t value, struct diagnostic *);
 uint32_t model_read_register(const struct model *, uint32_t number);
+uint64_t model_count(const struct model *, enum isa_sm_counter); // over all SMs
 
 // Makes a launch that has just started one of several on other host threads, which count through
 // one grid together.

@@ -98,8 +98,8 @@ struct model {
   uint32_t skipped[3];     // the size of a corner of the grid that runs elsewhere
   uint32_t block_slots;    // that an SM uses
   uint64_t cycle, max_cycles;
-  uint64_t clock_at_start;
-  uint32_t chance; // varies the warps' turns; 0 without a seed
+  uint64_t clock_at_start; // its owner sets this
+  uint32_t chance;         // varies the warps' turns; 0 without a seed
 
   // Where it shares the launch with models on other host threads.
   _Atomic uint64_t *next_block; // NULL if it is alone

@@ -6,6 +6,7 @@ module counter_bank #(
 ) (
     input logic                      clk_i,
     input logic                      rst_i,
+    input logic                      counts_i,
     input logic [Counters-1:0][31:0] increments_i,  // each less than 2^16 / 2^IndexBits
 
     // A read borrows the incrementer, so it must not last while 2^16 is added to any counter.
@@ -30,13 +31,15 @@ module counter_bank #(
   endtask
 
   always_ff @(posedge clk_i) begin
-    add();
-    if (32'(index) < Counters) begin
-      highs[index] <= count_o[47:16];
-      carried_q[index] <= lows_q[index][16];
-      stored_q[index] <= 1'b1;
+    if (counts_i) begin
+      add();
+      if (32'(index) < Counters) begin
+        highs[index] <= count_o[47:16];
+        carried_q[index] <= lows_q[index][16];
+        stored_q[index] <= 1'b1;
+      end
+      turn_q <= turn_q + 1'b1;
     end
-    turn_q <= turn_q + 1'b1;
     if (rst_i) begin
       lows_q <= '0;
       carried_q <= '0;

@@ -24,12 +24,12 @@ module cache
     // A shared cache keeps what is stored, and does atomics. An SM's own passes both on.
     localparam bit Shared = Level > 1
 ) (
-    input  logic clk_i,
-    input  logic rst_i,
-    input  logic forget_i,  // drops every line
-    input  logic flush_i,   // while held, writes dirty lines back
-    output logic idle_o,
-    output logic clean_o,
+    input  logic   clk_i,
+    input  logic   rst_i,
+    input  logic   forget_i,  // drops every line, and all that the policy has learnt
+    input  logic   sweeps_i,  // starts a sweep, during which no request may come
+    input  sweep_t sweep_i,
+    output logic   idle_o,
 
     input  logic           request_valid_i,
     output logic           request_ready_o,
@@ -58,7 +58,7 @@ module cache
 
   clock_gate gate (
       .clk_i,
-      .enable_i(rst_i || forget_i || flush_i || request_valid_i || !idle_o),
+      .enable_i(rst_i || forget_i || sweeps_i || request_valid_i || !idle_o),
       .clk_o   (clk)
   );
 
@@ -94,9 +94,9 @@ module cache
       .clk_i(clk),
       .rst_i,
       .forget_i,
-      .flush_i,
+      .sweeps_i,
+      .sweep_i,
       .idle_o        (tags_idle),
-      .clean_o,
       .next_valid_i  (request_valid_i),
       .next_ready_o  (request_ready_o),
       .next_address_i(request_i.line.address),

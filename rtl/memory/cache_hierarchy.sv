@@ -8,9 +8,16 @@ module cache_hierarchy
 (
     input  logic clk_i,
     input  logic rst_i,
-    input  logic start_i,
-    input  logic flush_i,
-    output logic idle_o,
+    input  sms_t l1_forget_i,
+    output sms_t l1_idle_o,    // every request of that SM has crossed, and been answered
+
+    // From sweep_control, and back.
+    input  logic   holds_i,
+    input  logic   sweeps_l2_i,
+    input  logic   sweeps_l3_i,
+    input  sweep_t sweep_i,
+    input  logic   forget_i,
+    output logic   shared_idle_o,
 
     // The SMs' ports, as heddle_pkg describes them.
     input  logic [Sms-1:0] request_valid_i,
@@ -46,7 +53,7 @@ module cache_hierarchy
 );
   // ---- The SMs' side ----
 
-  logic [Sms-1:0] l1_idle, ask_valid, ask_ready, answer_valid;
+  logic [Sms-1:0] ask_valid, ask_ready, answer_valid;
   cache_request_t [Sms-1:0] ask;
   channel_t ask_channel[Sms];
   sectors_t ask_sectors[Sms];
@@ -58,8 +65,8 @@ module cache_hierarchy
         .clk_i,
         .rst_i,
         .sm_i           (sm_index_t'(sm)),
-        .start_i,
-        .idle_o         (l1_idle[sm]),
+        .forget_i       (l1_forget_i[sm]),
+        .idle_o         (l1_idle_o[sm]),
         .request_valid_i(request_valid_i[sm]),
         .request_ready_o(request_ready_o[sm]),
         .request_i      (request_i[sm]),
@@ -107,7 +114,7 @@ module cache_hierarchy
   ) requests (
       .clk_i,
       .rst_i,
-      .valid_i  (ask_valid),
+      .valid_i  (holds_i ? '0 : ask_valid),
       .ready_o  (ask_ready),
       .target_i (ask_channel),
       .header_i (ask),
@@ -142,22 +149,19 @@ module cache_hierarchy
 
   // ---- The channels' side ----
 
-  logic [DramChannels-1:0] shared_idle, shared_clean;
-  logic flush_q;
+  logic [DramChannels-1:0] shared_idle;
 
-  wire upper_idle = l1_idle == '1 && request_valid == '0;
-  assign idle_o = upper_idle && shared_idle == '1 && (!flush_i || shared_clean == '1);
-
-  always_ff @(posedge clk_i) flush_q <= flush_i && upper_idle;
+  assign shared_idle_o = request_valid == '0 && shared_idle == '1;
 
   for (genvar channel = 0; channel < DramChannels; channel++) begin : g_channel
     shared_caches caches (
         .clk_i,
         .rst_i,
-        .forget_i       (start_i),
-        .flush_i        (flush_q),
+        .forget_i,
+        .sweeps_l2_i,
+        .sweeps_l3_i,
+        .sweep_i,
         .idle_o         (shared_idle[channel]),
-        .clean_o        (shared_clean[channel]),
         .request_valid_i(request_valid[channel]),
         .request_ready_o(request_ready[channel]),
         .request_i      (request[channel]),

@@ -12,7 +12,7 @@ module cache_policy
     localparam int WayBits = Ways > 1 ? $clog2(Ways) : 1
 ) (
     input  logic                         clk_i,
-    input  logic                         rst_i,      // also at each launch
+    input  logic                         rst_i,      // also when the cache is emptied
     input  logic                         valid_i,
     input  cache_lookup_t                lookup_i,
     input  logic [Ways-1:0][WayBits-1:0] history_i,

@@ -8,6 +8,8 @@
 //   store                  goes below, and updates a hit        allocates; fetches a sector only
 //                                                               if it is absent and partly written
 //   fence                  drops every line                     never sees one
+//
+// A sweep visits a set once for each dirty line of its range there, and drops lines at the last visit.
 module cache_tags
   import isa_pkg::*;
   import heddle_pkg::*;
@@ -18,12 +20,12 @@ module cache_tags
     parameter int Ways = 2,
     localparam bit Shared = Level > 1
 ) (
-    input  logic clk_i,
-    input  logic rst_i,
-    input  logic forget_i,
-    input  logic flush_i,
-    output logic idle_o,
-    output logic clean_o,
+    input  logic   clk_i,
+    input  logic   rst_i,
+    input  logic   forget_i,
+    input  logic   sweeps_i,
+    input  sweep_t sweep_i,
+    output logic   idle_o,
 
     input  logic           next_valid_i,
     output logic           next_ready_o,
@@ -66,6 +68,14 @@ module cache_tags
     return set ^ set_t'(tag) ^ set_t'(tag >> SetBits);
   endfunction
 
+  function automatic line_address_t address_of(set_t set, tag_t tag);
+    return {tag, mixed_set(set, tag)};  // mixing undoes itself
+  endfunction
+
+  function automatic logic is_swept(line_address_t address);
+    return sweep_i.is_whole || (address >= sweep_i.first && address <= sweep_i.last);
+  endfunction
+
   function automatic way_t first_way(ways_t ways);
     return way_t'(mask_pkg::lowest(64'(ways)));
   endfunction
@@ -76,17 +86,17 @@ module cache_tags
   set_t set_q;
 
   logic clean_valid, set_cleaned;
-  set_t clean_set;
+  line_address_t clean_address;
 
   wire busy = held_q || cleaning_q;
   wire go = busy && room_i;
   assign next_ready_o = !busy || room_i;
-  assign idle_o = !busy;
+  assign idle_o = !busy && !clean_valid;
 
   wire takes = next_valid_i && next_ready_o;
-  wire cleans = clean_valid && !busy && !next_valid_i;
-  wire tag_t next_tag = tag_t'(next_address_i >> SetBits);
-  wire set_t next_set = next_valid_i ? mixed_set(set_t'(next_address_i), next_tag) : clean_set;
+  wire cleans = clean_valid && !busy;
+  wire line_address_t next_address = clean_valid ? clean_address : next_address_i;
+  wire set_t next_set = mixed_set(set_t'(next_address), tag_t'(next_address >> SetBits));
 
   entry_t entries[Ways], new_entry;
   use_t stored_use, new_use;
@@ -150,15 +160,17 @@ module cache_tags
   logic hit;
   way_t hit_way;
   entry_t hit_entry;  // or zeros
-  ways_t dirty_ways;  // while cleaning
+  ways_t swept_ways, dirty_ways;  // in a sweep's range
 
   always_comb begin
-    {hit, hit_way, hit_entry, dirty_ways} = '0;
+    {hit, hit_way, hit_entry, swept_ways, dirty_ways} = '0;
     if (busy)
       for (int w = 0; w < Ways; w++)
         if (old_use.taken[w]) begin
-          if (cleaning_q) dirty_ways[w] = entries[w].dirty != '0;
-          else if (entries[w].tag == tag) begin
+          if (cleaning_q) begin
+            swept_ways[w] = is_swept(address_of(set_q, entries[w].tag));
+            dirty_ways[w] = swept_ways[w] && entries[w].dirty != '0;
+          end else if (entries[w].tag == tag) begin
             hit = 1'b1;
             hit_way |= way_t'(w);
             hit_entry |= entries[w];
@@ -195,6 +207,8 @@ module cache_tags
 
   logic has_job, has_message;
 
+  wire is_last_visit = (dirty_ways & (dirty_ways - 1'b1)) == '0;
+
   always_comb begin
     sectors_t whole;  // those that a store fills, and so need no fetch
     {whole, job_o, new_entry} = '0;
@@ -207,6 +221,7 @@ module cache_tags
       new_entry.dirty = '0;
       has_job = dirty_ways != '0;
       writes_entry = has_job;
+      touches = sweep_i.drops && is_last_visit;
     end else if (held_q) begin
       if (is_store)
         for (int s = 0; s < LineSectors; s++)
@@ -240,18 +255,20 @@ module cache_tags
 
   assign job_valid_o = has_job && room_i;
   assign sends_o = has_message && room_i;
-  assign new_use = '{old_use.taken | (ways_t'(1) << way), new_history};
-  assign victim_o = {victim.tag, mixed_set(set_q, victim.tag)};  // mixing undoes itself
-  assign set_cleaned = cleaning_q && room_i && (dirty_ways & (dirty_ways - 1'b1)) == '0;
+  assign new_use.taken = cleaning_q ? old_use.taken & ~swept_ways : old_use.taken | (ways_t'(1) << way);
+  assign new_use.history = new_history;
+  assign victim_o = address_of(set_q, victim.tag);
+  assign set_cleaned = cleaning_q && room_i && is_last_visit;
 
   always_ff @(posedge clk_i) begin
-    if (next_ready_o) {held_q, cleaning_q} <= {takes, Shared && cleans};
+    if (next_ready_o) {held_q, cleaning_q} <= {takes, cleans};
     if (takes || cleans) set_q <= next_set;
     if (rst_i) {held_q, cleaning_q} <= '0;
 
     activity_o <= '0;
     event_o <= '0;
     if (held_q && room_i && !rst_i) begin
+      activity_o.sm <= request_i.ticket.sm;
       activity_o.misses <= Shared || is_load ? job_o.fetched : '0;
       activity_o.hits <= is_load || job_o.updates ? request_i.sectors & ~job_o.fetched : '0;
       event_o <= '{
@@ -265,17 +282,20 @@ module cache_tags
     end
   end
 
-  cache_cleaner #(
-      .Sets(Sets)
-  ) cleaner (
-      .clk_i,
-      .rst_i    (rst_i || forget_i),
-      .dirties_i(Shared && go && job_o.changed != '0),
-      .set_i    (set_q),
-      .flush_i,
-      .valid_o  (clean_valid),
-      .set_o    (clean_set),
-      .cleaned_i(set_cleaned),
-      .clean_o
-  );
+  if (Shared) begin : g_sweeps
+    cache_sweeper #(
+        .Sets(Sets)
+    ) sweeper (
+        .clk_i,
+        .rst_i,
+        .start_i  (sweeps_i),
+        .sweep_i,
+        .valid_o  (clean_valid),
+        .address_o(clean_address),
+        .swept_i  (set_cleaned)
+    );
+  end else begin : g_never_dirty
+    assign {clean_valid, clean_address} = '0;
+    wire unused = sweeps_i || set_cleaned;
+  end
 endmodule

@@ -11,7 +11,7 @@ module dram_read_ahead
   import memory_pkg::*;
 (
     input  logic clk_i,
-    input  logic rst_i,  // also at each launch
+    input  logic rst_i,  // also when the host may change DRAM
     output logic idle_o,
 
     // From the cache, and back.

@@ -1,34 +1,43 @@
-// Adds up what the caches and the DRAM controllers did in one launch.
+// Adds up, for each slot's launch, what the caches did for its SMs, and all that the DRAM controllers
+// did meanwhile.
 module memory_counters
   import isa_pkg::*;
+  import heddle_pkg::*;
   import memory_pkg::*;
 (
     input  logic            clk_i,
-    input  logic            clear_i,
+    input  launches_t       starts_i,
+    input  launches_t       counting_i,
+    input  sms_t            sms_i [Launches],
     input  cache_activity_t l1_i  [Sms],
     input  cache_activity_t l2_i  [DramChannels],
     input  cache_activity_t l3_i  [DramChannels],
     input  dram_activity_t  dram_i[DramChannels],
+    input  launch_slot_t    asked_slot_i,
     input  chip_counter_e   counter_i,
     output logic [47:0]     count_o,
     input  logic            record_clk_i,
     output traffic_record_t record_o
 );
-  // What a counter gains in this cycle.
-  function automatic logic [7:0] gain(chip_counter_e counter);
+  function automatic logic [7:0] sectors_of(sectors_t sectors, sm_index_t sm, sms_t sms);
+    return Sms == 1 || sms[sm] ? 8'($countones(sectors)) : '0;
+  endfunction
+
+  // What a counter gains in this cycle, for a launch on these SMs.
+  function automatic logic [7:0] gain(chip_counter_e counter, sms_t sms);
     logic [7:0] sum = '0;
     for (int sm = 0; sm < Sms; sm++)
       case (counter)
-        ChipCounterL1Hits: sum += 8'($countones(l1_i[sm].hits));
-        ChipCounterL1Misses: sum += 8'($countones(l1_i[sm].misses));
+        ChipCounterL1Hits: sum += sectors_of(l1_i[sm].hits, l1_i[sm].sm, sms);
+        ChipCounterL1Misses: sum += sectors_of(l1_i[sm].misses, l1_i[sm].sm, sms);
         default: ;
       endcase
     for (int channel = 0; channel < DramChannels; channel++)
       case (counter)
-        ChipCounterL2Hits: sum += 8'($countones(l2_i[channel].hits));
-        ChipCounterL2Misses: sum += 8'($countones(l2_i[channel].misses));
-        ChipCounterL3Hits: sum += 8'($countones(l3_i[channel].hits));
-        ChipCounterL3Misses: sum += 8'($countones(l3_i[channel].misses));
+        ChipCounterL2Hits: sum += sectors_of(l2_i[channel].hits, l2_i[channel].sm, sms);
+        ChipCounterL2Misses: sum += sectors_of(l2_i[channel].misses, l2_i[channel].sm, sms);
+        ChipCounterL3Hits: sum += sectors_of(l3_i[channel].hits, l3_i[channel].sm, sms);
+        ChipCounterL3Misses: sum += sectors_of(l3_i[channel].misses, l3_i[channel].sm, sms);
         ChipCounterDramReadBytes: sum += 8'(dram_i[channel].read);
         ChipCounterDramWriteBytes: sum += 8'(dram_i[channel].write);
         ChipCounterDramRowHits: sum += 8'(dram_i[channel].row_hit);
@@ -45,7 +54,7 @@ module memory_counters
     return in_bytes ? $clog2(SectorBytes) : 0;
   endfunction
 
-  logic [47:0] counts[ChipCounters];
+  logic [47:0] counts[ChipCounters];  // of the slot that is asked
   logic l1_active, shared_active;
 
   always_comb begin
@@ -63,12 +72,15 @@ module memory_counters
     if (Counter == ChipCounterCycles || (IsL3 && L3 == L3Absent)) begin : g_absent
       assign counts[c] = '0;
     end else begin : g_present
-      logic [47:0] count_q;
+      logic [47:0] counts_q[Launches];
 
-      always_ff @(posedge clk_i)
-        if (clear_i) count_q <= '0;
-        else if (IsL1 ? l1_active : shared_active) count_q <= count_q + (48'(gain(Counter)) << Shift);
-      assign counts[c] = count_q;
+      for (genvar slot = 0; slot < Launches; slot++) begin : g_launch
+        always_ff @(posedge clk_i)
+          if (starts_i[slot]) counts_q[slot] <= '0;
+          else if (counting_i[slot] && (IsL1 ? l1_active : shared_active))
+            counts_q[slot] <= counts_q[slot] + (48'(gain(Counter, sms_i[slot])) << Shift);
+      end
+      assign counts[c] = counts_q[asked_slot_i];
     end
   end
 
@@ -77,7 +89,7 @@ module memory_counters
   task automatic record();
     for (int c = 0; c < ChipCounters; c++) begin
       automatic chip_counter_e counter = chip_counter_e'(c);
-      record_o.gains[c] <= 32'(gain(counter)) << shift_of(counter);
+      record_o.gains[c] <= 32'(gain(counter, '1)) << shift_of(counter);
     end
     for (int sm = 0; sm < Sms; sm++) begin
       record_o.l1_hits[sm]   <= $countones(l1_i[sm].hits);

@@ -58,11 +58,37 @@ package memory_pkg;
     logic          hit;  // the line has a way, though perhaps not every sector
   } cache_lookup_t;
 
+  // ---- Sweeps: sweep_control.sv ----
+
+  // A stripe is the bytes that lie together in one channel.
+  typedef logic [$clog2(DramKib)+10-$clog2(InterleaveBytes)-1:0] stripe_t;
+
+  typedef struct packed {
+    stripe_t first;
+    stripe_t last;
+  } stripes_t;
+
+  typedef struct packed {
+    logic     cleans;   // these three are the host's commands
+    logic     drops;
+    logic     resumes;
+    logic     flushes;  // a launch waits for that
+    stripes_t stripes;
+  } sweep_order_t;
+
+  typedef struct packed {
+    logic          drops;
+    logic          is_whole;
+    line_address_t first;
+    line_address_t last;
+  } sweep_t;
+
   // ---- For the counters ----
 
   typedef struct packed {
-    sectors_t hits;
-    sectors_t misses;
+    sm_index_t sm;  // that asked
+    sectors_t  hits;
+    sectors_t  misses;
   } cache_activity_t;
 
   typedef struct packed {

@@ -1,5 +1,5 @@
-// Everything between the SMs and DRAM: the caches, a controller for each channel, and the counters.
-// With OnBus, one bridge to a plain bus takes the controllers' place.
+// Everything between the SMs and DRAM: the caches, a controller for each channel, the sweeps and
+// the counters. With OnBus, one bridge to a plain bus takes the controllers' place.
 module memory_system
   import isa_pkg::*;
   import heddle_pkg::*;
@@ -10,9 +10,16 @@ module memory_system
 ) (
     input  logic clk_i,
     input  logic rst_i,
-    input  logic start_i,  // a pulse at a launch: the host may have changed DRAM
-    input  logic flush_i,  // held from when the SMs are done until idle_o
-    output logic idle_o,   // nothing is in flight, and under flush_i, nothing is dirty
+    input  sms_t l1_forget_i,
+    output sms_t l1_idle_o,
+
+    // From the command processor, and back.
+    input  sweep_order_t sweep_order_i,
+    output logic         sweeping_o,
+    output logic         flushed_o,
+    input  launches_t    starts_i,
+    input  launches_t    counting_i,
+    input  sms_t         sms_i[Launches],
 
     // The SMs' ports, as heddle_pkg describes them.
     input  logic [Sms-1:0] request_valid_i,
@@ -33,6 +40,7 @@ module memory_system
     output logic [Sms-1:0] fetched_o,
     output line_t          fetched_data_o [Sms],
 
+    input  launch_slot_t    asked_slot_i,
     input  chip_counter_e   counter_i,
     output logic [47:0]     count_o,
     input  logic            record_clk_i,
@@ -50,7 +58,8 @@ module memory_system
     input  logic               bus_read_valid_i,
     input  logic [BusBits-1:0] bus_read_data_i
 );
-  logic caches_idle;
+  logic caches_idle, holds, sweeps_l2, sweeps_l3, has_dropped;
+  sweep_t sweep;
   logic [DramChannels-1:0] channel_idle, below_valid, below_ready, fill_valid;
   cache_request_t [DramChannels-1:0] below;
   line_t [DramChannels-1:0] below_data, fill_data;
@@ -58,11 +67,31 @@ module memory_system
   cache_activity_t l1_activity[Sms], l2_activity[DramChannels], l3_activity[DramChannels];
   dram_activity_t dram_activity[DramChannels];
 
-  assign idle_o = caches_idle && channel_idle == '1;
   assign fetched_data_o = reply_data_o;
 
+  sweep_control #(
+      .HasRanges(!OnBus)
+  ) sweeps (
+      .clk_i,
+      .rst_i,
+      .order_i      (sweep_order_i),
+      .sweeping_o,
+      .flushed_o,
+      .holds_o      (holds),
+      .sweep_o      (sweep),
+      .starts_l2_o  (sweeps_l2),
+      .starts_l3_o  (sweeps_l3),
+      .has_dropped_o(has_dropped),
+      .idle_i       (caches_idle && channel_idle == '1)
+  );
+
   cache_hierarchy caches (
-      .idle_o       (caches_idle),
+      .holds_i      (holds),
+      .sweeps_l2_i  (sweeps_l2),
+      .sweeps_l3_i  (sweeps_l3),
+      .sweep_i      (sweep),
+      .forget_i     (has_dropped && sweep.is_whole),
+      .shared_idle_o(caches_idle),
       .below_valid_o(below_valid),
       .below_ready_i(below_ready),
       .below_o      (below),
@@ -110,7 +139,7 @@ module memory_system
       ) controller (
           .clk_i,
           .rst_i,
-          .forget_i       (start_i),
+          .forget_i       (has_dropped),
           .idle_o         (channel_idle[channel]),
           .request_valid_i(below_valid[channel]),
           .request_ready_o(below_ready[channel]),
@@ -131,11 +160,14 @@ module memory_system
 
   memory_counters counters (
       .clk_i,
-      .clear_i(rst_i || start_i),
+      .starts_i,
+      .counting_i,
+      .sms_i,
       .l1_i   (l1_activity),
       .l2_i   (l2_activity),
       .l3_i   (l3_activity),
       .dram_i (dram_activity),
+      .asked_slot_i,
       .counter_i,
       .count_o,
       .record_clk_i,

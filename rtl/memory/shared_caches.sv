@@ -4,12 +4,13 @@ module shared_caches
   import heddle_pkg::*;
   import memory_pkg::*;
 (
-    input  logic clk_i,
-    input  logic rst_i,
-    input  logic forget_i,
-    input  logic flush_i,
-    output logic idle_o,
-    output logic clean_o,
+    input  logic   clk_i,
+    input  logic   rst_i,
+    input  logic   forget_i,
+    input  logic   sweeps_l2_i,
+    input  logic   sweeps_l3_i,
+    input  sweep_t sweep_i,
+    output logic   idle_o,
 
     input  logic           request_valid_i,
     output logic           request_ready_o,
@@ -32,7 +33,7 @@ module shared_caches
     output cache_activity_t l3_activity_o
 );
   cache_request_t request, miss;
-  logic l2_idle, l2_clean, miss_valid, miss_ready, fill_valid;
+  logic l2_idle, miss_valid, miss_ready, fill_valid;
   logic [7:0] fill_slot;
   line_t miss_data, fill_data;
 
@@ -50,8 +51,8 @@ module shared_caches
       .Misses (L2Misses),
       .Stores (L2Stores)
   ) l2 (
+      .sweeps_i     (sweeps_l2_i),
       .idle_o       (l2_idle),
-      .clean_o      (l2_clean),
       .request_i    (request),
       .below_valid_o(miss_valid),
       .below_ready_i(miss_ready),
@@ -66,7 +67,7 @@ module shared_caches
   );
 
   if (L3 == L3Present) begin : g_l3
-    logic l3_idle, l3_clean;
+    logic l3_idle;
     cache_reply_t reply;
 
     cache #(
@@ -78,9 +79,8 @@ module shared_caches
         .Misses (L3Misses),
         .Stores (L3Stores)
     ) l3 (
-        .flush_i        (flush_i && l2_idle && l2_clean),
+        .sweeps_i       (sweeps_l3_i),
         .idle_o         (l3_idle),
-        .clean_o        (l3_clean),
         .request_valid_i(miss_valid),
         .request_ready_o(miss_ready),
         .request_i      (miss),
@@ -96,7 +96,6 @@ module shared_caches
 
     assign fill_slot = reply.ticket.slot;
     assign idle_o = l2_idle && l3_idle;
-    assign clean_o = l2_clean && l3_clean;
   end else begin : g_no_l3
     assign below_valid_o = miss_valid;
     assign miss_ready = below_ready_i;
@@ -106,7 +105,7 @@ module shared_caches
     assign fill_slot = fill_slot_i;
     assign fill_data = fill_data_i;
     assign idle_o = l2_idle;
-    assign clean_o = l2_clean;
     assign l3_activity_o = '0;
+    wire unused = sweeps_l3_i;
   end
 endmodule

@@ -8,7 +8,7 @@ module sm_port
     input  logic      clk_i,
     input  logic      rst_i,
     input  sm_index_t sm_i,
-    input  logic      start_i,
+    input  logic      forget_i,
     output logic      idle_o,
 
     input  logic          request_valid_i,
@@ -67,9 +67,8 @@ module sm_port
       .Misses (L1Misses),
       .Stores (L1Stores)
   ) l1 (
-      .forget_i       (start_i),
-      .flush_i        (1'b0),
-      .clean_o        (),
+      .sweeps_i       (1'b0),
+      .sweep_i        ('0),
       .request_valid_i(request_valid_i || fetch_valid_i),
       .request_ready_o(fetch_ready_o),
       .request_i      (request),

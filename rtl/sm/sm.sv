@@ -9,9 +9,10 @@ module sm
   import sm_pkg::*;
 (
     input logic         clk_i,
-    input logic         rst_i,         // also at the start of each launch
+    input logic         rst_i,         // also when a launch takes the SM
     input logic         halt_i,        // issue nothing more
     input logic [3:0]   sm_i,
+    input launches_t    starts_i,
     input launch_t      launch_i,
     input block_shape_t shape_i,
     input bank_write_t  bank_write_i,
@@ -54,6 +55,7 @@ module sm
 
     input  sm_warp_t     selected_i,
     output warp_report_t report_o,
+    input  launch_slot_t asked_slot_i,
     input  sm_counter_e  counter_i,
     output logic [47:0]  count_o,
 
@@ -282,10 +284,13 @@ module sm
       .clk_i,
       .rst_i,
       .halt_i,
+      .starts_i,
+      .slot_i(launch_i.slot),
       .states_i(states),
       .activity_i(activity),
       .fetched_i,
       .traffic_i(traffic),
+      .asked_slot_i,
       .counter_i,
       .count_o
   );
@@ -303,7 +308,7 @@ module sm
     for (int p = Schedulers - 1; p >= 0; p--)
       if (faults[p].cause != FaultNone) fault_o <= faults[p];
     if (refusal.cause != FaultNone) fault_o <= refusal;
-    // It lasts until a refusal has halted the chip.
+    // It lasts until a refusal has halted the launch.
     host_may_refuse_q <= queue_holds_host != '0 || unit_holds_host ||
         refusal.cause != FaultNone || fault_o.cause != FaultNone;
     if (rst_i) fault_o.cause <= FaultNone;

@@ -18,18 +18,19 @@ package sm_pkg;
 
   // As the host wrote it: the registers of the same names in isa/machine.def.
   typedef struct packed {
-    logic     host_port;
-    word_t    pointer_high;  // a copy of that word of the bank
-    word_t    registers;
-    word_t    shared_bytes;
-    word_t    local_bytes;
-    word_t    code_length;
-    word_t    constant_bytes;
-    address_t local_base;
-    address_t code_base;
-    address_t constant_base;
-    address_t global_bytes;
-    seed_t    seed;
+    launch_slot_t slot;
+    logic         host_port;
+    word_t        pointer_high;  // a copy of that word of the bank
+    word_t        registers;
+    word_t        shared_bytes;
+    word_t        local_bytes;
+    word_t        code_length;
+    word_t        constant_bytes;
+    address_t     local_base;
+    address_t     code_base;
+    address_t     constant_base;
+    address_t     global_bytes;
+    seed_t        seed;
   } launch_t;
 
   typedef struct packed {
@@ -60,14 +61,16 @@ package sm_pkg;
   // One entry of the table that gives each thread of a block its index.
   typedef struct packed {
     logic          valid;
+    launch_slot_t  slot;
     logic [9:0]    thread;
     thread_index_t index;
   } numbering_t;
 
   typedef struct packed {
-    logic        valid;
-    logic [10:0] word;
-    word_t       data;
+    logic         valid;
+    launch_slot_t slot;
+    logic [10:0]  word;
+    word_t        data;
   } bank_write_t;
 
   typedef struct packed {

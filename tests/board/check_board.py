@@ -84,7 +84,7 @@ class Programs(BoardTest):
             self.assertEqual(done.returncode, 0, done.stderr)
             line = json.loads(path.read_text())
             self.assertGreater(line["instructions_per_cycle"], 0)
-            names = ["warp_instructions", "thread_instructions", "l1_misses", "dram_write_bytes"]
+            names = ["warp_instructions", "thread_instructions", "l1_misses", "dram_read_bytes"]
             return [line[name] for name in names]
 
         self.assertEqual(counters("board:sim"), counters("rtl"))

@@ -2,6 +2,7 @@
 print with what an H100 printed, which is in the .out file beside each.
 
 faults.cu runs once for each line of its .out, and a fault's report must name its place.
+streams.cu needs two SMs, so it runs on `quad` unless a device names its configuration.
 """
 
 import argparse
@@ -73,7 +74,8 @@ def check(source: Path, compiler: list[str], devices: list[str]) -> Iterator[tup
             return
         checker = check_faults if source.stem == "faults" else check_output
         for device in devices:
-            yield device, list(checker(source, program, device))
+            needs_sms = source.stem == "streams" and ":" not in device
+            yield device, list(checker(source, program, f"{device}:quad" if needs_sms else device))
 
 
 def main() -> int:

@@ -26,7 +26,7 @@ static heddle_status run(heddle_gpu *gpu, const char *path, uint32_t grid, uint3
   static struct heard_warp warps[MOST_WARPS];
   static struct listener listener = {interests, warps, block_starts, issues};
   for (size_t i = 0; i < MOST_WARPS; i++) warps[i].is_followed = true;
-  gpu->inspection.tap.listener = &listener;
+  gpu->inspection.tap.listeners[0] = &listener;
   block_warps = (block + ISA_WARP_SIZE - 1) / ISA_WARP_SIZE;
   heddle_module *module;
   TRY(heddle_load(gpu, path, &module));

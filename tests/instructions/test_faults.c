@@ -221,12 +221,12 @@ static void the_host_stops_a_launch(void **state) {
   struct rig *rig = *state;
   rig_assemble(rig, "again: bra again");
   rig_start(rig, (struct rig_launch){.max_cycles = UINT32_MAX});
-  bool busy = false;
-  assert_true(rig->device->run(rig->device, &busy, &rig->diagnostic));
-  assert_true(busy);
+  uint32_t running = 1;
+  assert_true(rig->device->run(rig->device, 20000, &running, &rig->diagnostic));
+  assert_true(running);
   rig_write(rig, ISA_HOST_COMMAND, ISA_COMMAND_STOP);
-  assert_true(rig->device->run(rig->device, &busy, &rig->diagnostic));
-  assert_false(busy);
+  assert_true(rig->device->run(rig->device, 20000, &running, &rig->diagnostic));
+  assert_false(running);
   assert_int_equal(rig_read(rig, ISA_HOST_FAULT), ISA_FAULT_STOPPED);
 }
 

@@ -50,8 +50,7 @@ static struct {
   uint32_t wrong_register; // whose lowest bit is flipped as it is read; or 0
 } plot;
 
-static bool observe(void *context, const struct retirement *port, uint64_t cycle,
-                    struct diagnostic *diagnostic) {
+static bool observe(void *context, const struct retirement *port, struct diagnostic *diagnostic) {
   (void)context;
   struct records copy = {.start = *port->starts,
                          .pass = *port->passes,
@@ -62,7 +61,7 @@ static bool observe(void *context, const struct retirement *port, uint64_t cycle
   memcpy(copy.performs, port->performs, port->perform_count * sizeof *copy.performs);
   if (plot.spoil && plot.spoil(&copy)) {
     plot.spoil = NULL;
-    plot.cycle = cycle;
+    plot.cycle = launch_cycle(port->launches);
   }
   struct retirement spoiled = *port;
   spoiled.starts = &copy.start;
@@ -71,7 +70,7 @@ static bool observe(void *context, const struct retirement *port, uint64_t cycle
   spoiled.writes = copy.writes;
   spoiled.issues = &copy.issue;
   spoiled.host_outcome = &copy.host;
-  return lockstep_observe(plot.lockstep, &spoiled, cycle, diagnostic);
+  return lockstep_observe(plot.lockstep, &spoiled, diagnostic);
 }
 
 static bool read_wrongly(struct device *device, uint32_t first, uint32_t *values, size_t count,
@@ -243,7 +242,7 @@ static void a_wrong_ending_is_caught(void **state) {
   (void)state;
   plot.spoil = NULL;
   expect_wrong_register_caught(ISA_HOST_SM_COUNTERS + 2 * ISA_SM_COUNTER_DIVERGENT_BRANCHES,
-                               "SM 0's divergent_branches: the RTL has 0, the model 1");
+                               "the count of divergent_branches: the RTL has 0, the model 1");
   expect_wrong_register_caught(ISA_HOST_FAULT, "the RTL's fault is illegal_instruction");
   rig_assemble(plot.rig, "trap 0\nexit");
   expect_wrong_register_caught(ISA_HOST_FAULT_LANE, "the RTL's fault is trap in lane 1");

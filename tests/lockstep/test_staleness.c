@@ -21,19 +21,20 @@ static int tear_down(void **state) {
   return 0;
 }
 
-// The value is also the write's cycle and its order.
+// The value is also the write's order.
 static void write_byte(void **state, uint32_t sm, uint8_t value) {
   uint32_t byte = ADDRESS % ISA_SECTOR_BYTES;
   uint8_t *sector = shadow_sector(*state, ADDRESS - byte);
-  shadow_note_write(*state, (struct shadow_write){ADDRESS - byte, 1U << byte, sm, value, value});
+  shadow_note_write(*state, (struct shadow_write){ADDRESS - byte, 1U << byte, sm, value});
   sector[byte] = value;
 }
 
 // Returns a bit for each value below 32 that the load may see.
-static uint32_t visible(void **state, uint64_t order, uint64_t fence_cycle) {
+static uint32_t visible(void **state, uint64_t order, uint64_t writes_before_fence) {
   uint32_t values = 0;
   for (uint8_t value = 0; value < 32; value++)
-    if (shadow_may_see(*state, (struct shadow_load){READER, order, fence_cycle}, ADDRESS, value))
+    if (shadow_may_see(*state, (struct shadow_load){READER, order, writes_before_fence}, ADDRESS,
+                       value))
       values |= 1U << value;
   return values;
 }
@@ -43,8 +44,8 @@ static void any_value_since_the_last_fence(void **state) {
   write_byte(state, WRITER, 8);
   write_byte(state, WRITER, 12);
   assert_int_equal(visible(state, 20, 0), 0x1111);
-  assert_int_equal(visible(state, 20, 10), 0x1100);
-  assert_int_equal(visible(state, 20, 14), 0x1000);
+  assert_int_equal(visible(state, 20, 2), 0x1100);
+  assert_int_equal(visible(state, 20, 3), 0x1000);
 }
 
 static void none_older_than_the_sms_own_store_nor_its_later_one(void **state) {

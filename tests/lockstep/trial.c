@@ -22,10 +22,10 @@ static struct {
   uint64_t executions[RANDOM_PROGRAM_LIMIT]; // of each instruction
 } run;
 
-static bool watch(void *context, const struct retirement *port, uint64_t cycle,
-                  struct diagnostic *why) {
+static bool watch(void *context, const struct retirement *port, struct diagnostic *why) {
   (void)context;
-  run.cycle = cycle;
+  if (!port->launches->valid) return true;
+  const uint64_t cycle = run.cycle = launch_cycle(port->launches);
   for (uint32_t i = 0; i < run.config->sms * run.config->schedulers; i++) {
     const struct isa_issue_record *issue = &port->issues[i];
     if (!issue->valid || !issue->first) continue;

@@ -26,10 +26,11 @@ static void only_the_sectors_in_use_are_fetched_and_only_once(void **state) {
 static void a_sector_is_read_before_a_store_only_if_some_of_it_stays(void **state) {
   struct rig *rig = *state;
   run_body(rig, 1, 256, "st.global [data + r0 * 4], r0");
-  assert_int_equal(data_read(rig), 0);
-  assert_int_equal(counted(rig, ISA_CHIP_COUNTER_DRAM_WRITE_BYTES), 1024);
+  assert_int_equal(counted(rig, ISA_CHIP_COUNTER_L2_MISSES), LINE_SECTORS); // of instructions
+  assert_int_equal(counted(rig, ISA_CHIP_COUNTER_DRAM_WRITE_BYTES), 0);
   run_body(rig, 1, 128, "st.global [data + r0 * 8], rz");
-  assert_int_equal(data_read(rig), 1024);
+  assert_int_equal(counted(rig, ISA_CHIP_COUNTER_L2_MISSES),
+                   LINE_SECTORS + 1024 / ISA_SECTOR_BYTES);
   for (uint32_t i = 0; i < 256; i++) assert_int_equal(rig->data[i], i % 2 ? i : 0);
 }
 
@@ -105,15 +106,19 @@ static void check_copy(struct rig *rig, uint32_t bytes, uint32_t bytes_a_thread,
   for (uint32_t i = 0; i < bytes / 2; i++) rig->data[i] = i;
   run_body(rig, threads / 256, 256, body);
   assert_memory_equal(rig->data, rig->data + bytes / 4, bytes);
-  assert_int_equal(counted(rig, ISA_CHIP_COUNTER_DRAM_WRITE_BYTES), bytes);
+  // The launch ends with the last stores still in the L2.
+  const uint32_t written = counted(rig, ISA_CHIP_COUNTER_DRAM_WRITE_BYTES);
+  assert_in_range(written, bytes - rig->options.config.l2_kib * 1024, bytes);
   assert_in_range(lines_wasted(rig), 1, bytes / LINE_BYTES / 20);
-  double share = 2.0 * bytes / ISA_SECTOR_BYTES / counted(rig, ISA_CHIP_COUNTER_CYCLES);
+  double share =
+      (double)(bytes + written) / ISA_SECTOR_BYTES / counted(rig, ISA_CHIP_COUNTER_CYCLES);
   print_message("%u bytes a thread use %.1f%% of DRAM's peak\n", bytes_a_thread, 100 * share);
   assert_true(share >= least);
 
   uint32_t hits = counted(rig, ISA_CHIP_COUNTER_DRAM_ROW_HITS);
   uint32_t misses = counted(rig, ISA_CHIP_COUNTER_DRAM_ROW_MISSES);
-  assert_int_equal(hits + misses, (2 * bytes / LINE_BYTES) + 1 + lines_wasted(rig));
+  const uint32_t lines = (bytes + written) / LINE_BYTES + 1 + lines_wasted(rig);
+  assert_in_range(hits + misses, lines, lines + 2); // a line may be on the bus as the launch ends
   assert_true(hits > 5 * misses);
 }
 

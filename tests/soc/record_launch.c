@@ -42,9 +42,9 @@ static bool read_memory(struct device *device, uint64_t address, void *bytes, si
   return true;
 }
 
-static bool run(struct device *device, bool *busy, struct diagnostic *why) {
-  if (!model.run(device, busy, why)) return false;
-  if (!*busy)
+static bool run(struct device *device, uint64_t cycles, uint32_t *running, struct diagnostic *why) {
+  if (!model.run(device, cycles, running, why)) return false;
+  if (!*running)
     printf("wait\nget %x %x\nget %x %x\n", ISA_HOST_FAULT, ISA_FAULT_NONE, ISA_HOST_BLOCKS_DONE,
            BLOCKS);
   return true;

@@ -1,4 +1,4 @@
-STREAM_PROGRAMS := $(addprefix $(BUILD)/tests/streams/,cases random_streams)
+STREAM_PROGRAMS := $(addprefix $(BUILD)/tests/streams/,cases overlap random_streams)
 $(STREAM_PROGRAMS): $(BUILD)/%: %.cu all
 	@mkdir -p $(@D)
 	$(HEDDLE) cc $< -o $@
@@ -9,4 +9,4 @@ VERIFY_TARGETS += verify-streams
 test-streams: SEEDS := 2
 verify-streams: SEEDS := 100
 test-streams verify-streams: $(STREAM_PROGRAMS)
-	BUILD=$(BUILD) SEEDS=$(SEEDS) python3 -B tests/streams/test_streams.py
+	BUILD=$(BUILD) SEEDS=$(SEEDS) python3 -B -m unittest discover -s tests/streams

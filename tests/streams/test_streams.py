@@ -40,8 +40,8 @@ class StreamTest(unittest.TestCase):
         self.assertEqual(child.returncode, status, said)
         return printed, said
 
-    def launches(self, command: str, device: str) -> list[dict[str, Any]]:
-        self.finish(start(command, device=device, stats=self.file))
+    def launches(self, command: str, device: str, **variables: object) -> list[dict[str, Any]]:
+        self.finish(start(command, device=device, stats=self.file, **variables))
         return [json.loads(line) for line in self.file.read_text().splitlines()]
 
 
@@ -127,7 +127,7 @@ class Leaving(StreamTest):
 
     def test_a_hang_explains_itself(self) -> None:
         self.assertRegex(
-            self.interrupt("spinner_before_its_releaser")[1], "(?s)spin polls.*release"
+            self.interrupt("spinner_before_its_releaser")[1], "(?s)spin polls.*release, which waits for an SM.*quad"
         )
         self.assertRegex(self.interrupt("barrier_over_too_many_blocks")[1], "1,000 blocks.*add SMs")
 

@@ -134,8 +134,9 @@ static bool reads_ending(struct rig *rig) {
 }
 
 static bool finishes(struct rig *rig) {
-  for (bool busy = true; busy;)
-    if (!rig->device->run(rig->device, &busy, &rig->diagnostic)) return false;
+  struct device *device = rig->device;
+  for (uint32_t running = 1; running;)
+    if (!device->run(device, device->slice_cycles, &running, &rig->diagnostic)) return false;
   return reads_ending(rig);
 }
 

@@ -95,7 +95,7 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
 cudaError_t cudaEventQuery(cudaEvent_t event) {
   LOCK();
   CHECK(check_uncaptured_event(event));
-  return command_is_done(event->own->mark) ? cudaEventSynchronize(event) : not_ready();
+  return queue_poll(the_gpu, event->own->mark) ? cudaEventSynchronize(event) : not_ready();
 }
 
 static void warn_of_model_times(void) {

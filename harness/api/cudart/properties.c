@@ -72,6 +72,7 @@ static cudaDeviceProp describe(void) {
       .cooperativeLaunch = 1,
       .streamPrioritiesSupported = 1,
       .deviceOverlap = 1,
+      .concurrentKernels = chip_slots(the_gpu) > 1,
       .asyncEngineCount = 2,
       // The RTL's caches are not coherent with the host.
       .concurrentManagedAccess = gpu_is_model(the_gpu),
@@ -165,6 +166,7 @@ static int attribute_of(const cudaDeviceProp *p, enum cudaDeviceAttr attribute) 
   case cudaDevAttrStreamPrioritiesSupported: return p->streamPrioritiesSupported;
   case cudaDevAttrGpuOverlap: return p->deviceOverlap;
   case cudaDevAttrAsyncEngineCount: return p->asyncEngineCount;
+  case cudaDevAttrConcurrentKernels: return p->concurrentKernels;
   case cudaDevAttrConcurrentManagedAccess: return p->concurrentManagedAccess;
   case cudaDevAttrNumaId: return p->deviceNumaId;
   case cudaDevAttrHostNumaId: return p->hostNumaId;

@@ -82,7 +82,7 @@ cudaError_t find_uncaptured_stream(cudaStream_t *stream) {
 
 void set_priority(cudaStream_t found, int priority) {
   if (priority < GREATEST_PRIORITY) priority = GREATEST_PRIORITY;
-  found->priority = priority < 0 ? priority : 0;
+  queue_of(found)->priority = priority < 0 ? priority : 0;
 }
 
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority) {
@@ -136,7 +136,7 @@ cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags) {
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority) {
   LOCK();
   CHECK(find_for_query(&stream, priority));
-  *priority = stream->priority;
+  *priority = queue_of(stream)->priority;
   return cudaSuccess;
 }
 
@@ -230,6 +230,6 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
   LOCK();
   CHECK(find_uncaptured_stream(&stream));
   CHECK(check_unsafe_call());
-  if (!stream_is_idle(the_gpu, queue_of(stream))) return not_ready();
+  if (!stream_poll(the_gpu, queue_of(stream))) return not_ready();
   return after_waiting(stream_wait(the_gpu, queue_of(stream)));
 }

@@ -15,7 +15,6 @@ struct CUstream_st {
   struct table_entry entry;
   struct CUctx_st *context; // in which it was made; NULL for a default stream
   struct stream own;        // the legacy stream's is the GPU's
-  int priority;
   struct stream_hints hints;
 };
 

@@ -12,10 +12,16 @@
 #include "harness/devices/config.h"
 #include "harness/devices/own_module.h"
 
-const char *const point_variables[] = {
-    "HEDDLE_DEVICE",         "HEDDLE_MAX_CYCLES",         "HEDDLE_SEED",
-    "HEDDLE_CHECK",          "HEDDLE_MEASURE_KERNEL",     "HEDDLE_MEASURE_LAUNCH",
-    "HEDDLE_MEASURE_BLOCKS", "HEDDLE_SIMULATOR_MAKEFILE", NULL};
+const char *const point_variables[] = {"HEDDLE_DEVICE",
+                                       "HEDDLE_MAX_CYCLES",
+                                       "HEDDLE_SEED",
+                                       "HEDDLE_COLD",
+                                       "HEDDLE_CHECK",
+                                       "HEDDLE_MEASURE_KERNEL",
+                                       "HEDDLE_MEASURE_LAUNCH",
+                                       "HEDDLE_MEASURE_BLOCKS",
+                                       "HEDDLE_SIMULATOR_MAKEFILE",
+                                       NULL};
 
 static void mix_text(uint64_t *hash, const char *text) { hash_mix(hash, text, strlen(text) + 1); }
 

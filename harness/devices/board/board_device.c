@@ -13,9 +13,9 @@
 static const struct {
   uint32_t first, count;
 } read_after_a_launch[] = {
-    {ISA_HOST_RESIDENT_BLOCKS, 1},
+    {ISA_HOST_RESIDENT_BLOCKS, 2},
     {ISA_HOST_FAULT, 1},
-    {ISA_HOST_SM_COUNTERS, 2 * ISA_SM_COUNTER_COUNT},
+    {ISA_HOST_LAUNCH_COUNTERS, 2 * ISA_SM_COUNTER_COUNT},
     {ISA_HOST_CHIP_COUNTERS, 2 * ISA_CHIP_COUNTER_COUNT},
 };
 
@@ -25,7 +25,7 @@ struct board_device {
   struct link *link;
   struct board_memory memory;
   const struct host_memory *host_memory;
-  bool has_read_ahead; // those registers, with the first SM selected, and nothing written since
+  bool has_read_ahead; // those registers, and nothing written since
   uint32_t registers[ISA_HOST_BANK];
 };
 
@@ -38,8 +38,6 @@ static struct board_device *board_of(struct device *device) {
 static bool write_registers(struct device *device, uint32_t first, const uint32_t *values,
                             size_t count, struct diagnostic *why) {
   struct board_device *self = board_of(device);
-  if (self->has_read_ahead && first == ISA_HOST_WARP_SELECT && count == 1 && values[0] == 0)
-    return true;
   self->has_read_ahead = false;
   bool starts = first == ISA_HOST_COMMAND && count > 0 && values[0] == ISA_COMMAND_START;
   if (starts && !board_memory_send_views(&self->memory, why)) return false;
@@ -59,7 +57,6 @@ static bool read_registers(struct device *device, uint32_t first, uint32_t *valu
 }
 
 static bool read_ahead(struct board_device *self, struct diagnostic *why) {
-  if (!write_registers(&self->device, ISA_HOST_WARP_SELECT, &(uint32_t){0}, 1, why)) return false;
   for (size_t i = 0; i < COUNT_OF(read_after_a_launch); i++) {
     uint32_t first = read_after_a_launch[i].first;
     if (!link_read(self->link, LINK_OPERATION_READ_REGISTERS, first, self->registers + first,
@@ -106,14 +103,13 @@ static bool serve_host_port(struct board_device *self, struct diagnostic *why) {
   return true;
 }
 
-// The board runs by itself, and the round trip paces the asking.
-static bool run(struct device *device, bool *busy, struct diagnostic *why) {
+// The board runs by itself, and the round trip paces the asking. Its clock here counts those trips.
+static bool run(struct device *device, uint64_t cycles, uint32_t *running, struct diagnostic *why) {
   struct board_device *self = board_of(device);
+  device->clock += cycles;
   if (self->host_memory && self->host_memory->readable && !serve_host_port(self, why)) return false;
-  uint32_t word;
-  if (!read_registers(device, ISA_HOST_BUSY, &word, 1, why)) return false;
-  *busy = word != 0;
-  return *busy || (read_ahead(self, why) && board_memory_fetch_views(&self->memory, why));
+  if (!read_registers(device, ISA_HOST_BUSY, running, 1, why)) return false;
+  return *running || (read_ahead(self, why) && board_memory_fetch_views(&self->memory, why));
 }
 
 // ---- Memory, whose addresses the board itself would wrap round ----
@@ -188,6 +184,8 @@ struct device *board_device_open(const char *name, struct isa_config *config, bo
                                  .run = run,
                                  .close = close_device,
                                  .dram_bytes = isa_dram_bytes(&self->connection->identity.config),
+                                 .slots = 1,
+                                 .slice_cycles = 1,
                                  .fill_memory = fill_memory,
                                  .add_view = add_view,
                                  .drop_views = drop_views,

@@ -8,17 +8,17 @@
 
 enum { WRITES_A_SCHEDULER = 2 };
 
-struct checker *checker_create(const struct device_options *options,
+struct checker *checker_create(const struct device_options *options, struct shadow *shadow,
                                struct diagnostic *diagnostic) {
   const struct isa_config *config = &options->config;
   struct checker *checker = calloc(1, sizeof *checker);
   if (checker) {
     // The model only fetches code from DRAM; its data is in the shadow, or comes from the host.
     checker->model = model_create(config, options->dram, NULL, diagnostic);
-    checker->shadow = shadow_create(config, options->dram);
+    checker->shadow = shadow;
     if (checker->model) checker->sms = calloc(config->sms, sizeof *checker->sms);
   }
-  bool whole = checker && checker->shadow && checker->sms;
+  bool whole = checker && checker->sms;
   for (uint32_t i = 0; whole && i < config->sms; i++) {
     checker->sms[i].warps = calloc(config->warps, sizeof(struct warp_watch));
     checker->sms[i].shared_defined = calloc(config->shared_kib, 1024);
@@ -31,7 +31,7 @@ struct checker *checker_create(const struct device_options *options,
 }
 
 static void forget_launch(struct checker *checker, struct sm_watch *sm) {
-  sm->pending_count = sm->accesses = sm->fence_cycle = 0;
+  sm->pending_count = 0;
   for (uint32_t slot = 0; sm->warps && slot < checker->model->config.warps; slot++) {
     struct warp_watch *watch = &sm->warps[slot];
     if (watch->flights) memset(watch->loading, 0, sizeof watch->loading);
@@ -54,7 +54,6 @@ void checker_destroy(struct checker *checker) {
     free(flight);
   }
   free(checker->sms);
-  shadow_destroy(checker->shadow);
   model_destroy(checker->model);
   free(checker);
 }
@@ -62,8 +61,7 @@ void checker_destroy(struct checker *checker) {
 void checker_start_launch(struct checker *checker) {
   for (uint32_t i = 0; i < checker->model->config.sms; i++)
     forget_launch(checker, &checker->sms[i]);
-  shadow_clear(checker->shadow);
-  checker->block_balance = checker->cycle = 0;
+  checker->block_balance = checker->cycle = checker->had_sms = 0;
   checker->phase = PHASE_RUNNING;
 }
 
@@ -152,19 +150,27 @@ static bool check_sm(struct checker *checker, const struct retirement *port, uin
   return true;
 }
 
-bool checker_observe(void *context, const struct retirement *port, uint64_t cycle,
-                     struct diagnostic *diagnostic) {
-  struct checker *checker = context;
+bool checker_observe(struct checker *checker, const struct retirement *port,
+                     const struct isa_launch_record *launch, struct diagnostic *diagnostic) {
   struct model *model = checker->model;
-  checker->cycle = cycle;
+  checker->cycle = launch_cycle(launch);
   checker->host_outcome = port->host_outcome;
   checker->diagnostic = diagnostic;
-  for (uint32_t sm = 0; sm < model->config.sms; sm++)
+  EACH_BIT(sm, launch->sms & ~checker->had_sms)
+  checker->sms[sm].fence = shadow_moment(checker->shadow);
+  checker->had_sms = launch->sms;
+
+  EACH_BIT(sm, launch->sms) {
     if (port->starts[sm].valid && !check_start(checker, &model->sms[sm], &port->starts[sm]))
       return false;
-  for (uint32_t i = 0; i < port->perform_count; i++)
-    if (port->performs[i].valid && !check_perform(checker, &port->performs[i])) return false;
-  for (uint32_t sm = 0; sm < model->config.sms; sm++)
+  }
+  for (uint32_t i = 0; i < port->perform_count; i++) {
+    const struct isa_perform_record *perform = &port->performs[i];
+    if (perform->valid && launch_has_sm(launch, perform->sm) && !check_perform(checker, perform))
+      return false;
+  }
+  EACH_BIT(sm, launch->sms) {
     if (!check_sm(checker, port, sm)) return false;
+  }
   return true;
 }

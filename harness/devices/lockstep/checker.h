@@ -1,6 +1,7 @@
-// Steps the model by the RTL's retirement records, and compares the two. A check that returns false
-// has found a difference, and described it.
+// Steps the model by one launch's retirement records, and compares the two. A check that returns
+// false has found a difference, and described it.
 #pragma once
+#include "harness/devices/device.h"
 #include "harness/devices/host_access.h"
 #include "harness/devices/lockstep/shadow.h"
 #include "harness/devices/retirement.h"
@@ -62,7 +63,7 @@ struct sm_watch {
   uint8_t *shared_defined; // a flag for each byte of shared memory
   struct pass *pending;    // passes that have left the SM and are not yet performed, oldest first
   size_t pending_count, pending_capacity;
-  uint64_t accesses, fence_cycle;
+  uint64_t fence; // the shadow's moment when its L1 was last emptied
 };
 
 enum phase {
@@ -75,20 +76,22 @@ enum phase {
 struct checker {
   enum phase phase;
   struct model *model;
-  struct shadow *shadow;
+  struct shadow *shadow; // shared with the checkers of other slots
   struct sm_watch *sms;
   struct flight *spare_flights;
   uint64_t block_balance; // zero when the blocks started so far are the grid's first, in any order
   uint64_t cycle;
+  uint32_t had_sms; // in the cycle before
   const struct host_outcome *host_outcome;
   struct diagnostic *diagnostic; // of the check under way
 };
 
 // checker.c
-struct checker *checker_create(const struct device_options *, struct diagnostic *);
+struct checker *checker_create(const struct device_options *, struct shadow *, struct diagnostic *);
 void checker_destroy(struct checker *);
 void checker_start_launch(struct checker *);
-retirement_observer checker_observe;
+bool checker_observe(struct checker *, const struct retirement *, const struct isa_launch_record *,
+                     struct diagnostic *);
 
 // One function for each kind of record.
 bool check_issue(struct checker *, struct warp *, const struct isa_issue_record *);
@@ -96,9 +99,10 @@ bool check_write(struct checker *, struct warp *, const struct isa_write_record 
 bool check_pass(struct checker *, struct warp *, const struct isa_pass_record *);
 bool check_perform(struct checker *, const struct isa_perform_record *);
 
-// ending.c. DRAM is compared once the RTL is idle, and the fault and the counters as the host reads
-// them. A host that goes on without reading the fault is taken to expect none.
-bool check_ending(struct checker *, struct diagnostic *);
+// ending.c. DRAM is compared where a sweep has made it right, and the fault and the counters as the
+// host reads them. A host that goes on without reading the fault is taken to expect none.
+void checker_end_launch(struct checker *);
+bool check_dram(struct checker *, struct span, struct diagnostic *);
 bool check_answers(struct checker *, uint32_t first, const uint32_t *values, size_t count,
                    struct diagnostic *);
 bool check_unread_ending(struct checker *, struct diagnostic *);

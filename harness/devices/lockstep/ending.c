@@ -105,37 +105,44 @@ static bool check_fault(struct checker *checker, const uint32_t *words, size_t c
   return check_issued_fault(checker, &model->sms[sm].warps[slot], fault);
 }
 
+static bool check_counter(struct checker *checker, enum isa_sm_counter counter, uint32_t number,
+                          const uint32_t *words) {
+  const struct model *model = checker->model;
+  const uint64_t in_rtl = (uint64_t)words[1] << 32 | words[0];
+  const uint64_t in_model =
+      (uint64_t)model_read_register(model, number + 1) << 32 | model_read_register(model, number);
+  return in_rtl == in_model ||
+         differ(checker, "the count of %s: the RTL has %" PRIu64 ", the model %" PRIu64,
+                isa_sm_counter_names[counter], in_rtl, in_model);
+}
+
 static bool check_counters(struct checker *checker, uint32_t first, const uint32_t *values,
                            size_t count) {
   static const enum isa_sm_counter modelled[] = {ISA_SM_COUNTER_WARP_INSTRUCTIONS,
                                                  ISA_SM_COUNTER_THREAD_INSTRUCTIONS,
                                                  ISA_SM_COUNTER_DIVERGENT_BRANCHES};
-  const struct model *model = checker->model;
-  uint32_t sm = model->host[ISA_HOST_WARP_SELECT] / ISA_SM_STRIDE;
-  for (size_t i = 0; sm < model->config.sms && i < COUNT_OF(modelled); i++) {
-    uint32_t number = ISA_HOST_SM_COUNTERS + 2 * modelled[i];
+  const uint32_t base =
+      first < ISA_HOST_LAUNCH_COUNTERS ? ISA_HOST_SM_COUNTERS : ISA_HOST_LAUNCH_COUNTERS;
+  for (size_t i = 0; i < COUNT_OF(modelled); i++) {
+    const uint32_t number = base + 2 * modelled[i];
     if (number < first || number + 2 > first + count) continue;
-    uint64_t in_rtl = (uint64_t)values[number - first + 1] << 32 | values[number - first];
-    uint64_t in_model = model->sms[sm].counters[modelled[i]];
-    if (in_rtl != in_model)
-      return differ(checker, "SM %u's %s: the RTL has %" PRIu64 ", the model %" PRIu64, sm,
-                    isa_sm_counter_names[modelled[i]], in_rtl, in_model);
+    if (!check_counter(checker, modelled[i], number, values + (number - first))) return false;
   }
   return true;
 }
 
-bool check_ending(struct checker *checker, struct diagnostic *diagnostic) {
-  checker->diagnostic = diagnostic;
+void checker_end_launch(struct checker *checker) {
   checker->phase = PHASE_ENDED;
-  uint64_t address;
-  uint32_t in_rtl, in_model;
-  bool differs = shadow_find_difference(checker->shadow, &address, &in_rtl, &in_model);
-  shadow_clear(checker->shadow);
   model_end_launch(checker->model, NULL, (struct fault){0});
-  return !differs ||
+}
+
+bool check_dram(struct checker *checker, struct span span, struct diagnostic *diagnostic) {
+  checker->diagnostic = diagnostic;
+  struct shadow_difference found;
+  return !shadow_find_difference(checker->shadow, span, &found) ||
          differ(checker,
                 "DRAM at 0x%" PRIx64 " after the launch: the RTL has 0x%08x, the model 0x%08x",
-                address, in_rtl, in_model);
+                found.address, found.in_dram, found.in_copy);
 }
 
 bool check_answers(struct checker *checker, uint32_t first, const uint32_t *values, size_t count,

@@ -1,5 +1,6 @@
 // The parts of the `lockstep` device, for a tool or a test that also wants the retirement port.
 #pragma once
+#include "harness/devices/device.h"
 #include "harness/devices/retirement.h"
 
 // Takes over an open `rtl` device, closing it on failure, and becomes its observer.

@@ -271,9 +271,10 @@ bool check_pass(struct checker *checker, struct warp *warp, const struct isa_pas
   struct sm_watch *sm = &checker->sms[warp->sm->number];
   struct flight_state *is = &flight->is;
   if (!is->load.order)
-    is->load = (struct shadow_load){warp->sm->number, ++sm->accesses, sm->fence_cycle};
+    is->load =
+        (struct shadow_load){warp->sm->number, shadow_next_order(checker->shadow), sm->fence};
   if (is->decoded->access == ACCESS_NONE) {
-    if (is->operands.executing) sm->fence_cycle = checker->cycle;
+    if (is->operands.executing) sm->fence = shadow_moment(checker->shadow);
   } else if (record->threads && !serve(checker, flight, record)) {
     return false;
   }
@@ -325,9 +326,9 @@ static bool perform_sector(struct checker *checker, struct sm_watch *sm, struct 
   if (!check_order(checker, sm, pass, sector, bytes)) return false;
 
   uint8_t *memory = shadow_sector(checker->shadow, sector);
-  if (is->decoded->access != ACCESS_LOAD)
-    shadow_note_write(checker->shadow, (struct shadow_write){sector, bytes, is->load.sm,
-                                                             is->load.order, checker->cycle});
+  const struct shadow_write write = {sector, bytes, is->load.sm, is->load.order};
+  if (is->decoded->access != ACCESS_LOAD && !shadow_note_write(checker->shadow, write))
+    return out_of_memory(checker);
   EACH_BIT(t, threads) {
     perform_thread(pass, t, memory + (address_of(checker, pass, t) - sector), flight->d);
   }
@@ -343,12 +344,10 @@ static bool perform_sector(struct checker *checker, struct sm_watch *sm, struct 
 
 bool check_perform(struct checker *checker, const struct isa_perform_record *record) {
   uint64_t sector = (uint64_t)record->address[1] << 32 | record->address[0];
-  if (record->sm < checker->model->config.sms) {
-    struct sm_watch *sm = &checker->sms[record->sm];
-    for (size_t i = 0; i < sm->pending_count; i++)
-      if (sm->pending[i].id == record->id)
-        return perform_sector(checker, sm, &sm->pending[i], sector);
-  }
+  struct sm_watch *sm = &checker->sms[record->sm];
+  for (size_t i = 0; i < sm->pending_count; i++)
+    if (sm->pending[i].id == record->id)
+      return perform_sector(checker, sm, &sm->pending[i], sector);
   return differ(checker,
                 "the RTL performs pass %u of SM %u at 0x%" PRIx64 ", but no such pass is waiting",
                 record->id, record->sm, sector);

@@ -2,22 +2,26 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/queue.h>
 
 enum {
   PAGE_BYTES = 4096,
   PAGE_SECTORS = PAGE_BYTES / ISA_SECTOR_BYTES,
-  HISTORY_LENGTH = 1 << 18, // writes that are remembered, where there are several SMs
+  HISTORY_LENGTH = 1 << 18, // writes that are remembered
+  HOST = 31,                // as a writer, beside the SMs
+};
+
+struct sector_past {
+  uint32_t writers; // a bit for each
+  uint64_t newest;  // version
 };
 
 struct page {
   uint8_t bytes[PAGE_BYTES];
-  struct page *next;
+  LIST_ENTRY(page) link;
   uint64_t address;
-  // For each sector, where there are several SMs: a bit for each that wrote it, and its last write.
-  struct {
-    uint32_t writers;
-    uint64_t newest;
-  } sectors[];
+  struct sector_past *pasts; // NULL until a write could leave some L1 stale
 };
 
 // Versions are numbered from 1.
@@ -29,35 +33,32 @@ struct version {
 
 struct shadow {
   const uint8_t *dram;
-  struct page **table, *pages;
-  struct version *history; // a ring; NULL with one SM, whose loads are never stale
-  uint64_t versions;
+  bool has_one_sm;
+  struct page **table;
+  LIST_HEAD(, page) pages;
+  uint64_t page_count;
+  struct version *history; // a ring
+  uint64_t versions, orders;
 };
+
+// ---- Pages ----
 
 struct shadow *shadow_create(const struct isa_config *config, const uint8_t *dram) {
   struct shadow *shadow = calloc(1, sizeof *shadow);
   if (!shadow) return NULL;
   shadow->dram = dram;
-  shadow->table = calloc(isa_dram_bytes(config) / PAGE_BYTES, sizeof(struct page *));
-  if (config->sms > 1) shadow->history = calloc(HISTORY_LENGTH, sizeof *shadow->history);
-  if (shadow->table && (shadow->history || config->sms == 1)) return shadow;
+  shadow->has_one_sm = config->sms == 1;
+  shadow->table =
+      (struct page **)calloc(isa_dram_bytes(config) / PAGE_BYTES, sizeof(struct page *));
+  shadow->history = calloc(HISTORY_LENGTH, sizeof *shadow->history);
+  if (shadow->table && shadow->history) return shadow;
   shadow_destroy(shadow);
   return NULL;
 }
 
-void shadow_clear(struct shadow *shadow) {
-  while (shadow->pages) {
-    struct page *page = shadow->pages;
-    shadow->pages = page->next;
-    shadow->table[page->address / PAGE_BYTES] = NULL;
-    free(page);
-  }
-  shadow->versions = 0;
-}
-
 void shadow_destroy(struct shadow *shadow) {
   if (!shadow) return;
-  shadow_clear(shadow);
+  shadow_forget(shadow, (struct span){0, UINT64_MAX});
   free((void *)shadow->table);
   free(shadow->history);
   free(shadow);
@@ -66,37 +67,91 @@ void shadow_destroy(struct shadow *shadow) {
 uint8_t *shadow_sector(struct shadow *shadow, uint64_t sector) {
   struct page *page = shadow->table[sector / PAGE_BYTES];
   if (!page) {
-    page = calloc(1, sizeof *page + (shadow->history ? PAGE_SECTORS * sizeof *page->sectors : 0));
+    page = malloc(sizeof *page);
     if (!page) return NULL;
     page->address = sector - sector % PAGE_BYTES;
-    page->next = shadow->pages;
+    page->pasts = NULL;
     memcpy(page->bytes, shadow->dram + page->address, PAGE_BYTES);
-    shadow->table[sector / PAGE_BYTES] = shadow->pages = page;
+    shadow->table[sector / PAGE_BYTES] = page;
+    LIST_INSERT_HEAD(&shadow->pages, page, link);
+    shadow->page_count++;
   }
   return &page->bytes[sector % PAGE_BYTES];
 }
 
-void shadow_note_write(struct shadow *shadow, struct shadow_write write) {
-  if (!shadow->history) return;
+// It is given the part of the range that lies in the page, and may free the page. False stops.
+typedef bool page_visitor(struct shadow *, struct page *, struct span part, void *context);
+
+static bool visit_part(struct shadow *shadow, struct page *page, struct span span,
+                       page_visitor *visit, void *context) {
+  if (!page) return true;
+  const uint64_t start = MAX(span.start, page->address);
+  const uint64_t end = MIN(span_end(span), page->address + PAGE_BYTES);
+  return start >= end || visit(shadow, page, (struct span){start, end - start}, context);
+}
+
+// It goes through the range or through the pages, whichever are fewer.
+static bool visit_pages(struct shadow *shadow, struct span span, page_visitor *visit,
+                        void *context) {
+  if (span.size / PAGE_BYTES < shadow->page_count) {
+    for (uint64_t at = span.start / PAGE_BYTES; at * PAGE_BYTES < span_end(span); at++)
+      if (!visit_part(shadow, shadow->table[at], span, visit, context)) return false;
+    return true;
+  }
+  for (struct page *next, *page = LIST_FIRST(&shadow->pages); page; page = next) {
+    next = LIST_NEXT(page, link);
+    if (!visit_part(shadow, page, span, visit, context)) return false;
+  }
+  return true;
+}
+
+static bool forget_if_whole(struct shadow *shadow, struct page *page, struct span part,
+                            void *context) {
+  (void)context;
+  if (part.size < PAGE_BYTES) return true;
+  shadow->table[page->address / PAGE_BYTES] = NULL;
+  shadow->page_count--;
+  LIST_REMOVE(page, link);
+  free(page->pasts);
+  free(page);
+  return true;
+}
+
+void shadow_forget(struct shadow *shadow, struct span span) {
+  (void)visit_pages(shadow, span, forget_if_whole, NULL);
+}
+
+// ---- Stale values ----
+
+uint64_t shadow_next_order(struct shadow *shadow) { return ++shadow->orders; }
+uint64_t shadow_moment(const struct shadow *shadow) { return shadow->versions; }
+
+bool shadow_note_write(struct shadow *shadow, struct shadow_write write) {
   struct page *page = shadow->table[write.sector / PAGE_BYTES];
-  uint32_t index = write.sector % PAGE_BYTES / ISA_SECTOR_BYTES;
+  if (!page->pasts && shadow->has_one_sm && write.sm != HOST) return true;
+  if (!page->pasts) page->pasts = calloc(PAGE_SECTORS, sizeof *page->pasts);
+  if (!page->pasts) return false;
+  struct sector_past *past = &page->pasts[write.sector % PAGE_BYTES / ISA_SECTOR_BYTES];
   struct version *version = &shadow->history[++shadow->versions % HISTORY_LENGTH];
   version->write = write;
-  version->previous = page->sectors[index].newest;
+  version->previous = past->newest;
   memcpy(version->before, &page->bytes[write.sector % PAGE_BYTES], ISA_SECTOR_BYTES);
-  page->sectors[index].newest = shadow->versions;
-  page->sectors[index].writers |= 1U << write.sm;
+  past->newest = shadow->versions;
+  past->writers |= 1U << write.sm;
+  return true;
 }
 
 // Walks back through the byte's values, as far as the SM's own last write or its last fence.
 bool shadow_may_see(const struct shadow *shadow, struct shadow_load load, uint64_t address,
                     uint8_t value) {
   const struct page *page = shadow->table[address / PAGE_BYTES];
-  uint32_t index = address % PAGE_BYTES / ISA_SECTOR_BYTES, byte = address % ISA_SECTOR_BYTES;
-  if (!shadow->history || !(page->sectors[index].writers & ~(1U << load.sm))) return false;
+  if (!page->pasts) return false;
+  const struct sector_past *past = &page->pasts[address % PAGE_BYTES / ISA_SECTOR_BYTES];
+  if (!(past->writers & ~(1U << load.sm))) return false;
 
+  const uint32_t byte = address % ISA_SECTOR_BYTES;
   uint8_t held = page->bytes[address % PAGE_BYTES];
-  for (uint64_t number = page->sectors[index].newest; number;) {
+  for (uint64_t number = past->newest; number > load.fence;) {
     if (shadow->versions - number >= HISTORY_LENGTH) return true; // forgotten, so it cannot be told
     const struct version *version = &shadow->history[number % HISTORY_LENGTH];
     number = version->previous;
@@ -105,22 +160,47 @@ bool shadow_may_see(const struct shadow *shadow, struct shadow_load load, uint64
     bool own = version->write.sm == load.sm;
     bool own_later = own && version->write.order > load.order;
     if (held == value && !own_later) return true;
-    if ((own && !own_later) || version->write.cycle < load.fence_cycle) return false;
+    if (own && !own_later) return false;
     held = version->before[byte];
   }
   return held == value;
 }
 
-bool shadow_find_difference(const struct shadow *shadow, uint64_t *address, uint32_t *in_dram,
-                            uint32_t *in_copy) {
-  for (const struct page *page = shadow->pages; page; page = page->next) {
-    if (memcmp(page->bytes, shadow->dram + page->address, PAGE_BYTES) == 0) continue;
-    for (uint32_t offset = 0; offset < PAGE_BYTES; offset += sizeof *in_dram) {
-      *address = page->address + offset;
-      memcpy(in_dram, shadow->dram + *address, sizeof *in_dram);
-      memcpy(in_copy, page->bytes + offset, sizeof *in_copy);
-      if (*in_dram != *in_copy) return true;
-    }
-  }
+// ---- Beside DRAM ----
+
+static bool is_same(struct shadow *shadow, struct page *page, struct span part, void *context) {
+  struct shadow_difference *found = context;
+  const uint8_t *copy = page->bytes + part.start % PAGE_BYTES, *dram = shadow->dram + part.start;
+  if (memcmp(copy, dram, part.size) == 0) return true;
+  size_t first = 0;
+  while (copy[first] == dram[first]) first++;
+  found->address = (part.start + first) / sizeof found->in_dram * sizeof found->in_dram;
+  memcpy(&found->in_dram, shadow->dram + found->address, sizeof found->in_dram);
+  memcpy(&found->in_copy, page->bytes + found->address % PAGE_BYTES, sizeof found->in_copy);
   return false;
+}
+
+bool shadow_find_difference(struct shadow *shadow, struct span span,
+                            struct shadow_difference *found) {
+  return !visit_pages(shadow, span, is_same, found);
+}
+
+static bool take_writes(struct shadow *shadow, struct page *page, struct span part, void *context) {
+  (void)context;
+  const uint64_t first = part.start - part.start % ISA_SECTOR_BYTES;
+  for (uint64_t sector = first; sector < span_end(part); sector += ISA_SECTOR_BYTES) {
+    uint8_t *copy = page->bytes + sector % PAGE_BYTES;
+    const uint8_t *dram = shadow->dram + sector;
+    if (memcmp(copy, dram, ISA_SECTOR_BYTES) == 0) continue;
+    struct shadow_write write = {.sector = sector, .sm = HOST};
+    for (unsigned i = 0; i < ISA_SECTOR_BYTES; i++)
+      write.bytes |= (uint32_t)(copy[i] != dram[i]) << i;
+    if (!shadow_note_write(shadow, write)) return false;
+    memcpy(copy, dram, ISA_SECTOR_BYTES);
+  }
+  return true;
+}
+
+bool shadow_take_host_writes(struct shadow *shadow, struct span span) {
+  return visit_pages(shadow, span, take_writes, NULL);
 }

@@ -1,6 +1,8 @@
-// The model's own copy of DRAM during one launch. A page is copied when it is first touched, which
-// is before the RTL can have changed it.
+// The model's own copy of memory. The L2 may hold a store for many launches, so the copy lasts as
+// long. A page is taken from DRAM when it is first touched, which is before the RTL can have
+// changed it.
 #pragma once
+#include "asm/base/span.h"
 #include "isa/isa.h"
 
 struct shadow;
@@ -10,32 +12,44 @@ struct shadow_write {
   uint64_t sector;
   uint32_t bytes; // a bit for each that is written
   uint32_t sm;
-  uint64_t order; // of its instruction among the SM's
-  uint64_t cycle;
+  uint64_t order; // of its instruction
 };
 
 // A plain load, which an L1 may serve.
 struct shadow_load {
   uint32_t sm;
   uint64_t order;
-  uint64_t fence_cycle; // of the SM's last fence before it, or 0
+  uint64_t fence; // the moment at which that L1 was last emptied
 };
 
-// These two return NULL when the host has no memory.
+struct shadow_difference {
+  uint64_t address;
+  uint32_t in_dram, in_copy;
+};
+
+// Those that return NULL or false do so when the host has no memory.
 struct shadow *shadow_create(const struct isa_config *, const uint8_t *dram);
+void shadow_destroy(struct shadow *);
 uint8_t *shadow_sector(struct shadow *, uint64_t sector);
 
-void shadow_destroy(struct shadow *);
+// ---- Stale values ----
 
-// Forgets every page.
-void shadow_clear(struct shadow *);
+uint64_t shadow_next_order(struct shadow *); // from 1
+uint64_t shadow_moment(const struct shadow *);
 
 // To be called just before the bytes change.
-void shadow_note_write(struct shadow *, struct shadow_write);
+bool shadow_note_write(struct shadow *, struct shadow_write);
 
-// Could the load see this value at this address, because another SM has written there?
+// Could the load see this value at this address, because another SM or the host has written there?
 bool shadow_may_see(const struct shadow *, struct shadow_load, uint64_t address, uint8_t value);
 
-// Finds a word in which DRAM differs from its copy.
-bool shadow_find_difference(const struct shadow *, uint64_t *address, uint32_t *in_dram,
-                            uint32_t *in_copy);
+// ---- Where the caches hold nothing newer than DRAM ----
+
+// Returns whether some word of DRAM differs from its copy.
+bool shadow_find_difference(struct shadow *, struct span, struct shadow_difference *);
+
+// Takes each difference for a write by the host.
+bool shadow_take_host_writes(struct shadow *, struct span);
+
+// Forgets the pages that lie wholly within the range. No launch may be running.
+void shadow_forget(struct shadow *, struct span);

@@ -129,7 +129,7 @@ static bool launch_begins(struct observer *observer, const struct observed_launc
   self->block_warps = (self->block_threads + ISA_WARP_SIZE - 1) / ISA_WARP_SIZE;
   for (uint32_t pc = 0; pc < survey->listing.length; pc++) survey->sites[pc].region = NULL;
   declare_interests(self);
-  self->gpu->tap->listener = &self->listener;
+  self->gpu->tap->listeners[launch->slot] = &self->listener;
   return true;
 }
 
@@ -140,9 +140,8 @@ static void cycle(struct observer *observer, const struct retirement *port, uint
 // The runtime explains a fault that the hardware found.
 static void launch_ends(struct observer *observer, const struct observed_launch *launch,
                         const struct observed_ending *ending) {
-  (void)launch;
   struct checkers *self = of_observer(observer);
-  self->gpu->tap->listener = NULL;
+  self->gpu->tap->listeners[launch->slot] = NULL;
   alarms_tell_new(self);
   if (ending->fault == ISA_FAULT_NONE) return;
   self->has_faulted = true;

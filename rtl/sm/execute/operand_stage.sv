@@ -65,20 +65,24 @@ module operand_stage
     assign read_odd[operand] = source.used && (number[0] || source.span[0]);
   end
 
+  // Every slot's launch has a page, so the SM can change to another at once.
+  localparam int BankRows = Launches * BankBytes / 8;
+  typedef logic [$clog2(BankRows)-1:0] bank_row_t;
+
   logic [10:0] constant_word;
   logic [1:0][31:0] constants;
   assign constant_word = field_b(instruction_i);
 
   ram #(
-      .Depth(BankBytes / 8),
+      .Depth(BankRows),
       .Parts(2)
   ) constant_bank (
       .clk_i,
       .write_i(2'(bank_write_i.valid) << bank_write_i.word[0]),
-      .write_address_i(bank_write_i.word[10:1]),
+      .write_address_i(bank_row_t'({bank_write_i.slot, bank_write_i.word[10:1]})),
       .write_data_i({2{bank_write_i.data}}),
       .read_i(valid_i),
-      .read_address_i(constant_word[10:1]),
+      .read_address_i(bank_row_t'({launch_i.slot, constant_word[10:1]})),
       .read_data_o(constants)
   );
 
@@ -90,6 +94,7 @@ module operand_stage
       .clk_i,
       .numbering_i,
       .read_i(valid_i && reads_special),
+      .slot_i(launch_i.slot),
       .thread_i({residence_i.index, step_i.thread}),
       .indices_o(thread_values)
   );

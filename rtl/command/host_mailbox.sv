@@ -4,15 +4,14 @@
 module host_mailbox
   import isa_pkg::*;
   import heddle_pkg::*;
+  import command_pkg::*;
 (
     input logic clk_i,
     input logic rst_i,
 
     // From host_registers, and back in the next cycle.
-    input  logic        write_i,
-    input  logic [11:0] address_i,
-    input  word_t       data_i,
-    output word_t       word_o,
+    input  register_write_t write_i,
+    output word_t           word_o,
 
     // From host_port, and back.
     input  host_out_record_t request_i,
@@ -34,21 +33,22 @@ module host_mailbox
   assign answer_o = '{
           takes: 32'(takes_q),
           refuses: 32'(refuses_q),
-          busy: 32'(has_line_q),
+          busy: 32'(has_line_q) << sm_q,
           replies: 32'(replies),
           sm: 32'(sm_q),
           data: $bits(answer_o.data)'(line_q)
       };
 
   always_ff @(posedge clk_i) begin
-    word_o  <= words[address_i[5:0]];
+    word_o  <= words[write_i.address[5:0]];
     takes_q <= 1'b0;
     if (replies) has_line_q <= 1'b0;
-    if (write_i && address_i[11:5] == HostPortLine[11:5]) line_q[lane_t'(address_i)] <= data_i;
-    if (write_i && address_i == HostPortVerdict && is_waiting) begin
+    if (write_i.valid && write_i.address[11:5] == HostPortLine[11:5])
+      line_q[lane_t'(write_i.address)] <= write_i.data;
+    if (write_i.valid && write_i.address == HostPortVerdict && is_waiting) begin
       takes_q <= 1'b1;
-      refuses_q <= data_i[0];
-      has_line_q <= !data_i[0] && request_i.reads[0];
+      refuses_q <= write_i.data[0];
+      has_line_q <= !write_i.data[0] && request_i.reads[0];
       sm_q <= 4'(request_i.sm);
     end
     if (rst_i) {takes_q, has_line_q} <= '0;

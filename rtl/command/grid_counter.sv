@@ -1,22 +1,17 @@
-// Counts through the grid, x fastest, and offers each block to the SMs that have room, in turn.
-// It hands out at most one block a cycle. A seed makes pairs of blocks change places.
-module block_scheduler
-  import isa_pkg::*;
+// Counts through a launch's grid, x fastest, a block a cycle. A seed makes pairs of blocks change
+// places.
+module grid_counter
   import sm_pkg::*;
 (
     input logic         clk_i,
-    input logic         rst_i,   // also at the start of each launch
-    input logic         run_i,
+    input logic         start_i,
     input block_index_t grid_i,
     input seed_t        seed_i,
 
-    output logic [Sms-1:0] valid_o,
-    input  logic [Sms-1:0] ready_i,
-    output block_index_t   block_o,
-    output logic           finished_o  // every block has been handed out
+    input  logic         taken_i,
+    output block_index_t block_o,
+    output logic         finished_o  // every block has been taken
 );
-  logic [5:0] sm, last_sm_q;
-  logic hands_out;
   block_index_t count_q;
 
   // Flips the seed's bits of an index, unless that leaves the grid. So each block still comes once.
@@ -25,9 +20,6 @@ module block_scheduler
     return {index[31:8], partner < size ? partner[7:0] : index[7:0]};
   endfunction
 
-  assign sm = mask_pkg::next_after(64'(ready_i), last_sm_q);
-  assign hands_out = run_i && !finished_o && ready_i != '0;
-  assign valid_o = Sms'(hands_out) << sm;
   assign block_o = '{
           x: swapped(count_q.x, seed_i.x, grid_i.x),
           y: 16'(swapped(32'(count_q.y), 8'(seed_i.y), 32'(grid_i.y))),
@@ -35,21 +27,19 @@ module block_scheduler
       };
 
   always_ff @(posedge clk_i) begin
-    if (hands_out) begin
+    if (taken_i) begin
       automatic block_index_t next = '{
           x: count_q.x + 1'b1,
           y: count_q.y + 1'b1,
           z: count_q.z + 1'b1
       };
       automatic logic ends_x = next.x == grid_i.x, ends_y = next.y == grid_i.y;
-      last_sm_q <= sm;
       count_q.x <= ends_x ? '0 : next.x;
       if (ends_x) count_q.y <= ends_y ? '0 : next.y;
       if (ends_x && ends_y) count_q.z <= next.z;
       finished_o <= ends_x && ends_y && next.z == grid_i.z;
     end
-    if (rst_i) begin
-      last_sm_q <= '1;
+    if (start_i) begin
       count_q <= '0;
       finished_o <= 1'b0;
     end

@@ -12,6 +12,7 @@ module block_shaper
     input launch_t     launch_i,
     input block_size_t size_i,
 
+    output logic         idle_o,
     output numbering_t   numbering_o,
     output block_shape_t shape_o,
     output logic         done_o
@@ -21,6 +22,7 @@ module block_shaper
   logic [25:0] shared_bytes_q;
   logic [15:0] registers;
 
+  assign idle_o = !numbering_o.valid && !fitting_q && !done_o;
   assign ends_x = 11'(numbering_o.index.x) + 1'b1 >= size_i.x;
   assign ends_y = 11'(numbering_o.index.y) + 1'b1 >= size_i.y;
   assign ends_z = 7'(numbering_o.index.z) + 1'b1 >= size_i.z;
@@ -56,7 +58,7 @@ module block_shaper
     end
 
     if (start_i || rst_i) begin
-      numbering_o <= '{valid: !rst_i, default: '0};
+      numbering_o <= '{valid: !rst_i, slot: launch_i.slot, default: '0};
       fitting_q <= 1'b0;
       done_o <= 1'b0;
     end

@@ -9,7 +9,7 @@ module host_port
 (
     input  logic clk_i,
     input  logic rst_i,
-    output logic idle_o,
+    output sms_t idle_o,  // nothing of that SM's is on the link
 
     // From each SM's load-store unit, and back.
     input  logic [Sms-1:0] valid_i,
@@ -60,7 +60,7 @@ module host_port
       reply_valid_o <= Sms'(1) << sm_index_t'(host_i.sm);
       reply_data_o  <= host_i.data[Banks-1:0];
     end
-    idle_o <= !host_i.busy[0];
+    idle_o <= ~sms_t'(host_i.busy);
 
     if (rst_i) begin
       asking_q <= 1'b0;

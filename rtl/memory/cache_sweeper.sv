@@ -1,0 +1,37 @@
+// Names the lines whose sets a sweep must visit: each line of its range, or, if that is fewer visits,
+// one line for each set.
+module cache_sweeper
+  import heddle_pkg::*;
+  import memory_pkg::*;
+#(
+    parameter int Sets = 2
+) (
+    input logic   clk_i,
+    input logic   rst_i,
+    input logic   start_i,
+    input sweep_t sweep_i,
+
+    output logic          valid_o,
+    output line_address_t address_o,
+    input  logic          swept_i     // that line's set has nothing left to write back
+);
+  localparam int SetBits = $clog2(Sets);
+
+  logic [SetBits-1:0] left_q;  // visits after this one
+
+  always_ff @(posedge clk_i) begin
+    if (swept_i) begin
+      address_o <= address_o + 1'b1;
+      left_q <= left_q - 1'b1;
+      valid_o <= left_q != '0;
+    end
+    if (start_i) begin
+      automatic line_address_t further_lines = sweep_i.last - sweep_i.first;
+      automatic logic is_long = sweep_i.is_whole || (further_lines >> SetBits) != '0;
+      address_o <= is_long ? '0 : sweep_i.first;
+      left_q <= is_long ? '1 : SetBits'(further_lines);
+      valid_o <= 1'b1;
+    end
+    if (rst_i) valid_o <= 1'b0;
+  end
+endmodule
