@@ -106,45 +106,73 @@ void inspection_reset(struct inspection *self) {
 
 void inspection_copied(struct inspection *self, const struct observed_copy *copy) {
   lock(&self->lock);
+  self->gpu.has_used_streams |= copy->stream != 0;
   TELL_ALL(self, copied, copy);
   unlock(&self->lock);
+}
+
+// ---- Launches ----
+
+static void pass_cycle_to(struct observer *observer, uint32_t slots, const struct observed_gpu *gpu,
+                          const struct retirement *port) {
+  EACH_BIT(slot, slots) {
+    const struct isa_launch_record *record = &port->launches[slot];
+    if (record->valid) observer->cycle(observer, &gpu->launches[slot], port, launch_cycle(record));
+  }
+  if (observer->chip_cycle) observer->chip_cycle(observer, port);
 }
 
 static bool pass_cycle(void *context, const struct retirement *port, struct diagnostic *why) {
   (void)why;
   struct inspection *self = context;
-  if (!port->launches[self->launch.slot].valid) return true;
-  const uint64_t cycle = launch_cycle(&port->launches[self->launch.slot]);
   lock(&self->lock);
-  if (self->seeks_match) matches_cycle(&self->matches, &self->gpu, &self->launch, port);
-  for (size_t i = 0; i < self->watching_count; i++)
-    self->watching[i]->cycle(self->watching[i], port, cycle);
+  EACH_BIT(slot, self->seeking_match) {
+    if (port->launches[slot].valid)
+      matches_cycle(&self->matches, &self->selection, &self->gpu.launches[slot], port);
+  }
+  for (size_t i = 0; i < self->count; i++)
+    if (self->wanted[i]) pass_cycle_to(self->observers[i], self->wanted[i], &self->gpu, port);
   unlock(&self->lock);
   return true;
 }
 
-static void begin_launch(struct inspection *self, const struct observed_launch *launch) {
-  if (self->count == 0) return;
-  self->launch = *launch;
-  self->in_launch = true;
-  self->seeks_match = matches_launch_begins(&self->matches, &self->selection, &self->launch);
-  self->watching_count = 0;
-  for (size_t i = 0; i < self->count; i++) {
-    struct observer *observer = self->observers[i];
-    if (observer->launch_begins && observer->launch_begins(observer, &self->launch) &&
-        observer->cycle)
-      self->watching[self->watching_count++] = observer;
-  }
-  self->tap.observer = self->watching_count || self->seeks_match ? pass_cycle : NULL;
+// The RTL runs faster while it makes no records.
+static void set_tap(struct inspection *self) {
+  uint32_t wanted = self->seeking_match;
+  for (size_t i = 0; i < self->count; i++) wanted |= self->wanted[i];
+  self->tap.observer = wanted ? pass_cycle : NULL;
   self->tap.context = self;
 }
 
-static void end_launch(struct inspection *self, const struct observed_ending *ending) {
-  if (!self->in_launch) return;
-  self->in_launch = false;
-  self->tap.observer = NULL;
-  matches_launch_ends(&self->matches, ending);
-  TELL_ALL(self, launch_ends, &self->launch, ending);
+static void begin_launch(struct inspection *self, const struct observed_launch *announced) {
+  struct observed_launch *launch = &self->gpu.launches[announced->slot];
+  const uint32_t bit = 1U << announced->slot;
+  *launch = *announced;
+  self->gpu.has_used_streams |= launch->stream || self->gpu.running;
+  self->gpu.running |= bit;
+  if (self->count == 0) return;
+  launch->is_chosen = matches_launch_begins(&self->matches, &self->selection, launch);
+  if (launch->is_chosen && matches_lack_thread(&self->matches, &self->selection))
+    self->seeking_match |= bit;
+  for (size_t i = 0; i < self->count; i++) {
+    struct observer *observer = self->observers[i];
+    if (observer->launch_begins && observer->launch_begins(observer, launch))
+      self->wanted[i] |= bit;
+  }
+  set_tap(self);
+}
+
+static void end_launch(struct inspection *self, uint32_t slot,
+                       const struct observed_ending *ending) {
+  const struct observed_launch *launch = &self->gpu.launches[slot];
+  const uint32_t bit = 1U << slot;
+  if (!(self->gpu.running & bit)) return;
+  self->gpu.running &= ~bit;
+  self->seeking_match &= ~bit;
+  for (size_t i = 0; i < self->count; i++) self->wanted[i] &= ~bit;
+  set_tap(self);
+  matches_launch_ends(&self->matches, launch, ending);
+  TELL_ALL(self, launch_ends, launch, ending);
 }
 
 void inspection_launch_begins(struct inspection *self, const struct observed_launch *launch) {
@@ -155,17 +183,17 @@ void inspection_launch_begins(struct inspection *self, const struct observed_lau
 
 void inspection_launch_ends(struct inspection *self, uint32_t slot,
                             const struct observed_ending *ending) {
-  if (slot != self->launch.slot) return;
   lock(&self->lock);
-  end_launch(self, ending);
+  end_launch(self, slot, ending);
   unlock(&self->lock);
 }
 
 // ---- Closing ----
 
 static void close_observers(struct inspection *self) {
-  end_launch(self, &(struct observed_ending){.fault = ISA_FAULT_STOPPED,
-                                             .message = "the program ended first"});
+  const struct observed_ending ending = {.fault = ISA_FAULT_STOPPED,
+                                         .message = "the program ended first"};
+  EACH_BIT(slot, self->gpu.running) end_launch(self, slot, &ending);
   struct diagnostic why;
   bool has_matched = !self->is_open || matches_any(&self->matches, &self->selection, &why);
   if (!has_matched) {
@@ -193,7 +221,7 @@ void inspection_close(struct inspection *self) {
 __attribute__((destructor(101))) static void close_at_exit(void) {
   for (struct inspection *next, *self = open_inspections; self; self = next) {
     next = self->next_open;
-    if (!self->in_launch) inspection_close(self);
+    if (!self->gpu.running) inspection_close(self);
   }
 }
 

@@ -14,13 +14,11 @@ struct inspection {
   struct port_tap tap;
   struct selection selection;
   struct matches matches;
-  bool seeks_match; // in this launch's cycles
+  uint32_t seeking_match; // a bit for each slot in whose cycles the matches look
   struct observer *observers[MOST_OBSERVERS];
   size_t count;
-  struct observer *watching[MOST_OBSERVERS]; // those that want this launch's cycles
-  size_t watching_count;
-  struct observed_launch launch;
-  bool is_open, in_launch;
+  uint32_t wanted[MOST_OBSERVERS]; // a bit for each slot whose cycles that observer wants
+  bool is_open;
   pthread_mutex_t lock; // a signal has another thread close it
   pid_t owner;
   struct inspection *next_open;

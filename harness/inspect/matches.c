@@ -64,22 +64,23 @@ static void note_kernel(struct diagnostic *names, const char *symbol) {
 bool matches_launch_begins(struct matches *self, const struct selection *selection,
                            const struct observed_launch *launch) {
   self->launches++;
-  self->is_chosen = selects_launch(selection, launch, &self->candidates);
-  self->has_launch |= self->is_chosen;
+  const bool is_chosen = selects_launch(selection, launch, &self->candidates);
+  self->has_launch |= is_chosen;
   if (!self->candidates) note_kernel(&self->kernels, launch->code->name);
-  return self->is_chosen && selection->narrows_threads && !self->has_thread;
+  return is_chosen;
 }
 
-void matches_cycle(struct matches *self, const struct observed_gpu *gpu,
+void matches_cycle(struct matches *self, const struct selection *selection,
                    const struct observed_launch *launch, const struct retirement *port) {
-  const struct selection *selection = gpu->selection;
-  for (size_t sm = selection->sms.first; sm <= selection->sms.last && !self->has_thread; sm++)
-    self->has_thread =
-        port->starts[sm].valid && selected_threads(selection, launch, &port->starts[sm]);
+  EACH_BIT(sm, self->has_thread ? 0 : selected_sms(selection, launch, port)) {
+    const struct isa_start_record *start = &port->starts[sm];
+    self->has_thread |= start->valid && selected_threads(selection, launch, start);
+  }
 }
 
-void matches_launch_ends(struct matches *self, const struct observed_ending *ending) {
-  if (self->is_chosen && ending->cycles > self->longest_cycles)
+void matches_launch_ends(struct matches *self, const struct observed_launch *launch,
+                         const struct observed_ending *ending) {
+  if (launch->is_chosen && ending->cycles > self->longest_cycles)
     self->longest_cycles = ending->cycles;
 }
 
@@ -105,7 +106,7 @@ bool matches_any(const struct matches *self, const struct selection *selection,
                  struct diagnostic *why) {
   if (!self->has_launch)
     return !selection->narrows_launches || explain_no_launch(self, selection, why);
-  if (selection->narrows_threads && !self->has_thread)
+  if (matches_lack_thread(self, selection))
     return diagnose(why, "HEDDLE_ONLY_SM, HEDDLE_ONLY_BLOCK, HEDDLE_ONLY_WARP or "
                          "HEDDLE_ONLY_THREAD matched no thread that ran");
   return self->longest_cycles >= selection->cycles.first ||

@@ -9,6 +9,7 @@
 
 #include "asm/base/array.h"
 #include "asm/base/text.h"
+#include "harness/inspect/declarations.h"
 
 void append_word(struct diagnostic *text, const char *word) {
   const char *c = word;
@@ -58,6 +59,22 @@ static void append_command_line(struct diagnostic *text) {
   if (size == 0 || size == sizeof words - 1) append(text, " ...");
 }
 
+// Launches are numbered as they start, and those of several streams may start in another order on
+// the RTL than on this device.
+static void append_choice(struct diagnostic *text, const struct observed_gpu *gpu,
+                          uint64_t number) {
+  const bool is_number_sure = !gpu->has_used_streams || gpu->has_rtl;
+  if (is_number_sure) {
+    if (number > 1) append(text, " --only-launch %" PRIu64, number);
+    return;
+  }
+  EACH_BIT(slot, gpu->running) {
+    if (gpu->launches[slot].number != number) continue;
+    append_word(text, "--only-kernel");
+    append_word(text, bare_name(gpu->launches[slot].code->name).text);
+  }
+}
+
 void append_rerun(struct diagnostic *text, const struct observed_gpu *gpu, uint64_t launch,
                   uint64_t cycle) {
   enum { CYCLES_BEFORE = 50, ROUND = 100 };
@@ -69,7 +86,7 @@ void append_rerun(struct diagnostic *text, const struct observed_gpu *gpu, uint6
     return;
   }
   append(text, " run%s --waves fault.fst", gpu->has_rtl ? "" : " --device rtl");
-  if (launch > 1) append(text, " --only-launch %" PRIu64, launch);
+  append_choice(text, gpu, launch);
   if (gpu->has_rtl && cycle >= CYCLES_BEFORE + ROUND)
     append(text, " --from-cycle %" PRIu64, (cycle - CYCLES_BEFORE) / ROUND * ROUND);
   append_command_line(text);

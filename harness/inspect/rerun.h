@@ -5,7 +5,7 @@
 
 // Adds the line "to see it: heddle run --waves fault.fst --from-cycle 1100 ./scale" to a message.
 // `launch` counts from 1. On a device without RTL, whose cycles are not the RTL's, `cycle` is
-// unused.
+// unused, and the launch must not have ended.
 void append_rerun(struct diagnostic *, const struct observed_gpu *, uint64_t launch,
                   uint64_t cycle);
 

@@ -21,6 +21,13 @@ bool selection_read(struct selection *, const struct inspection_options *,
 // Call it once for each launch. `count` is the caller's, and starts at 0.
 bool selects_launch(const struct selection *, const struct observed_launch *, uint64_t *count);
 
+// The chosen ones among the SMs that the launch has in this cycle, as a mask.
+static inline uint32_t selected_sms(const struct selection *self,
+                                    const struct observed_launch *launch,
+                                    const struct retirement *port) {
+  return sms_of(launch, port) & ((2U << self->sms.last) - (1U << self->sms.first));
+}
+
 // The chosen threads of a warp that has just started, as a mask.
 uint32_t selected_threads(const struct selection *, const struct observed_launch *,
                           const struct isa_start_record *);

@@ -143,18 +143,22 @@ static void follow_schedule(struct warp_tracker *self, uint32_t sm, uint32_t sch
                 schedule, cycle);
 }
 
-void warp_tracker_update(struct warp_tracker *self, const struct retirement *port, uint64_t cycle) {
+void warp_tracker_update(struct warp_tracker *self, const struct retirement *port, uint32_t sms,
+                         uint64_t cycle) {
   self->changed_count = self->restacked_count = 0;
-  self->is_running = port->schedules->valid;
-  for (uint32_t sm = 0, unit = 0; sm < self->sms; sm++) {
+  self->is_running = false;
+  EACH_BIT(sm, sms) {
     if (port->starts[sm].valid) {
       struct tracked_warp *warp = tracked_warp(self, sm, port->starts[sm].warp);
       warp->start = port->starts[sm];
       warp->next_pc = warp->live = warp->running = 0;
     }
-    for (uint32_t scheduler = 0; scheduler < self->schedulers; scheduler++, unit++) {
+    for (uint32_t scheduler = 0; scheduler < self->schedulers; scheduler++) {
+      const size_t unit = sm * self->schedulers + scheduler;
       if (port->stacks[unit].valid) follow_stack(self, sm, &port->stacks[unit]);
-      if (self->is_running) follow_schedule(self, sm, scheduler, &port->schedules[unit], cycle);
+      if (!port->schedules[unit].valid) continue;
+      self->is_running = true;
+      follow_schedule(self, sm, scheduler, &port->schedules[unit], cycle);
     }
   }
 }

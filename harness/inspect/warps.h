@@ -1,5 +1,5 @@
-// Follows every warp through the retirement port: where it is, what it waits for, and which of its
-// threads are parked. The work of a cycle grows only with what changed in it.
+// Follows a launch's warps through the retirement port: where each is, what it waits for, and which
+// of its threads are parked. The work of a cycle grows only with what changed in it.
 #pragma once
 #include "harness/devices/retirement.h"
 
@@ -31,7 +31,7 @@ struct tracked_warp {
 struct warp_tracker {
   uint32_t sms, slots, schedulers;
   struct tracked_warp *warps; // [sm][slot]
-  bool is_running;            // in the last cycle; before and after, no stance changes
+  bool is_running;            // the launch had an SM that was not halted; else no stance changes
 
   // What the last cycle did.
   struct tracked_warp **changed; // these have a new stance
@@ -45,7 +45,10 @@ struct warp_tracker {
 struct warp_tracker *warp_tracker_create(const struct isa_config *); // NULL if memory runs out
 void warp_tracker_destroy(struct warp_tracker *);
 void warp_tracker_clear(struct warp_tracker *); // at each launch
-void warp_tracker_update(struct warp_tracker *, const struct retirement *, uint64_t cycle);
+
+// `sms` has a bit for each SM that is the launch's in this cycle.
+void warp_tracker_update(struct warp_tracker *, const struct retirement *, uint32_t sms,
+                         uint64_t cycle);
 
 static inline struct tracked_warp *tracked_warp(const struct warp_tracker *tracker, uint32_t sm,
                                                 uint32_t slot) {

@@ -2,9 +2,10 @@ TEST_TARGETS += test-checkers
 VERIFY_TARGETS += verify-checkers
 BENCH_TARGETS += bench-checkers
 
-CHECKED_PROGRAMS := $(addprefix $(BUILD)/tests/check/,mistakes sound faults)
+CHECKED_PROGRAMS := $(addprefix $(BUILD)/tests/check/,mistakes sound overlaps faults)
 $(BUILD)/tests/check/mistakes: tests/check/mistakes.cu
 $(BUILD)/tests/check/sound: tests/check/sound.cu
+$(BUILD)/tests/check/overlaps: tests/check/overlaps.cu
 $(BUILD)/tests/check/faults: tests/conformance/faults/faults.cu
 $(CHECKED_PROGRAMS): | all
 	@mkdir -p $(@D)

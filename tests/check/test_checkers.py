@@ -11,6 +11,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ["BUILD"]).resolve()
 MISTAKES = HERE / "mistakes.cu"
+OVERLAPS = HERE / "overlaps.cu"
 FAULTS = HERE.parent / "conformance/faults/faults.cu"
 CHECKERS = {"memory", "race", "init", "sync", "leak", "nan"}
 # On ulx3s an instruction takes several beats, and doubles are software.
@@ -58,6 +59,17 @@ CASES = {
 }
 ALSO_FOUND_BY = {"other_barrier": "sync"}
 
+# The same for launches that overlap. No phrase means no alarm.
+OVERLAP_CASES = {
+    "sound": [],
+    "written": [],
+    "race": ["has a race", "of launch 2"],
+    "overrun": ["just past the end of a 252-byte allocation", "of launch 2", "3 times in that"],
+    "unwritten": ["nothing has written offset 0 of a 4-byte allocation"],
+    "freed": ["after it was freed"],
+}
+OVERLAP_TARGETS = [("model", "quad"), ("rtl", "quad")]
+
 
 def marked_lines(source: Path, name: str) -> set[int]:
     lines = enumerate(source.read_text().splitlines(), 1)
@@ -76,7 +88,7 @@ class Checkers(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
         cls.folder = Path(folder.name)
-        for name in "mistakes", "sound", "faults":
+        for name in "mistakes", "sound", "overlaps", "faults":
             (cls.folder / name).symlink_to(BUILD / "tests/check" / name)
 
     def run_checked(
@@ -140,6 +152,30 @@ class Checkers(unittest.TestCase):
         report = self.run_checked(["./mistakes", "one_byte"], "memory").stderr
         self.assertIn("8 times in that launch", report)
         self.assertIn("1 fault, 24 times in all", report)
+
+    def test_launches_that_overlap_are_checked_each_for_itself(self) -> None:
+        for name, phrases in OVERLAP_CASES.items():
+            for target in OVERLAP_TARGETS:
+                with self.subTest(name, target=target):
+                    done = self.run_checked(
+                        ["./overlaps", name], "memory,race,init,sync,nan", target
+                    )
+                    self.assertEqual(done.stdout, "cudaSuccess\n")
+                    self.assertEqual(done.returncode, ALARM if phrases else 0, done.stderr)
+                    lines = named_lines(OVERLAPS, done.stderr)
+                    self.assertEqual(lines, marked_lines(OVERLAPS, name), done.stderr)
+                    for phrase in phrases:
+                        self.assertIn(phrase, done.stderr)
+                    self.assertIn(
+                        '"overlapping_launches": 1', (self.folder / "stats.jsonl").read_text()
+                    )
+
+    def test_a_fault_of_two_launches_at_once_is_counted_for_the_first(self) -> None:
+        for target in OVERLAP_TARGETS:
+            report = self.run_checked(["./overlaps", "both"], "memory", target).stderr
+            self.assertIn("20 times in that launch", report)
+            self.assertIn("1 fault, 23 times in all", report)
+            self.assertNotIn("launch 2", report)
 
     def test_a_program_keeps_a_failing_status_of_its_own(self) -> None:
         self.assertEqual(self.run_checked(["./mistakes", "ragged", "9"], "memory").returncode, 9)

@@ -3,14 +3,19 @@ VERIFY_TARGETS += verify-waves
 BENCH_TARGETS += bench-recordings
 
 MODEL_ISSUES := $(BUILD)/tests/inspect/model_issues
+OVERLAP_PROGRAM := $(BUILD)/tests/inspect/overlap
 INSPECT_TESTS := cd tests/inspect && BUILD=$(abspath $(BUILD))
 
 $(MODEL_ISSUES): $(call objects,tests/inspect/model_issues.c) $(ARCHIVE)
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
 
+$(OVERLAP_PROGRAM): tests/inspect/overlap.cu $(HEDDLE) | all
+	@mkdir -p $(@D)
+	$(HEDDLE) cc $< -o $@
+
 .PHONY: run-inspect-tests verify-waves bench-recordings
-run-inspect-tests: all $(MODEL_ISSUES)
+run-inspect-tests: all $(MODEL_ISSUES) $(OVERLAP_PROGRAM)
 	$(INSPECT_TESTS) python3 -B -m unittest
 
 # These need simulators that take minutes to build.

@@ -2,14 +2,17 @@
 
 import atexit
 import functools
+import json
 import os
 import re
 import shutil
 import subprocess
 import tempfile
 import unittest
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ["BUILD"])
@@ -90,6 +93,31 @@ class Waveform:
                 for start, end, text in self.spans(name):
                     block, _, _, index = map(int, re.findall(r"\d+", str(text)))
                     yield name.removesuffix(".block"), block, index, start, end
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    name: str
+    args: Any
+
+
+def read_timeline(path: Path) -> tuple[dict[str, list[Span]], dict[str, list[tuple[int, float]]]]:
+    """Spans and counters' samples, by the names of their process and track."""
+    events = json.loads(path.read_text())["traceEvents"]
+    processes = {e["pid"]: e["args"]["name"] for e in events if e["name"] == "process_name"}
+    threads = {e["tid"]: e["args"]["name"] for e in events if e["name"] == "thread_name"}
+    spans, counters = defaultdict(list), defaultdict(list)
+    for event in events:
+        assert event["ph"] in "MXC" and isinstance(event["pid"], int)
+        process, time = processes[event["pid"]], round(event.get("ts", 0) * 1000)
+        if event["ph"] == "X":
+            span = Span(time, time + round(event["dur"] * 1000), event["name"], event["args"])
+            spans[f"{process}: {threads[event['tid']]}"].append(span)
+        if event["ph"] == "C":
+            [(name, value)] = event["args"].items()
+            counters[f"{process}: {event['name']} {name}"].append((time, value))
+    return spans, counters
 
 
 class LookingTest(unittest.TestCase):

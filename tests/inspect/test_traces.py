@@ -1,10 +1,9 @@
 """The timeline, the text trace and --watch."""
 
 import json
-from collections import defaultdict
 from itertools import pairwise
 
-from looking import PATHS, LookingTest, place_of, program
+from looking import PATHS, LookingTest, place_of, program, read_timeline
 
 VALUES = """.kernel values
 .param f32 *x
@@ -23,32 +22,22 @@ VALUES = """.kernel values
 class Timeline(LookingTest):
     def test_it_keeps_to_the_format_and_agrees_with_the_counters(self) -> None:
         self.heddle("run", "--trace", "t", "--stats=s", program())
-        events = json.loads((self.folder / "t").read_text())["traceEvents"]
+        spans, counters = read_timeline(self.folder / "t")
         launches = [json.loads(line) for line in (self.folder / "s").read_text().splitlines()]
-        threads = {e["tid"]: e["args"]["name"] for e in events if e["name"] == "thread_name"}
-        spans, counters = defaultdict(list), defaultdict(list)
-        for event in events:
-            self.assertIn(event["ph"], "MXC")
-            self.assertIsInstance(event["pid"], int)
-            time = round(event.get("ts", 0) * 1000)
-            if event["ph"] == "X":
-                end = time + round(event["dur"] * 1000)
-                spans[threads[event["tid"]]].append((time, end, event["name"]))
-            if event["ph"] == "C":
-                [(name, value)] = event["args"].items()
-                counters[f"{event['name']} {name}"].append((time, value))
         for track in spans.values():
             self.assertTrue(all(a[1] <= b[0] for a, b in pairwise(track)), track)
-        self.assertEqual([name for *_, name in spans["Copies"]], ["copy to device", "copy to host"])
+        copies = [span.name for span in spans["Host: Copies"]]
+        self.assertEqual(copies, ["copy to device", "copy to host"])
         self.assertEqual(
-            [span[:2] for span in spans["Launches"]],
+            [span[:2] for span in spans["Host: Launches"]],
             [(f["start_cycle"], f["start_cycle"] + f["cycles"]) for f in launches],
         )
-        self.assertEqual([name for *_, name in spans["Block slot 1"]], ["block (1,0,0)"])
+        blocks = [span.name for span in spans["SM 0: Block slot 1"]]
+        self.assertEqual(blocks, ["scale<double>: block (1,0,0)"])
         for track_name, figure in [
-            ("warps resident", "warp_cycles"),
-            ("warps stalled: memory", "stall_memory"),
-            ("DRAM bytes read a cycle", "dram_read_bytes"),
+            ("SM 0: warps resident", "warp_cycles"),
+            ("SM 0: warps stalled: memory", "stall_memory"),
+            ("Memory: DRAM bytes read a cycle", "dram_read_bytes"),
         ]:
             area = sum((b[0] - a[0]) * a[1] for a, b in pairwise(counters[track_name]))
             wanted = sum(launch[figure] for launch in launches)

@@ -57,7 +57,7 @@ class Warps(LookingTest):
                     if start <= since < end:
                         own[counters.get(str(state), f"stall_{state}")] += until - since
                 self.assertEqual(own.total(), end - start)
-                span = blocks[f"block ({block},0,0)"]
+                span = blocks[f"paths: block ({block},0,0)"]
                 self.assertTrue(
                     span["ts"] < start / 1000 < end / 1000 <= span["ts"] + span["dur"] + 0.002
                 )

@@ -22,7 +22,8 @@ def main() -> None:
     page = Browser(width=1360)
     try:
         page.open(report("divergent.html", TUTORIAL / "divergent"))
-        page.evaluate("view.timeline.setRange(view.timeline.warp.changes[0].cycle - 40, 790)")
+        split, join = (f"view.timeline.warp.changes.at({at}).cycle" for at in (0, -1))
+        page.evaluate(f"view.timeline.setRange({split} - 40, {join} + 12)")
         photograph(page, "report_lanes", "#timeline")
 
         page.open(report("slow.html", TUTORIAL / "slow"))

@@ -10,6 +10,7 @@ from reports import (
     CONFIG,
     FOLDER,
     LIMITERS,
+    TOP,
     awkward,
     heddle,
     kernel_named,
@@ -131,12 +132,36 @@ class Page(unittest.TestCase):
 
     def test_a_baseline_with_a_line_separator_and_no_dram_traffic(self) -> None:
         text = limiters().read_text().replace("// finds", "//\u2028finds")
-        (FOLDER / "odd.html").write_text(re.sub(r'("dram_\w+_bytes"):\d+', r"\1:0", text))
+        (FOLDER / "odd.html").write_text(re.sub(r'("dram_\w*bytes"):\d+', r"\1:0", text))
         self.show("arithmetic")
         self.page.pick_file("#other-report", FOLDER / "odd.html")
         self.page.wait_for("#comparison, #problem:not(:empty)")
         self.assertIn("1.00 times as fast", self.page.text("#comparison"))
         self.assertEqual(self.page.count("#roofline circle"), 1)
+
+    def test_a_kernel_that_finds_all_in_the_caches(self) -> None:
+        self.page.open(report("many.html", BUILD / "tests/report/launches", "300"))
+        self.page.choose("#launch", "launch 2")
+        self.assertRegex(self.page.text("#roofline"), "% of the arithmetic roof.*caches held all")
+
+    def test_launches_that_overlap(self) -> None:
+        program = TOP / "tests/inspect/overlap.cu"
+        self.page.open(report("overlap.html", "--config", "quad", program, "twice"))
+        self.page.choose("#launch", "launch 2")
+        self.assertIn("with 1 other launch, which held 50% of the SMs", self.page.text("#overlap"))
+        self.assertIn("for all launches", self.page.text("#traffic"))
+        self.page.choose("#launch", "launch 3")
+        self.assertEqual(self.page.count("#overlap"), 0)
+
+    def test_a_report_from_before_launches_overlapped(self) -> None:
+        newer = r'"(overlapping_launches|sm_share|dram_bytes)":[\d.]+,'
+        (FOLDER / "old.html").write_text(re.sub(newer, "", limiters().read_text()))
+        self.show("stream")
+        wanted = [self.page.text(part) for part in ("#roofline p", "#occupancy")]
+        heddle("compare", "old.html", "old.html", "-o", "olds.html")
+        self.page.open(FOLDER / "olds.html")
+        self.page.choose("#kernel", "stream")
+        self.assertEqual([self.page.text(part) for part in ("#roofline p", "#occupancy")], wanted)
 
     def test_launches(self) -> None:
         self.page.open(report("many.html", BUILD / "tests/report/launches", "300"))

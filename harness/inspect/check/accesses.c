@@ -17,9 +17,11 @@ static struct span shared_span(const struct checkers *self, uint32_t size) {
 }
 
 // Most accesses stay in the allocation that they went to first, all of which has been written.
-struct interest access_interest(const struct checkers *self, const struct site *site) {
+struct interest access_interest(const struct checked_launch *launch, uint32_t pc) {
+  const struct checkers *self = launch->checkers;
+  const struct site *site = &launch->survey->sites[pc];
   const struct checks on = self->on;
-  const struct region *region = site->region;
+  const struct region *region = launch->regions[pc];
   const struct interest always = {.heed = HEED_ALWAYS};
   if (site->space == ISA_SPACE_LOCAL || site->space == ISA_SPACE_CONSTANT)
     return (struct interest){.heed = HEED_NEVER};
@@ -27,8 +29,8 @@ struct interest access_interest(const struct checkers *self, const struct site *
   if (on.race && site->access == ACCESS_ATOMIC) return always;
   if (on.race && site->space == ISA_SPACE_SHARED && site->meets_writes) return always;
   if (site->space == ISA_SPACE_SHARED)
-    return outside(self, site, shared_span(self, shared_bytes_of(self->launch)));
-  if (!on.memory && !on.init && !on.leak) return outside(self, site, self->launch->dram);
+    return outside(self, site, shared_span(self, shared_bytes_of(launch->is)));
+  if (!on.memory && !on.init && !on.leak) return outside(self, site, launch->is->dram);
   if (!region || region->unwritten) return always;
   return outside(self, site, region->is.span);
 }
@@ -57,7 +59,7 @@ static uint32_t visit_another_region(const struct event *event, uint32_t lanes) 
   struct checkers *self = event->checkers;
   unsigned lane = lowest_bit(lanes);
   uint64_t address = event->addresses[lane];
-  if (!launch_reaches(self->gpu, self->launch, address) || address % event->site->bytes)
+  if (!launch_reaches(self->gpu, event->launch->is, address) || address % event->site->bytes)
     return 1U << lane;
   struct region *region = region_at(self, address);
   uint32_t inside = region ? lanes & lanes_within(event, region->is.span) : 0;
@@ -65,7 +67,7 @@ static uint32_t visit_another_region(const struct event *event, uint32_t lanes) 
     if (self->on.memory && !memory_excuses(event, region, lane)) memory_check_stray(event, lane);
     return 1U << lane;
   }
-  event->site->region = region;
+  event->launch->regions[event->issue->pc] = region;
   if (self->on.leak) leak_note_use(event, region, lane);
   if (region->unwritten) init_check(event, region, inside);
   return inside;
@@ -73,22 +75,22 @@ static uint32_t visit_another_region(const struct event *event, uint32_t lanes) 
 
 // Nearly always, every lane goes to the allocation that this instruction went to last.
 ALWAYS_INLINE void visit_global(const struct event *event, uint32_t lanes) {
-  struct region *region = event->site->region;
+  struct region *region = last_region(event);
   if (region) {
     uint32_t inside = lanes & lanes_within(event, region->is.span);
     if (inside && region->unwritten) init_check(event, region, inside);
     lanes &= ~inside;
   }
   while (lanes) lanes &= ~visit_another_region(event, lanes);
-  if (event->site->region && !event->site->region->unwritten)
-    event->checkers->survey->interests[event->issue->pc] =
-        access_interest(event->checkers, event->site);
+  const uint32_t pc = event->issue->pc;
+  if (last_region(event) && !last_region(event)->unwritten)
+    event->launch->interests[pc] = access_interest(event->launch, pc);
 }
 
 // Returns the lanes that go there.
 ALWAYS_INLINE uint32_t visit_shared(struct event *event, uint32_t lanes) {
   const struct checkers *self = event->checkers;
-  const struct observed_launch *launch = self->launch;
+  const struct observed_launch *launch = event->launch->is;
   EACH_THREAD(t) event->offsets[t] = (uint32_t)event->addresses[t] - ISA_SHARED_WINDOW;
   uint32_t inside = lanes & lanes_within(event, shared_span(self, shared_bytes_of(launch)));
   if (inside && self->on.race && event->site->meets_writes) race_check(event, inside);

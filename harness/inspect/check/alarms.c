@@ -17,8 +17,10 @@ struct fault_key {
 
 struct alarm {
   struct fault_key key;
-  uint64_t count, told_count;
-  uint64_t cycle; // of the first
+  uint64_t launch, cycle; // of the first; a leak has neither
+  uint64_t count;
+  uint64_t told_count; // of those, the ones in that launch
+  bool is_told;
   struct diagnostic message;
 };
 
@@ -33,18 +35,23 @@ void alarms_lack_memory(void) {
 
 // ---- Raising ----
 
-static struct diagnostic *count_fault(struct checkers *self, struct fault_key key, uint32_t count) {
+static struct diagnostic *count_fault(struct checkers *self, struct fault_key key, uint64_t launch,
+                                      uint32_t count) {
   for (size_t i = self->alarm_count; i-- > 0;) {
     const struct fault_key *known = &self->alarms[i].key;
     if (known->first != key.first || known->second != key.second || known->kind != key.kind ||
         known->survey != key.survey)
       continue;
-    self->alarms[i].count += count;
+    struct alarm *alarm = &self->alarms[i];
+    alarm->count += count;
+    if (alarm->launch == launch && !alarm->is_told) alarm->told_count += count;
     return NULL;
   }
   alarms_fail_program();
   if (self->alarm_count < MOST_ALARMS &&
-      ARRAY_APPEND(self->alarms, self->alarm_count, (struct alarm){.key = key, .count = count}))
+      ARRAY_APPEND(
+          self->alarms, self->alarm_count,
+          (struct alarm){.key = key, .launch = launch, .count = count, .told_count = count}))
     return &self->alarms[self->alarm_count - 1].message;
   self->untold += count;
   return NULL;
@@ -53,25 +60,25 @@ static struct diagnostic *count_fault(struct checkers *self, struct fault_key ke
 struct diagnostic *alarm_raise(const struct event *event, enum fault_kind kind, uint32_t pc,
                                uint32_t other_pc, uint32_t count) {
   struct checkers *self = event->checkers;
-  uint64_t line = self->survey->sites[pc].line, other = self->survey->sites[other_pc].line;
-  struct fault_key key = {self->survey, kind, line < other ? line : other,
-                          line < other ? other : line};
-  struct diagnostic *message = count_fault(self, key, count);
+  const struct survey *survey = event->launch->survey;
+  uint64_t line = survey->sites[pc].line, other = survey->sites[other_pc].line;
+  struct fault_key key = {survey, kind, line < other ? line : other, line < other ? other : line};
+  struct diagnostic *message = count_fault(self, key, event->launch->is->number, count);
   if (!message) return NULL;
-  diagnose(message, "%s ", readable_name(self->survey->listing.symbol).text);
+  diagnose(message, "%s ", readable_name(survey->listing.symbol).text);
   self->alarms[self->alarm_count - 1].cycle = event->issue->cycle;
   return message;
 }
 
 struct diagnostic *alarm_raise_leak(struct checkers *self, const struct region *region) {
   return count_fault(self, (struct fault_key){NULL, FAULT_LEAK, region->is.size, region->is.kind},
-                     1);
+                     0, 1);
 }
 
 // ---- Words ----
 
 void append_actor(struct diagnostic *text, const struct event *event, struct actor actor) {
-  const struct observed_launch *launch = event->checkers->launch;
+  const struct observed_launch *launch = event->launch->is;
   const uint32_t *block = event->warp->block->place;
   heddle_dim3 thread = thread_place(launch->block, actor.thread);
   append(text, "at ");
@@ -81,7 +88,7 @@ void append_actor(struct diagnostic *text, const struct event *event, struct act
 }
 
 void append_when(struct diagnostic *text, const struct event *event) {
-  const struct observed_launch *launch = event->checkers->launch;
+  const struct observed_launch *launch = event->launch->is;
   append(text, ", cycle %s", with_commas(event->issue->cycle).text);
   if (launch->number > 1) append(text, " of launch %s", with_commas(launch->number).text);
 }
@@ -94,23 +101,22 @@ void append_here(struct diagnostic *text, const struct event *event, unsigned la
 
 // ---- Telling ----
 
-void alarms_tell_new(struct checkers *self) {
+void alarms_tell_new(struct checkers *self, uint64_t launch) {
   for (size_t i = 0; i < self->alarm_count; i++) {
     struct alarm *alarm = &self->alarms[i];
-    if (alarm->told_count) continue;
-    alarm->told_count = alarm->count;
-    if (alarm->count > 1)
-      append(&alarm->message, "\n  it happened %s times%s", with_commas(alarm->count).text,
+    if (alarm->is_told || alarm->launch != launch) continue;
+    alarm->is_told = true;
+    if (alarm->told_count > 1)
+      append(&alarm->message, "\n  it happened %s times%s", with_commas(alarm->told_count).text,
              alarm->key.survey ? " in that launch" : "");
     if (alarm->key.survey && self->gpu->has_rtl && !self->gpu->is_partly_model)
-      append_rerun(&alarm->message, self->gpu, self->launch->number, alarm->cycle);
+      append_rerun(&alarm->message, self->gpu, launch, alarm->cycle);
     (void)fflush(stdout);
     (void)fprintf(stderr, "heddle: %s\n", alarm->message.text);
   }
 }
 
 void alarms_close(struct checkers *self) {
-  alarms_tell_new(self);
   uint64_t total = 0, told = 0;
   for (size_t i = 0; i < self->alarm_count; i++) {
     total += self->alarms[i].count;

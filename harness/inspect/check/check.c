@@ -1,4 +1,4 @@
-// Opens the checkers, and hands each event to those that are on.
+// Opens the checkers, and hands the runtime's events to those that are on.
 #include "harness/inspect/check/check.h"
 
 #include <stdlib.h>
@@ -9,87 +9,6 @@
 
 static struct checkers *of_observer(struct observer *observer) {
   return (struct checkers *)observer;
-}
-
-static struct checkers *of_listener(struct listener *listener) {
-  return (struct checkers *)((char *)listener - offsetof(struct checkers, listener));
-}
-
-// ---- The stream ----
-
-static bool follows_meetings(const struct checkers *self) {
-  return (self->on.race || self->on.sync) && self->survey->has_meetings;
-}
-
-static struct interest interest_in(const struct checkers *self, const struct site *site) {
-  const struct checks on = self->on;
-  enum isa_op op = site->in->op;
-  if (site->access) return access_interest(self, site);
-  bool is_wanted = op == ISA_OP_CALL || (op == ISA_OP_SHFL && on.sync) ||
-                   ((is_meeting(op) || op == ISA_OP_EXIT) && follows_meetings(self));
-  if (on.nan && !is_wanted) return nan_interest(self->launch->code, site);
-  return (struct interest){.heed = is_wanted ? HEED_ALWAYS : HEED_NEVER};
-}
-
-static void declare_interests(struct checkers *self) {
-  struct survey *survey = self->survey;
-  for (uint32_t pc = 0; pc < survey->listing.length; pc++)
-    survey->interests[pc] = interest_in(self, &survey->sites[pc]);
-  self->listener.interests = survey->interests;
-}
-
-void checkers_forget_phases(struct checkers *self) {
-  if (!self->survey->has_phases) return;
-  survey_forget_phases(self->survey);
-  declare_interests(self);
-}
-
-static void block_starts(struct listener *listener, uint32_t sm, uint32_t slot,
-                         const uint32_t place[3]) {
-  struct checkers *self = of_listener(listener);
-  const struct isa_config *config = self->gpu->config;
-  struct watched_block *block = &self->blocks[sm * config->blocks + slot];
-  block->number = (uint32_t)(block - self->blocks);
-  block->warps = &self->warps[sm * config->warps + slot * self->block_warps];
-  memcpy(block->place, place, sizeof block->place);
-  for (uint32_t index = 0; index < self->block_warps; index++) {
-    struct watched_warp *warp = &block->warps[index];
-    warp->block = block;
-    warp->number = (uint32_t)(warp - self->warps);
-    warp->index = index;
-    warp->heard = &listener->warps[warp->number];
-    warp->heard->is_followed = false;
-    warp->has_called = 0;
-    if (self->on.nan) nan_start_warp(self, warp);
-  }
-  if (self->on.race || self->on.sync) meetings_start_block(self, block);
-  if (self->on.race) race_start_block(self, block, sm, slot);
-}
-
-static void issues(struct listener *listener, const struct issue *issue) {
-  struct checkers *self = of_listener(listener);
-  struct event event; // its addresses are too large to clear each time
-  event.checkers = self;
-  event.issue = issue;
-  event.site = &self->survey->sites[issue->pc];
-  event.warp = &self->warps[issue->warp];
-  if (!issue->executing || !event.warp->block) return;
-
-  enum isa_op op = event.site->in->op;
-  bool computes = !event.site->access && event.site->d_words; // so it could make the first NaN
-  bool holds_nan =
-      self->on.nan && (computes || event.warp->heard->is_followed) && nan_check(&event);
-  if (event.site->access) {
-    access_issues(&event);
-  } else if (op == ISA_OP_CALL && !event.site->in_library) {
-    event.warp->has_called |= issue->executing;
-    EACH_BIT(lane, issue->executing) event.warp->call_pcs[lane] = issue->pc;
-  } else if (op == ISA_OP_SHFL && self->on.sync) {
-    sync_check_shuffle(&event);
-  } else if ((is_meeting(op) || op == ISA_OP_EXIT) && follows_meetings(self)) {
-    meetings_follow(&event);
-  }
-  event.warp->heard->is_followed = holds_nan || (self->on.sync && event.warp->at_warpsync);
 }
 
 // ---- The runtime's events ----
@@ -118,23 +37,19 @@ static void copied(struct observer *observer, const struct observed_copy *copy) 
 
 static bool launch_begins(struct observer *observer, const struct observed_launch *launch) {
   struct checkers *self = of_observer(observer);
-  struct survey *survey = survey_for(&self->surveys, launch->code);
-  if (!survey) {
+  struct checked_launch **checked = &self->launches[launch->slot];
+  if (!*checked) *checked = checked_launch_create(self);
+  if (!*checked || !checked_launch_begin(*checked, launch)) {
     alarms_lack_memory();
     return false;
   }
-  self->survey = survey;
-  self->launch = launch;
-  self->block_threads = launch->block.x * launch->block.y * launch->block.z;
-  self->block_warps = (self->block_threads + ISA_WARP_SIZE - 1) / ISA_WARP_SIZE;
-  for (uint32_t pc = 0; pc < survey->listing.length; pc++) survey->sites[pc].region = NULL;
-  declare_interests(self);
-  self->gpu->tap->listeners[launch->slot] = &self->listener;
+  self->gpu->tap->listeners[launch->slot] = &(*checked)->listener;
   return true;
 }
 
-static void cycle(struct observer *observer, const struct retirement *port, uint64_t number) {
-  port_read(of_observer(observer), port, number);
+static void cycle(struct observer *observer, const struct observed_launch *launch,
+                  const struct retirement *port, uint64_t number) {
+  port_read(of_observer(observer)->launches[launch->slot], port, number);
 }
 
 // The runtime explains a fault that the hardware found.
@@ -142,7 +57,8 @@ static void launch_ends(struct observer *observer, const struct observed_launch 
                         const struct observed_ending *ending) {
   struct checkers *self = of_observer(observer);
   self->gpu->tap->listeners[launch->slot] = NULL;
-  alarms_tell_new(self);
+  if (self->launches[launch->slot]) checked_launch_end(self->launches[launch->slot]);
+  alarms_tell_new(self, launch->number);
   if (ending->fault == ISA_FAULT_NONE) return;
   self->has_faulted = true;
   if (ending->fault != ISA_FAULT_STOPPED) alarms_fail_program();
@@ -154,12 +70,8 @@ static void close_checkers(struct observer *observer) {
   alarms_close(self);
   regions_clear(self);
   surveys_free(self->surveys);
-  races_destroy(self->races);
-  free(self->origins);
-  free(self->steps);
-  free(self->blocks);
-  free(self->warps);
-  free(self->listener.warps);
+  for (size_t slot = 0; slot < ISA_MAX_LAUNCHES; slot++)
+    checked_launch_destroy(self->launches[slot]);
   free(self);
 }
 
@@ -203,8 +115,6 @@ struct observer *checkers_open(const struct observed_gpu *gpu, const char *names
              gpu->device_name);
     return NULL;
   }
-  const struct isa_config *config = gpu->config;
-  size_t warps = (size_t)config->sms * config->warps;
   struct checkers *self = malloc(sizeof *self);
   if (self) {
     *self = (struct checkers){
@@ -216,21 +126,10 @@ struct observer *checkers_open(const struct observed_gpu *gpu, const char *names
                      .cycle = cycle,
                      .launch_ends = launch_ends,
                      .close = close_checkers},
-        .listener = {.warps = calloc(warps, sizeof *self->listener.warps),
-                     .block_starts = block_starts,
-                     .issues = issues},
         .gpu = gpu,
         .on = on,
-        .blocks = calloc((size_t)config->sms * config->blocks, sizeof *self->blocks),
-        .warps = calloc(warps, sizeof *self->warps),
-        .steps = steps_create(config),
-        .races = on.race ? races_create(config) : NULL,
-        .origins = on.nan ? origins_create(config) : NULL,
     };
-    if (self->blocks && self->warps && self->listener.warps && self->steps &&
-        (self->races || !on.race) && (self->origins || !on.nan))
-      return &self->observer;
-    close_checkers(&self->observer);
+    return &self->observer;
   }
   diagnose(why, "the host has no memory for the checkers");
   return NULL;

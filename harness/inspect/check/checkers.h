@@ -60,18 +60,32 @@ struct checks {
   bool memory, race, init, sync, leak, nan;
 };
 
+// What the checkers know of the launch in one slot. It has a whole chip's worth of each thing,
+// since on the model every launch has a chip to itself.
+struct checked_launch {
+  struct listener listener; // first, so that each leads to the other
+  struct checkers *checkers;
+  const struct observed_launch *is;
+  struct survey *survey;      // NULL between launches
+  struct interest *interests; // by PC, for the listener
+  struct region **regions;    // by PC: where its last global access went, or NULL
+  uint32_t block_threads, block_warps;
+  struct watched_block *blocks;
+  struct watched_warp *warps;
+
+  struct steps *steps;     // port.c
+  struct races *races;     // race.c
+  struct origins *origins; // nan.c
+};
+
 struct checkers {
   struct observer observer;
-  struct listener listener;
   const struct observed_gpu *gpu;
   struct checks on;
   bool has_faulted; // so the program cannot free its memory
 
-  const struct observed_launch *launch;
-  struct survey *surveys, *survey; // of every kernel so far, and of this launch's
-  uint32_t block_threads, block_warps;
-  struct watched_block *blocks;
-  struct watched_warp *warps;
+  struct survey *surveys;                            // of every kernel so far
+  struct checked_launch *launches[ISA_MAX_LAUNCHES]; // each is NULL until its slot is first used
 
   void *region_tree;
   struct region_list live, freed;
@@ -80,15 +94,12 @@ struct checkers {
   struct alarm *alarms;
   size_t alarm_count;
   uint64_t untold; // alarms beyond the most that are kept
-
-  struct steps *steps;     // port.c
-  struct races *races;     // race.c
-  struct origins *origins; // nan.c
 };
 
 // An instruction that issues.
 struct event {
   struct checkers *checkers;
+  struct checked_launch *launch;
   const struct issue *issue;
   struct site *site;
   struct watched_warp *warp;
@@ -104,6 +115,10 @@ static inline struct actor actor_of(const struct event *event, unsigned lane) {
                         warp->index * ISA_WARP_SIZE + lane};
 }
 
+static inline struct region *last_region(const struct event *event) {
+  return event->launch->regions[event->issue->pc];
+}
+
 static inline struct address_sum sum_of(const struct checkers *self, const struct site *site) {
   return address_sum_of(site->in, self->gpu->pointer_high);
 }
@@ -113,20 +128,27 @@ static inline uint32_t shared_bytes_of(const struct observed_launch *launch) {
   return launch->code->shared_bytes + launch->dynamic_shared_bytes;
 }
 
-// ---- check.c ----
+// ---- launches.c: each launch's stream of events ----
 
-void checkers_forget_phases(struct checkers *); // see survey_forget_phases
+struct checked_launch *checked_launch_create(struct checkers *); // NULL if memory runs out
+void checked_launch_destroy(struct checked_launch *);
+bool checked_launch_begin(struct checked_launch *, const struct observed_launch *);
+void checked_launch_end(struct checked_launch *);
+
+// These reach every launch that is running.
+void launches_forget_phases(struct checkers *, struct survey *);       // see survey_forget_phases
+void launches_forget_region(struct checkers *, const struct region *); // freed, or unwritten again
 
 // ---- port.c: the RTL's side of the stream ----
 
 struct steps *steps_create(const struct isa_config *);
-void port_read(struct checkers *, const struct retirement *, uint64_t cycle);
+void port_read(struct checked_launch *, const struct retirement *, uint64_t cycle);
 
 // ---- accesses.c and meetings.c: turn instructions into what the checkers look at ----
 
-struct interest access_interest(const struct checkers *, const struct site *);
+struct interest access_interest(const struct checked_launch *, uint32_t pc);
 void access_issues(struct event *);
-void meetings_start_block(struct checkers *, struct watched_block *);
+void meetings_start_block(const struct checked_launch *, struct watched_block *);
 void meetings_follow(const struct event *);
 
 // ---- regions.c ----
@@ -160,7 +182,7 @@ void append_actor(struct diagnostic *, const struct event *, struct actor); // l
 void append_when(struct diagnostic *, const struct event *);                // cycle, launch
 void append_here(struct diagnostic *, const struct event *, unsigned lane); // a line, with both
 
-void alarms_tell_new(struct checkers *);
+void alarms_tell_new(struct checkers *, uint64_t launch); // those that it raised first; 0 for leaks
 void alarms_close(struct checkers *);
 void alarms_fail_program(void);
 void alarms_lack_memory(void);
@@ -177,7 +199,8 @@ void init_follow_copy(struct checkers *, const struct observed_copy *);
 
 struct races *races_create(const struct isa_config *);
 void races_destroy(struct races *);
-void race_start_block(struct checkers *, const struct watched_block *, uint32_t sm, uint32_t slot);
+void race_start_block(const struct checked_launch *, const struct watched_block *, uint32_t sm,
+                      uint32_t slot);
 void race_check(const struct event *, uint32_t lanes);
 void race_release(const struct event *);
 void race_acquire(const struct event *);
@@ -195,6 +218,6 @@ void leak_note_use(const struct event *, struct region *, unsigned lane);
 void leak_check(struct checkers *);
 
 struct origins *origins_create(const struct isa_config *);
-void nan_start_warp(struct checkers *, const struct watched_warp *);
+void nan_start_warp(const struct checked_launch *, const struct watched_warp *);
 struct interest nan_interest(const struct kernel *, const struct site *);
 bool nan_check(const struct event *); // returns whether the warp may now hold one

@@ -68,9 +68,11 @@ void init_follow_copy(struct checkers *self, const struct observed_copy *copy) {
   struct region *to = region_at(self, copy->to.address);
   if (!to || !to->written) return;
   const struct region *from = region_at(self, copy->from.address);
+  const bool was_written = !to->unwritten;
   for (size_t i = 0; i < copy->rows; i++)
     carry_row(to, copy->to.address - to->is.start + i * copy->to.pitch, from,
               from ? copy->from.address - from->is.start + i * copy->from.pitch : 0, copy->width);
+  if (was_written && to->unwritten) launches_forget_region(self, to);
 }
 
 // ---- Kernels ----
@@ -82,7 +84,7 @@ static bool matters(const struct event *event, uint64_t missing) {
   if (site->access != ACCESS_LOAD || site->bytes <= sizeof(uint32_t)) return !site->swaps;
   for (uint32_t word = 0; word < site->d_words; word++)
     if ((missing >> 4 * word & 0xf) == 0xf &&
-        survey_computes_with(event->checkers->survey, event->issue->pc, site->in->d + word))
+        survey_computes_with(event->launch->survey, event->issue->pc, site->in->d + word))
       return true;
   return false;
 }

@@ -7,7 +7,7 @@
 void leak_note_use(const struct event *event, struct region *region, unsigned lane) {
   if (region->first_use || !region->number) return;
   struct diagnostic text;
-  diagnose(&text, "%s ", readable_name(event->checkers->survey->listing.symbol).text);
+  diagnose(&text, "%s ", readable_name(event->launch->survey->listing.symbol).text);
   append_actor(&text, event, actor_of(event, lane));
   region->first_use = strdup(text.text);
 }
@@ -25,5 +25,5 @@ void leak_check(struct checkers *self) {
     else
       append(text, "\n  no kernel used it");
   }
-  alarms_tell_new(self);
+  alarms_tell_new(self, 0);
 }

@@ -4,7 +4,7 @@
 
 #include "harness/inspect/check/checkers.h"
 
-void meetings_start_block(struct checkers *self, struct watched_block *block) {
+void meetings_start_block(const struct checked_launch *self, struct watched_block *block) {
   block->live_warps = first_bits(self->block_warps);
   memset(block->barriers, 0, sizeof block->barriers);
   for (uint32_t index = 0; index < self->block_warps; index++) {
@@ -12,7 +12,7 @@ void meetings_start_block(struct checkers *self, struct watched_block *block) {
     warp->started = warp->live = first_bits(self->block_threads - index * ISA_WARP_SIZE);
     warp->at_barrier = warp->at_warpsync = warp->heard->access_lanes = 0;
     warp->has_leaver = false;
-    if (self->on.sync) memset(warp->masks, 0, sizeof warp->masks);
+    if (self->checkers->on.sync) memset(warp->masks, 0, sizeof warp->masks);
   }
 }
 
@@ -26,7 +26,7 @@ static void release_lanes(const struct event *event) {
     left &= ~arrived;
     if (mask & warp->live & ~arrived) continue;
     warp->at_warpsync &= ~arrived;
-    if (event->checkers->on.race) race_lanes_meet(event->checkers->races, warp, arrived);
+    if (event->checkers->on.race) race_lanes_meet(event->launch->races, warp, arrived);
   }
 }
 
@@ -43,7 +43,7 @@ static void reach_warpsync(const struct event *event) {
     copy_threads(warp->masks, masks, here);
     for (uint32_t left = here, group; self->on.race && left; left &= ~group) {
       group = threads_equal_to(masks, masks[lowest_bit(left)]) & left;
-      race_lanes_meet(self->races, warp, group);
+      race_lanes_meet(event->launch->races, warp, group);
     }
     return;
   }
@@ -64,7 +64,7 @@ static void open_if_complete(const struct event *event, uint32_t id) {
   if (!barrier->arrivals || (barrier->arrivals < needed && barrier->waiting != block->live_warps))
     return;
   if (self->on.sync) sync_check_opening(event, barrier);
-  if (self->on.race) race_barrier_opens(self->races, block, id);
+  if (self->on.race) race_barrier_opens(event->launch->races, block, id);
   *barrier = (struct watched_barrier){0};
 }
 
@@ -77,7 +77,7 @@ static void arrive_if_whole(const struct event *event) {
   barrier->needed = warp->barrier_operand / ISA_WARP_SIZE;
   barrier->arrivals++;
   if (warp->barrier_sleeps) barrier->waiting |= 1U << warp->index;
-  if (event->checkers->on.race) race_warp_arrives(event->checkers->races, warp, id);
+  if (event->checkers->on.race) race_warp_arrives(event->launch->races, warp, id);
   open_if_complete(event, id);
 }
 
@@ -91,7 +91,8 @@ static void reach_barrier(const struct event *event) {
   struct watched_barrier *barrier = &warp->block->barriers[warp->barrier_operand % ISA_BARRIERS];
   if (!barrier->in_use) barrier->first = actor_of(event, lane);
   barrier->in_use = true;
-  if (barrier->first.pc != event->issue->pc) checkers_forget_phases(event->checkers);
+  if (barrier->first.pc != event->issue->pc)
+    launches_forget_phases(event->checkers, event->launch->survey);
   if (event->checkers->on.sync) sync_check_arrival(event, barrier);
   arrive_if_whole(event);
 }

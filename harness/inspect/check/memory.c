@@ -28,7 +28,7 @@ static const struct region *meant_region(const struct event *event, uint64_t add
   const struct checkers *self = event->checkers;
   const struct region *nearest = region_at(self, address);
   if (nearest) return nearest;
-  if (event->site->region) return event->site->region;
+  if (last_region(event)) return last_region(event);
   for (const struct region *region = self->live.first; region; region = region->next)
     if (!nearest || distance(region, address) < distance(nearest, address)) nearest = region;
   return nearest;
@@ -73,6 +73,6 @@ void memory_check_shared(const struct event *event, uint32_t lanes) {
   if (!text) return;
   append(text, "%s at offset %s, past the end of the block's %s bytes of shared memory",
          access_in_words(event->site->in).text, with_commas(event->offsets[lane]).text,
-         with_commas(shared_bytes_of(event->checkers->launch)).text);
+         with_commas(shared_bytes_of(event->launch->is)).text);
   append_here(text, event, lane);
 }

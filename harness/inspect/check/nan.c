@@ -45,7 +45,7 @@ struct origins *origins_create(const struct isa_config *config) {
   return calloc((size_t)config->sms * config->warps, sizeof(struct origins));
 }
 
-void nan_start_warp(struct checkers *self, const struct watched_warp *warp) {
+void nan_start_warp(const struct checked_launch *self, const struct watched_warp *warp) {
   struct origins *origins = &self->origins[warp->number];
   if (origins->known_count) memset(origins->known, 0, sizeof origins->known);
   origins->known_count = origins->has_read = 0;
@@ -166,7 +166,7 @@ static void note_nans(const struct event *event, struct origins *origins, struct
   origins->has_read |= known;
   EACH_BIT(lane, known) {
     inputs->origins[lane] = origins->last_read[lane] = origins->of[number][lane];
-    origins->last_read_lines[lane] = event->checkers->survey->sites[actor_of(event, lane).pc].line;
+    origins->last_read_lines[lane] = event->launch->survey->sites[actor_of(event, lane).pc].line;
   }
 }
 
@@ -218,7 +218,7 @@ static void cross_lanes(const struct event *event, struct inputs *inputs) {
 // A routine that answers a NaN with a constant one is not where it began.
 static void take_constant(const struct event *event, const struct origins *origins,
                           struct inputs *inputs, enum format format) {
-  const struct site *sites = event->checkers->survey->sites;
+  const struct site *sites = event->launch->survey->sites;
   uint32_t lanes = event->issue->executing & ~inputs->known;
   if (event->site->in->op == ISA_OP_SEL) lanes &= ~event->issue->ps;
   if (lanes) inputs->format = format;
@@ -253,7 +253,7 @@ static void report(const struct event *event, unsigned lane, uint32_t origin) {
   if (!text) return;
   append(text, "made a NaN\n  ");
   append_actor(text, event, maker);
-  append_instruction(text, event->checkers->launch->code, maker.pc);
+  append_instruction(text, event->launch->is->code, maker.pc);
   append(text, "\n  it was stored ");
   append_actor(text, event, actor_of(event, lane));
   append_when(text, event);
@@ -321,7 +321,7 @@ static void follow(const struct event *event, struct origins *origins) {
     format = result_format(in);
     read_operands(event, origins, &inputs, format);
     if (inputs.lanes && (in->op == ISA_OP_SHFL || is_tensor(in))) cross_lanes(event, &inputs);
-    enum format constant = constant_format(event->checkers->launch->code, in);
+    enum format constant = constant_format(event->launch->is->code, in);
     if (constant) take_constant(event, origins, &inputs, constant);
     if (format) made = issue->executing & ~inputs.lanes & could_make_nan(event, format);
     if (!format && inputs.known && in->op != ISA_OP_CVT && site->d_words == 1)
@@ -336,7 +336,7 @@ static void follow(const struct event *event, struct origins *origins) {
 }
 
 bool nan_check(const struct event *event) {
-  struct origins *origins = &event->checkers->origins[event->warp->number];
+  struct origins *origins = &event->launch->origins[event->warp->number];
   follow(event, origins);
   return origins->known_count || origins->has_local_nans;
 }

@@ -39,9 +39,9 @@ static void gather(struct steps *steps, const struct site *site,
   steps->beats_seen[upper] |= thread_bit[first];
 }
 
-static void read_issue(struct checkers *self, uint32_t sm, const struct isa_issue_record *record,
-                       uint64_t cycle) {
-  const struct isa_config *config = self->gpu->config;
+static void read_issue(struct checked_launch *self, uint32_t sm,
+                       const struct isa_issue_record *record, uint64_t cycle) {
+  const struct isa_config *config = self->checkers->gpu->config;
   uint32_t warp = sm * config->warps + record->warp % config->warps;
   if (record->pc >= self->survey->listing.length) return;
   if (self->listener.interests[record->pc].heed == HEED_NEVER &&
@@ -55,9 +55,9 @@ static void read_issue(struct checkers *self, uint32_t sm, const struct isa_issu
                                 steps->a, steps->b, steps->c, cycle});
 }
 
-void port_read(struct checkers *self, const struct retirement *port, uint64_t cycle) {
-  const struct isa_config *config = self->gpu->config;
-  for (uint32_t sm = 0; sm < config->sms; sm++) {
+void port_read(struct checked_launch *self, const struct retirement *port, uint64_t cycle) {
+  const struct isa_config *config = self->checkers->gpu->config;
+  EACH_BIT(sm, sms_of(self->is, port)) {
     const struct isa_start_record *start = &port->starts[sm];
     if (start->valid && start->index == 0)
       self->listener.block_starts(&self->listener, sm, start->block_slot, start->block);

@@ -111,13 +111,13 @@ ALWAYS_INLINE void raise_to(uint32_t *restrict horizons, const uint32_t *restric
   EACH_THREAD(i) horizons[i] = horizons[i] > others[i] ? horizons[i] : others[i];
 }
 
-void race_start_block(struct checkers *self, const struct watched_block *block, uint32_t sm,
-                      uint32_t slot) {
+void race_start_block(const struct checked_launch *self, const struct watched_block *block,
+                      uint32_t sm, uint32_t slot) {
   struct races *races = self->races;
   races->cell_shift = lowest_bit(self->survey->least_shared_bytes);
   races->blocks[block->number].cells =
       &races->cells[SPARE + (size_t)sm * PLANES * PLANE +
-                    (slot * self->launch->shared_bytes >> races->cell_shift)];
+                    (slot * self->is->shared_bytes >> races->cell_shift)];
   races->blocks[block->number].everyone = tick(races);
 }
 
@@ -156,19 +156,19 @@ void race_barrier_opens(struct races *races, const struct watched_block *block, 
 
 // Any atomic may hand over a lock, in shared memory or in global.
 void race_release(const struct event *event) {
-  struct races *races = event->checkers->races;
+  struct races *races = event->launch->races;
   races->warps[event->warp->number].released = tick(races);
 }
 
 void race_acquire(const struct event *event) {
-  struct races *races = event->checkers->races;
+  struct races *races = event->launch->races;
   races->warps[event->warp->number].acquired = races->now;
 }
 
 // ---- Any access, lane by lane ----
 
 static bool has_happened(const struct event *event, struct touch earlier, uint32_t thread) {
-  const struct races *races = event->checkers->races;
+  const struct races *races = event->launch->races;
   const struct watched_warp *warp = event->warp;
   const struct warp_horizons *own = &races->warps[warp->number];
   uint32_t index = warp_of(earlier.who);
@@ -198,7 +198,7 @@ static void report(const struct event *event, struct touch earlier, bool was_wri
 // `earlier` is since the block's last barrier. Returns whether it races with `touch`.
 static bool conflicts(const struct event *event, struct touch earlier, struct touch *touch) {
   const struct site *site = event->site;
-  struct races *races = event->checkers->races;
+  struct races *races = event->launch->races;
   struct warp_horizons *own = &races->warps[event->warp->number];
   if (site->polls) { // it sees the flag, and so all that its writer did before
     uint32_t *horizon = &own->warps[warp_of(earlier.who)];
@@ -267,7 +267,7 @@ ALWAYS_INLINE struct touch touch_of(const struct event *event, unsigned lane) {
   uint32_t manner = is_atomic ? ATOMIC : PLAIN;
   if (site->polls || site->swaps || (is_atomic && site->in->atomic == ISA_ATOMIC_EXCH))
     manner = SIGNAL;
-  return (struct touch){event->checkers->races->now,
+  return (struct touch){event->launch->races->now,
                         actor.pc << PC_SHIFT | manner << MANNER_SHIFT | actor.thread};
 }
 
@@ -280,7 +280,7 @@ ALWAYS_INLINE uint32_t cell_value(const struct event *event, unsigned lane, uint
 
 static void visit_lanes(const struct event *event, const struct block_horizons *block,
                         uint32_t lanes) {
-  const uint32_t shift = event->checkers->races->cell_shift;
+  const uint32_t shift = event->launch->races->cell_shift;
   EACH_BIT(lane, lanes) {
     struct touch touch = touch_of(event, lane);
     uint32_t *cell = &block->cells[event->offsets[lane] >> shift];
@@ -335,7 +335,7 @@ static bool visit_row(const struct event *event, const struct block_horizons *bl
 // Returns the lanes from the first about which there is a doubt.
 static uint32_t visit_scattered(const struct event *event, const struct block_horizons *block,
                                 uint32_t lanes, struct touch first) {
-  const uint32_t shift = event->checkers->races->cell_shift, count = event->site->bytes >> shift;
+  const uint32_t shift = event->launch->races->cell_shift, count = event->site->bytes >> shift;
   const uint32_t everyone = block->everyone;
   const uint32_t writes = ones_if(event->site->access != ACCESS_LOAD);
   const uint32_t compared = manner_of(first.who) == ATOMIC ? JUST_MANNER : ALL_BUT_PC;
@@ -357,7 +357,7 @@ static uint32_t visit_scattered(const struct event *event, const struct block_ho
 }
 
 void race_check(const struct event *event, uint32_t lanes) {
-  const struct races *races = event->checkers->races;
+  const struct races *races = event->launch->races;
   const struct block_horizons *block = &races->blocks[event->warp->block->number];
   const struct site *site = event->site;
   const struct touch first = touch_of(event, 0);

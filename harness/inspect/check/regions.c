@@ -45,6 +45,7 @@ bool regions_add(struct checkers *self, const struct allocation *allocation) {
 void regions_retire(struct checkers *self, const struct allocation *allocation) {
   struct region *region = region_at(self, allocation->start);
   if (!region) return;
+  launches_forget_region(self, region);
   tdelete(region, &self->region_tree, span_compare);
   free(region->written);
   unlink_region(&self->live, region);

@@ -164,10 +164,8 @@ struct survey *survey_for(struct survey **list, const struct kernel *kernel) {
 
   struct survey *survey = malloc(sizeof *survey);
   if (!survey) return NULL;
-  *survey =
-      (struct survey){.sites = calloc(kernel->code_length + 1, sizeof *survey->sites),
-                      .interests = calloc(kernel->code_length + 1, sizeof *survey->interests)};
-  if (!survey->sites || !survey->interests || !listing_make(&survey->listing, kernel)) {
+  *survey = (struct survey){.sites = calloc(kernel->code_length + 1, sizeof *survey->sites)};
+  if (!survey->sites || !listing_make(&survey->listing, kernel)) {
     surveys_free(survey);
     return NULL;
   }
@@ -188,7 +186,6 @@ void surveys_free(struct survey *list) {
     for (uint32_t pc = 0; pc < survey->listing.length; pc++) free(survey->sites[pc].reaches);
     listing_clear(&survey->listing);
     free(survey->sites);
-    free(survey->interests);
     free(survey);
   }
 }

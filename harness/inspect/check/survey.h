@@ -12,19 +12,17 @@ struct site {
   uint32_t a_words, b_words, c_words, d_words; // c is also a store's data
   uint64_t line;                               // equal for instructions of one source line
   bool in_library;                             // Heddle's own code, which the user has called
-  bool in_routine;       // of those, one from asm/routines, which holds no barrier
-  bool polls;            // a load in a loop that does nothing but wait for another thread
-  bool swaps;            // a compare-and-swap, or the load of its first guess
-  bool meets_writes;     // shared memory may be written between the same two barriers
-  struct region *region; // where its last global access of this launch went, or NULL
-  bool *reaches;         // a flag for each instruction that may follow it; made on demand
+  bool in_routine;   // of those, one from asm/routines, which holds no barrier
+  bool polls;        // a load in a loop that does nothing but wait for another thread
+  bool swaps;        // a compare-and-swap, or the load of its first guess
+  bool meets_writes; // shared memory may be written between the same two barriers
+  bool *reaches;     // a flag for each instruction that may follow it; made on demand
 };
 
 struct survey {
   struct survey *next;
   struct listing listing;
   struct site *sites;
-  struct interest *interests;  // for the listener
   uint32_t least_shared_bytes; // of any access that may go to shared memory, up to a word
   bool has_meetings;           // a barrier or a warpsync
   bool has_phases;             // so some sites may not meet writes

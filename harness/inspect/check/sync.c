@@ -21,7 +21,7 @@ void sync_check_arrival(const struct event *event, const struct watched_barrier 
 }
 
 void sync_check_opening(const struct event *event, const struct watched_barrier *barrier) {
-  struct checkers *self = event->checkers;
+  const struct checked_launch *self = event->launch;
   uint32_t pc = barrier->first.pc;
   for (uint32_t index = 0; !barrier->needed && index < self->block_warps; index++) {
     const struct watched_warp *warp = &event->warp->block->warps[index];
@@ -72,7 +72,7 @@ static void check_awaited(const struct event *event, unsigned waiter) {
   uint32_t absent = warp->masks[waiter] & event->issue->executing, pc = warp->mask_pcs[waiter];
   if (!absent) return;
   struct actor skipper = actor_of(event, lowest_bit(absent));
-  if (!survey_is_beyond(event->checkers->survey, pc, skipper.pc)) return;
+  if (!survey_is_beyond(event->launch->survey, pc, skipper.pc)) return;
   struct diagnostic *text = raise_mask(event, pc, absent, warp->masks[waiter]);
   if (!text) return;
   append(text, "it names lane %u, which has taken another path\n  ", lowest_bit(absent));

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "harness/model/access_kind.h"
 
@@ -29,8 +30,24 @@ static double unit_share(const struct analysis *self, size_t pc) {
   const struct isa_instruction *access = &self->quoted->listing.code[pc];
   uint32_t cycles = self->config->lanes < ISA_WARP_SIZE ? 2 : 1;
   if (of[FIGURE_LOADS] && access->size == ISA_SIZE_B128 && !of[FIGURE_LOCAL_PASSES]) cycles *= 2;
-  return ratio(count_passes(of) * cycles,
-               self->profile->chip[ISA_CHIP_COUNTER_CYCLES] * self->config->sms);
+  return ratio(count_passes(of) * cycles, self->sm_cycles);
+}
+
+// Of the part of DRAM's peak that falls to its SMs.
+static double dram_share(const struct analysis *self, uint64_t bytes) {
+  const struct isa_config *config = self->config;
+  return ratio(bytes * config->sms, self->sm_cycles * config->dram_channels * ISA_SECTOR_BYTES);
+}
+
+// A neighbour that keeps DRAM busy does not make it the limiter of a launch that asks little of it.
+static void measure_dram(struct analysis *self) {
+  const struct profile *profile = self->profile;
+  const uint64_t *chip = profile->chip;
+  self->chip_dram =
+      ratio(chip[ISA_CHIP_COUNTER_DRAM_READ_BYTES] + chip[ISA_CHIP_COUNTER_DRAM_WRITE_BYTES],
+            chip[ISA_CHIP_COUNTER_CYCLES] * self->config->dram_channels * ISA_SECTOR_BYTES);
+  self->busy[UNIT_DRAM] =
+      fmin(self->chip_dram, dram_share(self, profile->own_read_bytes + profile->own_write_bytes));
 }
 
 static void measure_units(struct analysis *self) {
@@ -38,7 +55,9 @@ static void measure_units(struct analysis *self) {
   const uint64_t *chip = self->profile->chip;
   const uint64_t *total = self->total.of;
   uint64_t cycles = chip[ISA_CHIP_COUNTER_CYCLES];
-  uint32_t ports = config->sms < config->dram_channels ? config->sms : config->dram_channels;
+  self->sm_cycles = cycles * config->sms - self->profile->others_sm_cycles;
+  self->sm_share = 1 - ratio(self->profile->others_sm_cycles, cycles * config->sms);
+  uint64_t port_cycles = MIN(self->sm_cycles, cycles * config->dram_channels);
   uint32_t port_bytes =
       config->link_bytes < 4 * config->lanes ? config->link_bytes : 4 * config->lanes;
   uint64_t loaded = total[FIGURE_SECTORS] - total[FIGURE_STORED_SECTORS];
@@ -46,15 +65,13 @@ static void measure_units(struct analysis *self) {
   uint64_t inward = loaded > hits ? loaded - hits : 0;
   uint64_t outward = total[FIGURE_STORED_SECTORS];
 
-  self->busy[UNIT_ISSUE] = ratio(total[FIGURE_STEPS], cycles * config->sms * config->schedulers);
+  self->busy[UNIT_ISSUE] = ratio(total[FIGURE_STEPS], self->sm_cycles * config->schedulers);
   for (size_t pc = 0; pc < self->profile->length; pc++)
     self->busy[UNIT_LOAD_STORE] += unit_share(self, pc);
   self->busy[UNIT_CROSSBAR] =
-      ratio((inward > outward ? inward : outward) * ISA_SECTOR_BYTES, cycles * ports * port_bytes);
-  self->busy[UNIT_DRAM] =
-      ratio(chip[ISA_CHIP_COUNTER_DRAM_READ_BYTES] + chip[ISA_CHIP_COUNTER_DRAM_WRITE_BYTES],
-            cycles * config->dram_channels * ISA_SECTOR_BYTES);
-  self->occupancy = ratio(figures_warp_cycles(&self->total), cycles * config->sms * config->warps);
+      ratio((inward > outward ? inward : outward) * ISA_SECTOR_BYTES, port_cycles * port_bytes);
+  measure_dram(self);
+  self->occupancy = ratio(figures_warp_cycles(&self->total), self->sm_cycles * config->warps);
 }
 
 // ---- An instruction's part in each limiter, in warps' cycles ----
@@ -78,8 +95,8 @@ static double memory_time(const struct analysis *self, const uint64_t *of) {
 // Its share of DRAM's work, on the same scale. Nobody waits for a store, so waits would miss those.
 static double dram_time(const struct analysis *self, const uint64_t *of) {
   const uint64_t *total = self->total.of;
-  uint64_t read = self->profile->chip[ISA_CHIP_COUNTER_DRAM_READ_BYTES];
-  uint64_t written = self->profile->chip[ISA_CHIP_COUNTER_DRAM_WRITE_BYTES];
+  uint64_t read = self->profile->own_read_bytes;
+  uint64_t written = self->profile->own_write_bytes;
   double loads = of[FIGURE_GLOBAL_PASSES] ? ratio(of[FIGURE_AWAITED], total[FIGURE_AWAITED]) : 0;
   double stores = ratio(of[FIGURE_STORED_SECTORS], total[FIGURE_STORED_SECTORS]);
   return (loads * ratio(read, read + written) + stores * ratio(written, read + written)) *
@@ -159,8 +176,18 @@ static double dram_after_cure(const struct analysis *self, enum limiter waste) {
                           ratio(total[FIGURE_LOCAL_PASSES], total[FIGURE_GLOBAL_PASSES]));
   else
     return self->busy[UNIT_DRAM];
-  uint64_t peak = self->profile->chip[ISA_CHIP_COUNTER_CYCLES] * self->config->dram_channels;
-  return fmin(self->busy[UNIT_DRAM], ratio(sectors, peak));
+  return fmin(self->busy[UNIT_DRAM], dram_share(self, sectors * ISA_SECTOR_BYTES));
+}
+
+// The same for the schedulers. Values that stay in registers need no loads and stores.
+static double issue_after_cure(const struct analysis *self, enum limiter waste) {
+  double spared = 0;
+  for (size_t pc = 0; waste == LIMITER_LOCAL_MEMORY && pc < self->profile->length; pc++) {
+    const uint64_t *of = self->profile->figures[pc].of;
+    spared += ratio(of[FIGURE_STEPS], self->total.of[FIGURE_STEPS]) *
+              ratio(of[FIGURE_LOCAL_PASSES], count_passes(of));
+  }
+  return self->busy[UNIT_ISSUE] * (1 - spared);
 }
 
 // A cure can gain no more than the slack of the units that it does not relieve.
@@ -174,7 +201,7 @@ static double waste_share(const struct analysis *self, enum limiter waste) {
   else if (waste == LIMITER_PARTIAL_WARPS)
     share = fmax(share, issuing * unused_lanes(self));
   else
-    share = fmin(share, 1 - issuing);
+    share = fmin(share, 1 - issue_after_cure(self, waste));
   return fmin(share, 1 - dram_after_cure(self, waste));
 }
 
@@ -200,7 +227,7 @@ static struct finding find_bound(const struct analysis *self) {
 static bool outlasts_waste(const struct analysis *self, enum limiter bound) {
   const struct shape *shape = &self->profile->shape;
   double blocks = fmin(shape_occupancy(shape, self->config).blocks,
-                       ratio(shape_blocks(shape), self->config->sms));
+                       ratio(shape_blocks(shape), self->config->sms) / self->sm_share);
   if (bound == LIMITER_FEW_WARPS)
     return blocks * shape_warps(shape) <= FEW_WARPS * self->config->warps;
   return bound < LIMITER_FEW_WARPS;

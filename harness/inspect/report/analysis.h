@@ -42,8 +42,11 @@ struct analysis {
 
   struct figures total;
   struct figures *lines;   // as they are quoted
-  double busy[UNIT_COUNT]; // shares of the time
-  double occupancy;        // the share of warp slots in use
+  uint64_t sm_cycles;      // of all SMs, less those that other launches held
+  double sm_share;         // those, of the chip's
+  double busy[UNIT_COUNT]; // shares of the time; for DRAM, no more than if every SM did the same
+  double chip_dram;        // how busy all launches together keep it
+  double occupancy;        // the share of those SMs' warp slots in use
   double queue_cycles;     // that warps lost to the load-store unit's backlog
 
   uint64_t changed_sectors; // by stores and atomics

@@ -119,11 +119,22 @@ static void begin_history(struct collector *collector) {
       note_stance(collector, slot, true);
 }
 
-void collector_cycle(struct collector *collector, const struct retirement *port, uint64_t cycle) {
+static uint32_t count_others_sms(const struct collector *collector,
+                                 const struct observed_launch *launch,
+                                 const struct retirement *port) {
+  uint32_t held = 0;
+  for (uint32_t slot = 0; slot < isa_launch_slots(collector->config); slot++)
+    if (slot != launch->slot) held |= port->launches[slot].sms;
+  return held ? count_bits(held) : 0;
+}
+
+void collector_cycle(struct collector *collector, const struct observed_launch *launch,
+                     const struct retirement *port, uint64_t cycle) {
   struct warp_tracker *tracker = collector->tracker;
   collector->cycle = cycle;
-  warp_tracker_update(tracker, port, cycle);
-  for (uint32_t sm = 0; sm < collector->config->sms; sm++) follow_sm(collector, port, sm);
+  collector->profile->others_sm_cycles += count_others_sms(collector, launch, port);
+  warp_tracker_update(tracker, port, sms_of(launch, port), cycle);
+  EACH_BIT(sm, sms_of(launch, port)) follow_sm(collector, port, sm);
   if (!tracker->is_running) return;
   collector->last_running_cycle = cycle;
 

@@ -1,5 +1,6 @@
 // Follows the retirement port through one launch, and fills its profile.
 #pragma once
+#include "harness/inspect/observer.h"
 #include "harness/inspect/records.h"
 #include "harness/inspect/report/profile.h"
 #include "harness/inspect/warps.h"
@@ -64,7 +65,8 @@ struct collector {
 
 // The caller sets the first four members. False if memory runs out.
 bool collector_start(struct collector *);
-void collector_cycle(struct collector *, const struct retirement *, uint64_t cycle);
+void collector_cycle(struct collector *, const struct observed_launch *, const struct retirement *,
+                     uint64_t cycle);
 void collector_finish(struct collector *);
 
 // A thread that leaves the code is charged to the last instruction.

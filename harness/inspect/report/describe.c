@@ -113,12 +113,14 @@ static json_t *describe_launch(const struct analysis *analysis) {
   set_count(json, "registers", shape->registers);
   set_count(json, "shared_bytes", shape->shared_bytes);
   json_object_set_new(json, "fault", json_string(isa_fault_names[profile->fault]));
+  set_count(json, "overlapping_launches", profile->overlapping_launches);
+  json_object_set_new(json, "sm_share", json_real(analysis->sm_share));
   json_object_set_new(json, "findings", findings);
   json_object_set_new(json, "counters", describe_counters(profile));
   json_object_set_new(json, "busy",
                       json_pack("{sf sf sf sf}", "issue", busy[UNIT_ISSUE], "load_store",
                                 busy[UNIT_LOAD_STORE], "crossbar", busy[UNIT_CROSSBAR], "dram",
-                                busy[UNIT_DRAM]));
+                                analysis->chip_dram));
   json_object_set_new(json, "occupancy", describe_occupancy(analysis));
   json_object_set_new(json, "roofline", describe_roofline(analysis));
   json_object_set_new(json, "total", with_figures(json_object(), &analysis->total, true));

@@ -1,4 +1,6 @@
 // Puts a finding in plain words: what it is, the figures that show it, and what usually cures it.
+#include <math.h>
+
 #include "asm/base/text.h"
 #include "harness/inspect/report/analysis.h"
 
@@ -62,10 +64,11 @@ static void tell_why_few(struct diagnostic *text, const struct analysis *analysi
   struct isa_occupancy fit = shape_occupancy(shape, config);
   uint64_t blocks = shape_blocks(shape);
   uint32_t warps = shape_warps(shape);
-  uint32_t room = fit.blocks * config->sms;
+  uint32_t room = (uint32_t)lround(fit.blocks * config->sms * analysis->sm_share);
   if (blocks < room)
-    append(text, "The grid has only %u block%s of %u warp%s, where %u would fit.", (unsigned)blocks,
-           plural(blocks), warps, plural(warps), room);
+    append(text, "The grid has only %u block%s of %u warp%s, where %u would fit%s.",
+           (unsigned)blocks, plural(blocks), warps, plural(warps), room,
+           analysis->profile->others_sm_cycles ? " beside the other launches" : "");
   else if (fit.blocks == fit.by_warps || 4 * fit.blocks * warps > 3 * config->warps)
     append(text, "More would fit, but slots stand empty while blocks start and end.");
   else if (fit.blocks == fit.by_blocks)
@@ -142,7 +145,9 @@ static void tell_bound(struct diagnostic *text, const struct analysis *analysis,
     break;
   case LIMITER_CROSSBAR: append(text, "The crossbar moves %.0f%% of its peak.", percent); break;
   case LIMITER_DRAM:
-    append(text, "DRAM moves %.0f%% of its peak, and warps wait longest for this line.", percent);
+    append(text, "DRAM moves %.0f%% of its peak%s, and warps wait longest for this line.",
+           100 * analysis->chip_dram,
+           analysis->profile->overlapping_launches ? " for all the launches together" : "");
     break;
   case LIMITER_FEW_WARPS:
     append(text,

@@ -1,6 +1,7 @@
 #include "harness/inspect/report/profile.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 struct profile *profile_open(size_t code_length) {
   struct profile *profile = calloc(1, sizeof *profile);
@@ -31,12 +32,30 @@ void profile_offer_sample(struct profile *profile, size_t pc, const struct acces
   if (*kept) **kept = *sample;
 }
 
+// DRAM does not know whom it serves. Beside other launches, one is taken to read what it missed in
+// the last cache, and to write no more than it stored.
+void profile_claim_dram(struct profile *profile, const struct isa_config *config) {
+  const uint64_t *chip = profile->chip;
+  profile->own_read_bytes = chip[ISA_CHIP_COUNTER_DRAM_READ_BYTES];
+  profile->own_write_bytes = chip[ISA_CHIP_COUNTER_DRAM_WRITE_BYTES];
+  if (!profile->overlapping_launches) return;
+  const uint64_t missed =
+      chip[config->l3 == ISA_L3_PRESENT ? ISA_CHIP_COUNTER_L3_MISSES : ISA_CHIP_COUNTER_L2_MISSES];
+  const uint64_t stored = profile_total(profile).of[FIGURE_STORED_SECTORS];
+  profile->own_read_bytes = MIN(profile->own_read_bytes, missed * ISA_SECTOR_BYTES);
+  profile->own_write_bytes = MIN(profile->own_write_bytes, stored * ISA_SECTOR_BYTES);
+}
+
 void profile_add(struct profile *sum, const struct profile *launch) {
   if (!sum->launches++ || launch->longest_cycles > sum->longest_cycles) {
     sum->longest_cycles = launch->longest_cycles;
     sum->shape = launch->shape;
   }
   sum->warp_span += launch->warp_span;
+  sum->overlapping_launches += launch->overlapping_launches;
+  sum->others_sm_cycles += launch->others_sm_cycles;
+  sum->own_read_bytes += launch->own_read_bytes;
+  sum->own_write_bytes += launch->own_write_bytes;
   if (launch->fault != ISA_FAULT_NONE) sum->fault = launch->fault;
   for (size_t i = 0; i < ISA_CHIP_COUNTER_COUNT; i++) sum->chip[i] += launch->chip[i];
   for (size_t i = 0; i < ISA_SM_COUNTER_COUNT; i++) sum->sm[i] += launch->sm[i];

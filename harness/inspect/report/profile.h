@@ -37,6 +37,10 @@ struct profile {
   enum isa_fault fault;
   uint64_t chip[ISA_CHIP_COUNTER_COUNT], sm[ISA_SM_COUNTER_COUNT];
 
+  uint64_t overlapping_launches;
+  uint64_t others_sm_cycles;                // for which those held SMs meanwhile
+  uint64_t own_read_bytes, own_write_bytes; // its part of DRAM's counters, which are the chip's
+
   size_t length;
   struct figures *figures;        // by PC
   struct access_sample **samples; // by PC: the costliest request, or NULL
@@ -45,6 +49,7 @@ struct profile {
 
 struct profile *profile_open(size_t code_length); // NULL if memory runs out
 void profile_close(struct profile *);
+void profile_claim_dram(struct profile *, const struct isa_config *); // once the rest is filled in
 void profile_add(struct profile *sum, const struct profile *launch);
 
 // Keeps a copy, if it costs more than the one that is there.

@@ -17,6 +17,11 @@
 // Where no older report is in the way, a program that is killed keeps what was last written.
 enum { SECONDS_BETWEEN_WRITES = 20 };
 
+struct followed_launch {
+  struct catalogued_kernel *kernel;
+  struct collector collector; // with no profile, if the launch is left out
+};
+
 struct report {
   struct observer observer;
   const struct isa_config *config;
@@ -25,15 +30,13 @@ struct report {
   char *name; // as it was given
   bool has_failed, has_older;
   const struct selection *selection;
-  uint64_t selection_count;
   time_t written;
 
   struct catalogue catalogue;
   json_t *settings;
   uint64_t launches, reported; // that were chosen, and that there was room for
 
-  struct catalogued_kernel *kernel; // of the launch that is being followed, if any
-  struct collector collector;
+  struct followed_launch followed[ISA_MAX_LAUNCHES];
 };
 
 static struct report *report_of(struct observer *observer) { return (struct report *)observer; }
@@ -83,6 +86,7 @@ static void write_report(struct report *self, bool is_last) {
 // ---- A launch ----
 
 static struct profile *open_profile(const struct report *self,
+                                    const struct catalogued_kernel *kernel,
                                     const struct observed_launch *launch) {
   struct profile *profile = profile_open(launch->code->code_length);
   if (!profile) return NULL;
@@ -93,49 +97,53 @@ static struct profile *open_profile(const struct report *self,
                                   launch->code->registers,
                                   launch->shared_bytes};
   profile->history = history_open(self->config->sms * self->config->warps,
-                                  catalogue_history_budget(&self->catalogue, self->kernel));
+                                  catalogue_history_budget(&self->catalogue, kernel));
   return profile;
 }
 
-static struct profile *stop_following(struct report *self) {
-  struct profile *profile = self->collector.profile;
-  collector_finish(&self->collector);
+static struct profile *stop_following(struct followed_launch *followed) {
+  struct profile *profile = followed->collector.profile;
+  collector_finish(&followed->collector);
   return profile;
 }
 
 static bool launch_begins(struct observer *observer, const struct observed_launch *launch) {
   struct report *self = report_of(observer);
-  if (!selects_launch(self->selection, launch, &self->selection_count) || self->has_failed)
-    return false;
+  struct followed_launch *followed = &self->followed[launch->slot];
+  if (!launch->is_chosen || self->has_failed) return false;
   self->launches++;
-  self->kernel = catalogue_find(&self->catalogue, launch->code);
-  if (!self->kernel) return false;
-  struct profile *profile = open_profile(self, launch);
-  self->collector = (struct collector){.config = self->config,
-                                       .pointer_high = self->pointer_high,
-                                       .code = self->kernel->quoted.listing.code,
-                                       .profile = profile,
-                                       .history_from = self->selection->cycles.first};
-  if (profile && profile->history && collector_start(&self->collector)) return true;
-  profile_close(stop_following(self));
+  followed->kernel = catalogue_find(&self->catalogue, launch->code);
+  if (!followed->kernel) return false;
+  struct profile *profile = open_profile(self, followed->kernel, launch);
+  followed->collector = (struct collector){.config = self->config,
+                                           .pointer_high = self->pointer_high,
+                                           .code = followed->kernel->quoted.listing.code,
+                                           .profile = profile,
+                                           .history_from = self->selection->cycles.first};
+  if (profile && profile->history && collector_start(&followed->collector)) return true;
+  profile_close(stop_following(followed));
   return false;
 }
 
-static void cycle(struct observer *observer, const struct retirement *port, uint64_t number) {
-  collector_cycle(&report_of(observer)->collector, port, number);
+static void cycle(struct observer *observer, const struct observed_launch *launch,
+                  const struct retirement *port, uint64_t number) {
+  collector_cycle(&report_of(observer)->followed[launch->slot].collector, launch, port, number);
+}
+
+static uint64_t statistic(const json_t *statistics, const char *name) {
+  return (uint64_t)json_integer_value(json_object_get(statistics, name));
 }
 
 static void copy_counters(uint64_t *counters, const char *const *names, size_t count,
                           const json_t *statistics) {
-  for (size_t i = 0; i < count; i++)
-    counters[i] = (uint64_t)json_integer_value(json_object_get(statistics, names[i]));
+  for (size_t i = 0; i < count; i++) counters[i] = statistic(statistics, names[i]);
 }
 
 static void launch_ends(struct observer *observer, const struct observed_launch *launch,
                         const struct observed_ending *ending) {
-  (void)launch;
   struct report *self = report_of(observer);
-  struct profile *profile = stop_following(self);
+  struct followed_launch *followed = &self->followed[launch->slot];
+  struct profile *profile = stop_following(followed);
   if (!profile || !ending->statistics) {
     profile_close(profile);
     return;
@@ -144,8 +152,10 @@ static void launch_ends(struct observer *observer, const struct observed_launch 
   copy_counters(profile->sm, isa_sm_counter_names, ISA_SM_COUNTER_COUNT, ending->statistics);
   profile->longest_cycles = ending->cycles;
   profile->fault = ending->fault;
+  profile->overlapping_launches = statistic(ending->statistics, "overlapping_launches");
+  profile_claim_dram(profile, self->config);
   if (!self->settings) self->settings = json_incref(json_object_get(ending->statistics, "config"));
-  catalogue_add(&self->catalogue, self->kernel, profile);
+  catalogue_add(&self->catalogue, followed->kernel, profile);
   self->reported++;
   bool is_due =
       ending->fault != ISA_FAULT_NONE || time(NULL) - self->written >= SECONDS_BETWEEN_WRITES;

@@ -1,4 +1,6 @@
 // Places a kernel under the roof of the kind of arithmetic that it does most.
+#include <math.h>
+
 #include "harness/inspect/report/analysis.h"
 
 enum arithmetic { INTEGER, FLOAT, HALF, TENSOR, ARITHMETIC_COUNT };
@@ -43,8 +45,9 @@ json_t *describe_roofline(const struct analysis *analysis) {
   for (enum arithmetic kind = FLOAT; kind < ARITHMETIC_COUNT; kind++)
     if (operations[kind] > operations[most]) most = kind;
   if (operations[most] <= operations[INTEGER] / 50) most = INTEGER;
-  return json_pack("{ss sI si si}", "arithmetic", names[most], "operations",
-                   (json_int_t)operations[most], "peak_operations",
-                   (int)(peaks[most] * config->sms * config->schedulers), "peak_bytes",
-                   (int)(ISA_SECTOR_BYTES * config->dram_channels));
+  const uint64_t bytes = profile->own_read_bytes + profile->own_write_bytes;
+  const double peak = peaks[most] * config->sms * config->schedulers * analysis->sm_share;
+  return json_pack("{ss sI sI si si}", "arithmetic", names[most], "operations",
+                   (json_int_t)operations[most], "dram_bytes", (json_int_t)bytes, "peak_operations",
+                   (int)ceil(peak), "peak_bytes", (int)(ISA_SECTOR_BYTES * config->dram_channels));
 }

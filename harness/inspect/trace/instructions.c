@@ -1,5 +1,5 @@
-// The text trace. Instructions wait in a queue for their results, so lines come in the order of
-// issue.
+// The text trace. Instructions wait in a queue for their results, so a launch's lines come in
+// the order of issue. Launches that overlap take turns in the file, a long passage at a time.
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -40,14 +40,20 @@ struct traced {
   uint32_t addresses[2 * ISA_WARP_SIZE]; // a pair of rows
 };
 
+struct traced_launch {
+  const struct observed_launch *is;
+  struct code_text code_text;
+  struct traced *oldest, *newest;
+  struct bytes passage; // lines that are not in the file yet
+  bool has_heading;
+};
+
 struct instructions {
   struct observer observer;
   const struct observed_gpu *gpu;
-  const struct observed_launch *launch;
-  uint64_t launch_count;
   struct recording file;
-  struct code_text code_text;
-  struct traced *oldest, *newest;
+  uint64_t last_number; // of the launch whose passage ends the file
+  struct traced_launch launches[ISA_MAX_LAUNCHES];
   struct traced_warp warps[]; // [sm][slot]
 };
 
@@ -128,9 +134,9 @@ static void add_values(struct bytes *text, const struct traced *traced,
   add_lanes(text, PARAMETER_BYTES, threads, traced->addresses, traced->addresses + row(1));
 }
 
-static void write_line(struct instructions *self, const struct traced *traced) {
-  struct bytes *text = &self->file.pending;
-  const struct listed *listed = code_text_at(&self->code_text, traced->pc);
+static void write_line(struct traced_launch *launch, const struct traced *traced) {
+  struct bytes *text = &launch->passage;
+  const struct listed *listed = code_text_at(&launch->code_text, traced->pc);
   bytes_print(text, "%" PRIu64 "\t%u,%u,%u\t%u\t%08x\t%u\t%s\t%s\t", traced->cycle,
               traced->block[0], traced->block[1], traced->block[2], traced->index, traced->active,
               traced->pc, *listed->place ? basename(listed->place) : "-", listed->assembly);
@@ -140,7 +146,6 @@ static void write_line(struct instructions *self, const struct traced *traced) {
   // Each value comes after a space, which the first does not need.
   if (text->size > start) memmove(text->at + start, text->at + start + 1, --text->size - start);
   bytes_add(text, "\n", 1);
-  recording_pause(&self->file);
 }
 
 static bool is_complete(const struct traced *traced) {
@@ -150,13 +155,42 @@ static bool is_complete(const struct traced *traced) {
 }
 
 // Unless it `waits` for results, those that have not come are left open.
-static void write_lines(struct instructions *self, bool waits) {
-  while (self->oldest && (!waits || is_complete(self->oldest))) {
-    struct traced *traced = self->oldest;
-    self->oldest = traced->next;
-    if (traced->is_issued) write_line(self, traced);
+static void write_lines(struct traced_launch *launch, bool waits) {
+  while (launch->oldest && (!waits || is_complete(launch->oldest))) {
+    struct traced *traced = launch->oldest;
+    launch->oldest = traced->next;
+    if (traced->is_issued) write_line(launch, traced);
     free(traced);
   }
+}
+
+// ---- Passages ----
+
+static void add_comment(struct bytes *text, const char *comment) {
+  char *line = one_line(comment);
+  bytes_print(text, "# %s\n", line ? line : "");
+  free(line);
+}
+
+static void add_heading(struct bytes *text, const struct observed_launch *launch, bool continues) {
+  struct diagnostic heading;
+  diagnose(&heading, "launch %" PRIu64 ": %s, grid (%u,%u,%u), block (%u,%u,%u)%s", launch->number,
+           readable_name(launch->code->name).text, launch->grid.x, launch->grid.y, launch->grid.z,
+           launch->block.x, launch->block.y, launch->block.z, continues ? ", continued" : "");
+  add_comment(text, heading.text);
+  bytes_add_text(text, "# cycle\tblock\twarp\tmask\tpc\tline\tinstruction\tvalues\n");
+}
+
+static void write_passage(struct instructions *self, struct traced_launch *launch) {
+  struct bytes *text = &self->file.pending;
+  if (launch->has_heading && !launch->passage.size) return;
+  if (self->last_number != launch->is->number) add_heading(text, launch->is, launch->has_heading);
+  self->last_number = launch->is->number;
+  launch->has_heading = true;
+  bytes_add(text, launch->passage.at, launch->passage.size);
+  text->ran_out |= launch->passage.ran_out;
+  launch->passage.size = 0;
+  recording_flush(&self->file);
 }
 
 // ---- Following the port ----
@@ -168,15 +202,16 @@ static void name_registers(struct operand *operand, const struct isa_instruction
       first != ISA_RZ && has(instruction, kind) ? isa_operand_words(instruction, kind) : 0;
 }
 
-static struct traced *begin(struct instructions *self, const struct traced_warp *warp,
-                            const struct isa_issue_record *step, uint64_t cycle) {
+static struct traced *begin(struct instructions *self, struct traced_launch *launch,
+                            const struct traced_warp *warp, const struct isa_issue_record *step,
+                            uint64_t cycle) {
   struct traced *traced = calloc(1, sizeof *traced);
   if (!traced) {
     recording_fail(&self->file, ENOMEM);
     return NULL;
   }
-  *(self->oldest ? &self->newest->next : &self->oldest) = traced;
-  self->newest = traced;
+  *(launch->oldest ? &launch->newest->next : &launch->oldest) = traced;
+  launch->newest = traced;
   traced->warp = warp;
   memcpy(traced->block, warp->start.block, sizeof traced->block);
   traced->index = warp->start.index;
@@ -186,7 +221,7 @@ static struct traced *begin(struct instructions *self, const struct traced_warp 
   traced->active = step->active & warp->chosen;
   traced->executing = step->executing & warp->chosen;
 
-  const struct isa_instruction *in = &code_text_at(&self->code_text, step->pc)->instruction;
+  const struct isa_instruction *in = &code_text_at(&launch->code_text, step->pc)->instruction;
   name_registers(&traced->d, in, ISA_OPERAND_D, in->d);
   name_registers(&traced->a, in, ISA_OPERAND_A, in->a);
   if (in->form == ISA_FORM_REGISTER || in->form == ISA_FORM_CONSTANT_C)
@@ -207,10 +242,10 @@ static void take_pair(struct operand *operand, uint32_t word, uint32_t thread, u
 }
 
 // A narrow unit reads a beat again at each step, by when results may have replaced its operands.
-static void take_step(struct instructions *self, struct traced *traced,
-                      const struct isa_issue_record *step) {
+static void take_step(const struct instructions *self, struct traced_launch *launch,
+                      struct traced *traced, const struct isa_issue_record *step) {
   const struct isa_instruction *instruction =
-      &code_text_at(&self->code_text, step->pc)->instruction;
+      &code_text_at(&launch->code_text, step->pc)->instruction;
   bool is_upper = step->upper && traced->c.words > 2;
   bool is_access = access_kind_of(instruction->op);
   for (uint32_t lane = 0; lane < self->gpu->config->lanes; lane++) {
@@ -228,17 +263,18 @@ static void take_step(struct instructions *self, struct traced *traced,
   traced->is_issued = step->last;
 }
 
-static void follow_issue(struct instructions *self, struct traced_warp *warp,
-                         const struct isa_issue_record *step, uint64_t cycle) {
+static void follow_issue(struct instructions *self, struct traced_launch *launch,
+                         struct traced_warp *warp, const struct isa_issue_record *step,
+                         uint64_t cycle) {
   if (step->first && step->active & warp->chosen && in_range(self->gpu->selection->cycles, cycle))
-    warp->issuing = begin(self, warp, step, cycle);
-  if (warp->issuing) take_step(self, warp->issuing, step);
+    warp->issuing = begin(self, launch, warp, step, cycle);
+  if (warp->issuing) take_step(self, launch, warp->issuing, step);
   if (step->last) warp->issuing = NULL;
 }
 
-static void follow_write(struct instructions *self, const struct traced_warp *warp,
+static void follow_write(const struct traced_launch *launch, const struct traced_warp *warp,
                          const struct isa_write_record *write) {
-  struct traced *traced = self->oldest;
+  struct traced *traced = launch->oldest;
   while (traced && (traced->warp != warp || traced->tag != write->tag || is_complete(traced)))
     traced = traced->next;
   if (!traced) return;
@@ -256,67 +292,62 @@ static void follow_write(struct instructions *self, const struct traced_warp *wa
   }
 }
 
-static void follow_cycle(struct observer *observer, const struct retirement *port, uint64_t cycle) {
+static void follow_cycle(struct observer *observer, const struct observed_launch *observed,
+                         const struct retirement *port, uint64_t cycle) {
+  enum { PASSAGE_BYTES = 1 << 16 };
   struct instructions *self = (struct instructions *)observer;
+  struct traced_launch *launch = &self->launches[observed->slot];
   const struct isa_config *config = self->gpu->config;
   const struct selection *selection = self->gpu->selection;
   if (self->file.has_failed) return;
-  for (size_t sm = selection->sms.first; sm <= selection->sms.last; sm++) {
+  EACH_BIT(sm, selected_sms(selection, observed, port)) {
     struct traced_warp *warps = &self->warps[sm * config->warps];
     const struct isa_start_record *start = &port->starts[sm];
     if (start->valid)
       warps[start->warp] =
-          (struct traced_warp){*start, selected_threads(selection, self->launch, start), NULL};
+          (struct traced_warp){*start, selected_threads(selection, observed, start), NULL};
     for (size_t unit = sm * config->schedulers; unit < (sm + 1) * config->schedulers; unit++) {
       for (size_t i = 2 * unit; i < 2 * unit + 2; i++) {
         const struct isa_write_record *write = &port->writes[i];
         if (write->valid && write->threads & warps[write->warp].chosen)
-          follow_write(self, &warps[write->warp], write);
+          follow_write(launch, &warps[write->warp], write);
       }
       const struct isa_issue_record *step = &port->issues[unit];
-      if (step->valid) follow_issue(self, &warps[step->warp], step, cycle);
+      if (step->valid) follow_issue(self, launch, &warps[step->warp], step, cycle);
     }
   }
-  write_lines(self, true);
+  write_lines(launch, true);
+  if (launch->passage.size >= PASSAGE_BYTES) write_passage(self, launch);
 }
 
 // ---- Launches ----
 
-static void add_comment(struct instructions *self, const char *text) {
-  char *line = one_line(text);
-  bytes_print(&self->file.pending, "# %s\n", line ? line : "");
-  free(line);
-}
-
-static bool launch_begins(struct observer *observer, const struct observed_launch *launch) {
-  struct instructions *self = (struct instructions *)observer;
-  if (!selects_launch(self->gpu->selection, launch, &self->launch_count)) return false;
-  self->launch = launch;
-  code_text_begin(&self->code_text, launch->code);
-  struct diagnostic heading;
-  diagnose(&heading, "launch %" PRIu64 ": %s, grid (%u,%u,%u), block (%u,%u,%u)", launch->number,
-           readable_name(launch->code->name).text, launch->grid.x, launch->grid.y, launch->grid.z,
-           launch->block.x, launch->block.y, launch->block.z);
-  add_comment(self, heading.text);
-  bytes_add_text(&self->file.pending,
-                 "# cycle\tblock\twarp\tmask\tpc\tline\tinstruction\tvalues\n");
+static bool launch_begins(struct observer *observer, const struct observed_launch *observed) {
+  struct traced_launch *launch = &((struct instructions *)observer)->launches[observed->slot];
+  if (!observed->is_chosen) return false;
+  launch->is = observed;
+  launch->has_heading = false;
+  code_text_begin(&launch->code_text, observed->code);
   return true;
 }
 
-static void launch_ends(struct observer *observer, const struct observed_launch *launch,
+static void launch_ends(struct observer *observer, const struct observed_launch *observed,
                         const struct observed_ending *ending) {
   struct instructions *self = (struct instructions *)observer;
-  if (self->launch != launch) return;
-  self->launch = NULL;
-  write_lines(self, false);
-  if (ending->message) add_comment(self, ending->message);
-  recording_flush(&self->file);
+  struct traced_launch *launch = &self->launches[observed->slot];
+  if (!observed->is_chosen) return;
+  write_lines(launch, false);
+  if (ending->message) add_comment(&launch->passage, ending->message);
+  write_passage(self, launch);
 }
 
 static void close_instructions(struct observer *observer) {
   struct instructions *self = (struct instructions *)observer;
   recording_close(&self->file);
-  code_text_clear(&self->code_text);
+  for (size_t slot = 0; slot < ISA_MAX_LAUNCHES; slot++) {
+    code_text_clear(&self->launches[slot].code_text);
+    bytes_clear(&self->launches[slot].passage);
+  }
   free(self);
 }
 

@@ -1,34 +1,40 @@
-// Writes the Trace Event Format that Perfetto reads: a process for the host, one for each SM, with
-// a thread for each of its block slots, and one for memory. Its microsecond is 1,000 cycles.
+// The timeline: a process for the host, with a track for each stream; one for each SM, with a track
+// for each of its block slots; and one for memory.
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "asm/base/array.h"
 #include "asm/base/json.h"
 #include "asm/base/text.h"
-#include "harness/inspect/recording.h"
-#include "harness/inspect/records.h"
-#include "harness/inspect/selection.h"
+#include "harness/inspect/trace/counters.h"
 #include "harness/inspect/trace/trace.h"
 
-enum { HOST = 1, MEMORY = 2, FIRST_SM = 3 }; // processes
-enum { LAUNCHES = 1, COPIES = 2 };           // the host's threads, for the legacy stream
-enum { FIRST_STREAM = 100000 };              // and for the others, beyond any SM's
-enum { MOST_SLOTS = 32 };                    // an SM's threads
+enum { MOST_BLOCK_SLOTS = 32 };
 
-// Counters are means over a window. Windows double as a launch goes on, so the file stays small.
-enum { FIRST_WINDOW = 64, WINDOWS_OF_A_LENGTH = 256 };
+// The legacy stream has two rows, and each other stream has one. The branches of a graph overlap
+// within a stream, so a row takes more tracks as it needs them: one for each launch and each
+// engine.
+enum { LAUNCHES_ROW, COPIES_ROW };
+enum { ROW_TRACKS = ISA_MAX_LAUNCHES + 4 };
+
+struct row {
+  uint32_t tracks; // that are named
+  uint64_t busy_until[ROW_TRACKS];
+};
 
 struct resident_block {
-  bool is_resident, is_named;
   uint32_t index[3];
   uint64_t since;
 };
 
-struct sm_timeline {
-  struct resident_block slots[MOST_SLOTS];
-  uint64_t warp_cycles[ISA_WARP_STATE_COUNT]; // in this window
+struct timed_launch {
+  uint64_t start, end; // of its cycles so far
+  struct track track;
+  char *name;                  // as a JSON string
+  uint32_t resident[MOST_SMS]; // a bit for each block slot
 };
 
 struct timeline {
@@ -36,177 +42,114 @@ struct timeline {
   const struct observed_gpu *gpu;
   struct recording file;
   bool has_begun;
-  uint32_t named_streams;
-  uint64_t launch_count;
-  bool is_chosen;
-  uint64_t launch_time, last_cycle;
-  uint64_t window_start, window, window_count;
-  uint64_t gains[ISA_CHIP_COUNTER_COUNT]; // in this window
-  struct sm_timeline sms[];
+  struct row *rows;
+  size_t row_count;
+  struct timed_launch launches[ISA_MAX_LAUNCHES];
+  struct resident_block blocks[MOST_SMS][MOST_BLOCK_SLOTS];
+  uint32_t named_slots[MOST_SMS];
+  struct counters counters;
+
+  // Of the launches that count this cycle.
+  uint32_t sms;
+  uint64_t time; // 0 if there are none
 };
 
-// ---- Events ----
-
-// No two processes may have a thread of the same number.
-static uint32_t thread_id(uint32_t process, uint32_t thread) { return 100 * process + thread; }
-
-static void add_name(struct timeline *self, const char *of, uint32_t process, uint32_t thread,
-                     const char *name) {
-  bytes_print(
-      &self->file.pending,
-      ",\n{\"ph\":\"M\",\"pid\":%u,\"tid\":%u,\"name\":\"%s_name\",\"args\":{\"name\":\"%s\"}}",
-      process, thread, of, name);
-}
-
 static void begin_file(struct timeline *self) {
+  if (self->has_begun) return;
   self->has_begun = true;
-  bytes_print(&self->file.pending,
-              "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
-              "{\"ph\":\"M\",\"pid\":%u,\"name\":\"process_name\",\"args\":{\"name\":\"Host\"}}",
-              HOST);
-  add_name(self, "thread", HOST, thread_id(HOST, LAUNCHES), "Launches");
-  add_name(self, "thread", HOST, thread_id(HOST, COPIES), "Copies");
+  events_begin(&self->file);
   if (!self->gpu->has_rtl) return;
-  add_name(self, "process", MEMORY, 0, "Memory");
+  events_name_process(&self->file, MEMORY_PROCESS, "Memory");
   struct range sms = self->gpu->selection->sms;
   for (uint32_t sm = (uint32_t)sms.first; sm <= sms.last; sm++) {
     char name[16];
     (void)snprintf(name, sizeof name, "SM %u", sm);
-    add_name(self, "process", FIRST_SM + sm, 0, name);
-  }
-}
-
-static void add_time(struct timeline *self, const char *name, uint64_t cycles) {
-  bytes_print(&self->file.pending, ",\"%s\":%" PRIu64 ".%03" PRIu64, name, cycles / 1000,
-              cycles % 1000);
-}
-
-// The caller adds the name, and closes the event.
-static void begin_span(struct timeline *self, uint32_t process, uint32_t thread, uint64_t start,
-                       uint64_t cycles) {
-  if (!self->has_begun) begin_file(self);
-  recording_pause(&self->file);
-  bytes_print(&self->file.pending, ",\n{\"ph\":\"X\",\"pid\":%u,\"tid\":%u", process,
-              thread_id(process, thread));
-  add_time(self, "ts", start);
-  add_time(self, "dur", cycles);
-}
-
-// Takes the reference to the value.
-static void add_json(struct timeline *self, const char *name, json_t *value) {
-  char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
-  bytes_print(&self->file.pending, ",\"%s\":%s", name, text ? text : "null");
-  free(text);
-  json_decref(value);
-}
-
-static void add_counter(struct timeline *self, uint32_t process, const char *group,
-                        const char *name, double value) {
-  recording_pause(&self->file);
-  bytes_print(&self->file.pending, ",\n{\"ph\":\"C\",\"pid\":%u", process);
-  add_time(self, "ts", self->launch_time + self->window_start);
-  uint64_t hundredths = (uint64_t)(value * 100 + 0.5); // %f would follow the program's locale
-  bytes_print(&self->file.pending, ",\"name\":\"%s\",\"args\":{\"%s\":%" PRIu64 ".%02" PRIu64 "}}",
-              group, name, hundredths / 100, hundredths % 100);
-}
-
-// ---- Counters ----
-
-static void end_window(struct timeline *self, uint64_t cycle) {
-  static const struct {
-    enum isa_chip_counter counter;
-    const char *group, *name;
-  } rates[] = {
-      {ISA_CHIP_COUNTER_L1_HITS, "L1", "hits a cycle"},
-      {ISA_CHIP_COUNTER_L1_MISSES, "L1", "misses a cycle"},
-      {ISA_CHIP_COUNTER_L2_HITS, "L2", "hits a cycle"},
-      {ISA_CHIP_COUNTER_L2_MISSES, "L2", "misses a cycle"},
-      {ISA_CHIP_COUNTER_DRAM_READ_BYTES, "DRAM", "bytes read a cycle"},
-      {ISA_CHIP_COUNTER_DRAM_WRITE_BYTES, "DRAM", "bytes written a cycle"},
-  };
-  double cycles = cycle > self->window_start ? (double)(cycle - self->window_start) : 1;
-  for (size_t i = 0; i < COUNT_OF(rates); i++)
-    add_counter(self, MEMORY, rates[i].group, rates[i].name,
-                (double)self->gains[rates[i].counter] / cycles);
-  memset(self->gains, 0, sizeof self->gains);
-
-  struct range sms = self->gpu->selection->sms;
-  for (uint32_t sm = (uint32_t)sms.first; sm <= sms.last; sm++) {
-    uint64_t *sums = self->sms[sm].warp_cycles;
-    uint64_t resident = 0;
-    for (size_t state = ISA_WARP_STATE_ISSUING; state < ISA_WARP_STATE_COUNT; state++) {
-      bool is_stall = state > ISA_WARP_STATE_READY;
-      if (state != ISA_WARP_STATE_STUCK)
-        add_counter(self, FIRST_SM + sm, is_stall ? "warps stalled:" : "warps",
-                    isa_warp_state_names[state], (double)sums[state] / cycles);
-      resident += sums[state];
-      sums[state] = 0;
-    }
-    add_counter(self, FIRST_SM + sm, "warps", "resident", (double)resident / cycles);
-  }
-  self->window_start = cycle;
-  if (++self->window_count % WINDOWS_OF_A_LENGTH == 0) self->window *= 2;
-}
-
-static void count_warps(struct sm_timeline *sm, const struct isa_schedule_record *schedule) {
-  for (size_t state = ISA_WARP_STATE_ISSUING; state < ISA_WARP_STATE_COUNT; state++) {
-    uint64_t mask = warps_in_state(schedule, state);
-    if (!mask) continue;
-    size_t counted_as = state == ISA_WARP_STATE_STUCK ? ISA_WARP_STATE_BARRIER : state;
-    if (state == ISA_WARP_STATE_ISSUING && schedule->joins) counted_as = ISA_WARP_STATE_BRANCH;
-    sm->warp_cycles[counted_as] += (uint64_t)__builtin_popcountll(mask);
+    events_name_process(&self->file, FIRST_SM_PROCESS + sm, name);
   }
 }
 
 // ---- Blocks ----
 
-static void end_block(struct timeline *self, uint32_t sm, uint32_t slot, uint64_t cycle) {
-  struct resident_block *block = &self->sms[sm].slots[slot];
-  if (!block->is_resident) return;
-  block->is_resident = false;
-  if (!block->is_named) {
+static void end_block(struct timeline *self, const struct observed_launch *launch, uint32_t sm,
+                      uint32_t slot) {
+  struct timed_launch *timed = &self->launches[launch->slot];
+  const struct resident_block *block = &self->blocks[sm][slot];
+  const struct track track = {FIRST_SM_PROCESS + sm, slot};
+  if (!(self->named_slots[sm] >> slot & 1)) {
     char name[16];
     (void)snprintf(name, sizeof name, "Block slot %u", slot);
-    add_name(self, "thread", FIRST_SM + sm, thread_id(FIRST_SM + sm, slot), name);
-    block->is_named = true;
+    events_name_track(&self->file, track, name);
   }
-  begin_span(self, FIRST_SM + sm, slot, self->launch_time + block->since, cycle - block->since);
-  bytes_print(&self->file.pending, ",\"name\":\"block (%u,%u,%u)\"}", block->index[0],
-              block->index[1], block->index[2]);
+  self->named_slots[sm] |= 1U << slot;
+  timed->resident[sm] &= ~(1U << slot);
+  events_begin_span(&self->file, track, block->since, timed->end - block->since);
+  bytes_print(&self->file.pending,
+              ",\"name\":%.*s: block (%u,%u,%u)\",\"args\":{\"launch\":%" PRIu64 "}}",
+              (int)strlen(timed->name) - 1, timed->name, block->index[0], block->index[1],
+              block->index[2], launch->number);
 }
 
-static void follow_cycle(struct observer *observer, const struct retirement *port, uint64_t cycle) {
+static void follow_launch(struct observer *observer, const struct observed_launch *launch,
+                          const struct retirement *port, uint64_t cycle) {
   struct timeline *self = (struct timeline *)observer;
-  uint32_t schedulers = self->gpu->config->schedulers;
-  struct range sms = self->gpu->selection->sms;
-  for (uint32_t sm = (uint32_t)sms.first; sm <= sms.last; sm++) {
-    const struct isa_start_record *start = &port->starts[sm];
-    if (port->finishes[sm].valid) end_block(self, sm, port->finishes[sm].block_slot, cycle);
-    if (start->valid && start->index == 0) {
-      struct resident_block *block = &self->sms[sm].slots[start->block_slot];
-      block->is_resident = true;
-      block->since = cycle;
-      memcpy(block->index, start->block, sizeof block->index);
-    }
-    for (uint32_t i = 0; i < schedulers && port->schedules->valid; i++)
-      count_warps(&self->sms[sm], &port->schedules[sm * schedulers + i]);
+  struct timed_launch *timed = &self->launches[launch->slot];
+  const uint32_t sms = selected_sms(self->gpu->selection, launch, port);
+  if (cycle == 1) {
+    timed->start += port->launches[launch->slot].waited;
+    counters_look_closely(&self->counters);
   }
-  for (size_t i = 0; port->traffic->valid && i < ISA_CHIP_COUNTER_COUNT; i++)
-    self->gains[i] += port->traffic->gains[i];
-  if (cycle >= self->window_start + self->window) end_window(self, cycle);
-  self->last_cycle = cycle;
+  timed->end = timed->start + cycle;
+  self->time = MAX(self->time, timed->end);
+  self->sms |= sms;
+  EACH_BIT(sm, sms) {
+    const struct isa_start_record *start = &port->starts[sm];
+    if (port->finishes[sm].valid) end_block(self, launch, sm, port->finishes[sm].block_slot);
+    if (!start->valid || start->index != 0) continue;
+    timed->resident[sm] |= 1U << start->block_slot;
+    struct resident_block *block = &self->blocks[sm][start->block_slot];
+    block->since = timed->end;
+    memcpy(block->index, start->block, sizeof block->index);
+  }
 }
 
-// ---- The host ----
+static void follow_chip(struct observer *observer, const struct retirement *port) {
+  struct timeline *self = (struct timeline *)observer;
+  if (self->time) counters_add_cycle(&self->counters, port, self->sms, self->time);
+  self->time = self->sms = 0;
+}
 
-static uint32_t row_of(struct timeline *self, uint32_t stream, uint32_t legacy_row) {
-  if (!self->has_begun) begin_file(self);
-  while (self->named_streams < stream) {
-    char name[24];
-    (void)snprintf(name, sizeof name, "Stream %u", ++self->named_streams);
-    add_name(self, "thread", HOST, thread_id(HOST, FIRST_STREAM + self->named_streams), name);
-  }
-  return stream ? FIRST_STREAM + stream : legacy_row;
+// ---- Streams ----
+
+static void name_track(struct timeline *self, struct track track) {
+  const uint32_t row = track.thread / ROW_TRACKS, place = track.thread % ROW_TRACKS;
+  struct diagnostic name;
+  if (row > COPIES_ROW)
+    diagnose(&name, "Stream %u", row - COPIES_ROW);
+  else
+    diagnose(&name, "%s", row == COPIES_ROW ? "Copies" : "Launches");
+  if (place) append(&name, " (%u)", place + 1);
+  events_name_track(&self->file, track, name.text);
+}
+
+// The first that is free by then. False if memory runs out.
+static bool find_track(struct timeline *self, uint32_t stream, uint32_t legacy_row, uint64_t start,
+                       struct track *track) {
+  const uint32_t number = stream ? COPIES_ROW + stream : legacy_row;
+  begin_file(self);
+  while (self->row_count <= number)
+    if (!ARRAY_APPEND(self->rows, self->row_count, (struct row){0})) return false;
+  struct row *row = &self->rows[number];
+  uint32_t place = 0;
+  while (place < ROW_TRACKS - 1 && row->busy_until[place] > start) place++;
+  *track = (struct track){HOST_PROCESS, number * ROW_TRACKS + place};
+  if (place < row->tracks) return true;
+  row->tracks++;
+  name_track(self, *track);
+  return true;
+}
+
+static void keep_busy(struct timeline *self, struct track track, uint64_t until) {
+  self->rows[track.thread / ROW_TRACKS].busy_until[track.thread % ROW_TRACKS] = until;
 }
 
 static void copied(struct observer *observer, const struct observed_copy *copy) {
@@ -216,65 +159,92 @@ static void copied(struct observer *observer, const struct observed_copy *copy) 
                                       [COPY_FILL] = "fill"};
   struct timeline *self = (struct timeline *)observer;
   if (copy->cycles == 0) return; // from the host to itself
-  begin_span(self, HOST, row_of(self, copy->stream, COPIES), copy->start_cycle, copy->cycles);
+  struct track track;
+  if (!find_track(self, copy->stream, COPIES_ROW, copy->start_cycle, &track)) {
+    recording_fail(&self->file, ENOMEM);
+    return;
+  }
+  keep_busy(self, track, copy->start_cycle + copy->cycles);
+  events_begin_span(&self->file, track, copy->start_cycle, copy->cycles);
   bytes_print(&self->file.pending, ",\"name\":\"%s\",\"args\":{\"bytes\":%zu}}", names[copy->kind],
               copy->width * copy->rows);
   recording_flush(&self->file);
 }
 
+// ---- Launches ----
+
 static bool launch_begins(struct observer *observer, const struct observed_launch *launch) {
   struct timeline *self = (struct timeline *)observer;
-  self->is_chosen = selects_launch(self->gpu->selection, launch, &self->launch_count);
-  if (!self->is_chosen) return false;
-  if (!self->has_begun) begin_file(self);
-  self->launch_time = launch->start_cycle;
-  self->last_cycle = self->window_start = self->window_count = 0;
-  self->window = FIRST_WINDOW;
-  return !self->file.has_failed;
+  struct timed_launch *timed = &self->launches[launch->slot];
+  if (!launch->is_chosen || self->file.has_failed) return false;
+  *timed = (struct timed_launch){.start = launch->start_cycle, .end = launch->start_cycle};
+  json_t *name = json_text(readable_name(launch->code->name).text);
+  if (find_track(self, launch->stream, LAUNCHES_ROW, launch->start_cycle, &timed->track))
+    timed->name = json_dumps(name, JSON_ENCODE_ANY);
+  json_decref(name);
+  if (timed->name)
+    keep_busy(self, timed->track, UINT64_MAX);
+  else
+    recording_fail(&self->file, ENOMEM);
+  return timed->name != NULL;
 }
 
-static void end_cycles(struct timeline *self) {
-  for (uint32_t sm = 0; sm < self->gpu->config->sms; sm++)
-    for (uint32_t slot = 0; slot < MOST_SLOTS; slot++) end_block(self, sm, slot, self->last_cycle);
-  if (self->last_cycle > self->window_start) end_window(self, self->last_cycle);
-  end_window(self, self->last_cycle); // an empty one, so that counters fall to zero
-}
-
-static void launch_ends(struct observer *observer, const struct observed_launch *launch,
-                        const struct observed_ending *ending) {
-  struct timeline *self = (struct timeline *)observer;
-  if (!self->is_chosen) return;
-  if (self->last_cycle) end_cycles(self);
+static void add_launch(struct timeline *self, const struct observed_launch *launch,
+                       const struct observed_ending *ending) {
+  struct timed_launch *timed = &self->launches[launch->slot];
+  if (ending->statistics) { // the model has no cycles to follow
+    timed->start = (uint64_t)json_integer_value(json_object_get(ending->statistics, "start_cycle"));
+    timed->end = timed->start + ending->cycles;
+  }
   json_t *figures = ending->statistics ? json_copy(ending->statistics) : json_object();
   json_object_del(figures, "config");
   set_count(figures, "launch", launch->number);
   if (ending->message) json_object_set_new(figures, "message", json_text(ending->message));
-  begin_span(self, HOST, row_of(self, launch->stream, LAUNCHES), launch->start_cycle,
-             ending->statistics ? ending->cycles : self->last_cycle);
-  add_json(self, "name", json_text(readable_name(launch->code->name).text));
-  add_json(self, "args", figures);
+  keep_busy(self, timed->track, timed->end);
+  events_begin_span(&self->file, timed->track, timed->start, timed->end - timed->start);
+  bytes_print(&self->file.pending, ",\"name\":%s", timed->name);
+  events_add_member(&self->file, "args", figures);
   bytes_add_text(&self->file.pending, "}");
+}
+
+// Another launch may follow at once, so the counters stay up unless this one failed.
+static void launch_ends(struct observer *observer, const struct observed_launch *launch,
+                        const struct observed_ending *ending) {
+  struct timeline *self = (struct timeline *)observer;
+  struct timed_launch *timed = &self->launches[launch->slot];
+  if (!timed->name) return;
+  for (uint32_t sm = 0; sm < MOST_SMS; sm++)
+    EACH_BIT(slot, timed->resident[sm]) end_block(self, launch, sm, slot);
+  counters_end_window(&self->counters);
+  if (ending->message && !self->gpu->running) counters_fall_to_zero(&self->counters);
+  add_launch(self, launch, ending);
   recording_flush(&self->file);
+  free(timed->name);
+  timed->name = NULL;
 }
 
 static void close_timeline(struct observer *observer) {
-  recording_close(&((struct timeline *)observer)->file);
-  free(observer);
+  struct timeline *self = (struct timeline *)observer;
+  counters_fall_to_zero(&self->counters);
+  recording_close(&self->file);
+  free(self->rows);
+  free(self);
 }
 
 struct observer *timeline_open(const struct observed_gpu *gpu, const char *path,
                                struct diagnostic *why) {
-  struct timeline *self = calloc(1, sizeof *self + gpu->config->sms * sizeof *self->sms);
+  struct timeline *self = calloc(1, sizeof *self);
   if (self) {
     self->observer = (struct observer){.copied = copied,
                                        .launch_begins = launch_begins,
-                                       .cycle = follow_cycle,
+                                       .cycle = follow_launch,
+                                       .chip_cycle = follow_chip,
                                        .launch_ends = launch_ends,
                                        .close = close_timeline};
     self->gpu = gpu;
-    bool is_ready = recording_init(&self->file, gpu->selection, path, "the timeline");
-    self->file.trailer = "\n]}\n";
-    if (is_ready) return &self->observer;
+    self->counters = (struct counters){
+        .file = &self->file, .schedulers = gpu->config->schedulers, .sms = gpu->selection->sms};
+    if (recording_init(&self->file, gpu->selection, path, "the timeline")) return &self->observer;
     close_timeline(&self->observer);
   }
   diagnose(why, "the host is out of memory");

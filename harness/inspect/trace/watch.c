@@ -39,13 +39,11 @@ struct watched_warp {
 struct watch {
   struct observer observer;
   const struct observed_gpu *gpu;
-  const struct observed_launch *launch;
-  uint64_t launch_count;
   struct wish *wishes;
   size_t wish_count;
   struct watched *elements;
   size_t element_count;
-  struct code_text code_text;
+  struct code_text code_texts[ISA_MAX_LAUNCHES];
   struct bytes message;
   struct watched_warp warps[]; // [sm][slot]
 };
@@ -53,6 +51,7 @@ struct watch {
 // ---- Stores ----
 
 struct store {
+  const struct observed_launch *launch;
   const struct watched_warp *warp;
   const struct listed *listed;
   uint32_t pc, thread, size;
@@ -93,18 +92,18 @@ static void tell_store(struct watch *self, const struct store *store,
   struct bytes *text = &self->message;
   const uint32_t *block = store->warp->start.block;
   heddle_dim3 thread =
-      thread_place(self->launch->block, store->warp->start.index * ISA_WARP_SIZE + store->thread);
+      thread_place(store->launch->block, store->warp->start.index * ISA_WARP_SIZE + store->thread);
   watched->wish->stores++;
   text->size = 0;
   bytes_print(text, "heddle: %s", watched->wish->label);
   add_deed(text, store, watched);
-  bytes_print(text, " in %s at ", readable_name(self->launch->code->name).text);
+  bytes_print(text, " in %s at ", readable_name(store->launch->code->name).text);
   if (*store->listed->place)
     bytes_add_text(text, store->listed->place);
   else
     bytes_print(text, "instruction %u", store->pc);
   bytes_print(text, ", block (%u,%u,%u), thread (%u,%u,%u), launch %" PRIu64 ", cycle %s\n",
-              block[0], block[1], block[2], thread.x, thread.y, thread.z, self->launch->number,
+              block[0], block[1], block[2], thread.x, thread.y, thread.z, store->launch->number,
               with_commas(store->cycle).text);
   (void)fwrite(text->at, 1, text->size, stderr);
 }
@@ -115,9 +114,10 @@ static bool overlaps(const struct store *store, const struct watched *watched) {
 }
 
 // Four words take two steps: the halves of a wide store, or what a 64-bit cas compares and swaps.
-static void follow_issue(struct watch *self, struct watched_warp *warp,
-                         const struct isa_issue_record *step, uint64_t cycle) {
-  const struct listed *listed = code_text_at(&self->code_text, step->pc);
+static void follow_issue(struct watch *self, const struct observed_launch *launch,
+                         struct watched_warp *warp, const struct isa_issue_record *step,
+                         uint64_t cycle) {
+  const struct listed *listed = code_text_at(&self->code_texts[launch->slot], step->pc);
   const struct isa_instruction *instruction = &listed->instruction;
   bool is_atomic = access_kind_of(instruction->op) == ACCESS_ATOMIC;
   if (!is_atomic && access_kind_of(instruction->op) != ACCESS_STORE) return;
@@ -127,7 +127,8 @@ static void follow_issue(struct watch *self, struct watched_warp *warp,
     uint32_t thread = step->first_thread + lane;
     if (!((step->executing & warp->chosen) >> thread & 1)) continue;
     uint64_t pair = (uint64_t)step->c_high[lane] << 32 | step->c[lane];
-    struct store store = {.warp = warp,
+    struct store store = {.launch = launch,
+                          .warp = warp,
                           .listed = listed,
                           .pc = step->pc,
                           .thread = thread,
@@ -150,29 +151,30 @@ static void follow_issue(struct watch *self, struct watched_warp *warp,
   }
 }
 
-static void follow_cycle(struct observer *observer, const struct retirement *port, uint64_t cycle) {
+static void follow_cycle(struct observer *observer, const struct observed_launch *launch,
+                         const struct retirement *port, uint64_t cycle) {
   struct watch *self = (struct watch *)observer;
   const struct isa_config *config = self->gpu->config;
   const struct selection *selection = self->gpu->selection;
-  for (size_t sm = selection->sms.first; sm <= selection->sms.last; sm++) {
+  EACH_BIT(sm, selected_sms(selection, launch, port)) {
     struct watched_warp *warps = &self->warps[sm * config->warps];
     const struct isa_start_record *start = &port->starts[sm];
     if (start->valid) {
       warps[start->warp].start = *start;
-      warps[start->warp].chosen = selected_threads(selection, self->launch, start);
+      warps[start->warp].chosen = selected_threads(selection, launch, start);
     }
     for (size_t i = 0; i < config->schedulers && in_range(selection->cycles, cycle); i++) {
       const struct isa_issue_record *step = &port->issues[sm * config->schedulers + i];
-      if (step->valid) follow_issue(self, &warps[step->warp], step, cycle);
+      if (step->valid) follow_issue(self, launch, &warps[step->warp], step, cycle);
     }
   }
 }
 
 // ---- Elements ----
 
-static void look_for(struct watch *self, struct wish *wish) {
+static void look_for(struct watch *self, const struct observed_launch *launch, struct wish *wish) {
   struct named_buffer buffer;
-  if (!find_buffer(self->gpu, self->launch, &self->code_text, wish->name, &buffer)) return;
+  if (!find_buffer(self->gpu, launch, &self->code_texts[launch->slot], wish->name, &buffer)) return;
   const struct element_type *element = wish->element ? wish->element : buffer.element;
   if (!element && !wish->was_found)
     (void)fprintf(stderr, "heddle: taking %s for words; to change that, watch such as %s:f64\n",
@@ -188,11 +190,11 @@ static void look_for(struct watch *self, struct wish *wish) {
 
 static bool launch_begins(struct observer *observer, const struct observed_launch *launch) {
   struct watch *self = (struct watch *)observer;
-  if (!selects_launch(self->gpu->selection, launch, &self->launch_count)) return false;
-  self->launch = launch;
-  code_text_begin(&self->code_text, launch->code);
-  for (size_t i = 0; i < self->wish_count; i++) look_for(self, &self->wishes[i]);
-  return self->element_count > 0;
+  if (!launch->is_chosen) return false;
+  code_text_begin(&self->code_texts[launch->slot], launch->code);
+  for (size_t i = 0; i < self->wish_count; i++) look_for(self, launch, &self->wishes[i]);
+  // A launch that begins beside this one may yet name an element.
+  return self->element_count > 0 || isa_launch_slots(self->gpu->config) > 1;
 }
 
 static void freed(struct observer *observer, const struct allocation *allocation) {
@@ -207,7 +209,7 @@ static void reset(struct observer *observer) { ((struct watch *)observer)->eleme
 static void destroy(struct watch *self) {
   free(self->wishes);
   free(self->elements);
-  code_text_clear(&self->code_text);
+  for (size_t slot = 0; slot < ISA_MAX_LAUNCHES; slot++) code_text_clear(&self->code_texts[slot]);
   bytes_clear(&self->message);
   free(self);
 }

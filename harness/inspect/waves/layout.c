@@ -67,10 +67,9 @@ static void write_heading(const struct layout *layout, unsigned flags, const cha
 }
 
 // GTKWave colours only numbers, so a number stands in for the state's name.
-static void write_trace(const struct layout *layout, const char *scope,
+static void write_trace(const struct layout *layout, const char *title, const char *scope,
                         const struct view_row *row) {
   enum { ORANGE = 2 };
-  const char *title = row->name;
   bool is_coloured = row == &view_rows[WARP_state] && layout->colours;
   if (is_coloured) row = &view_rows[WARP_state_number];
   unsigned flags = row->look == LOOK_DECIMAL ? DECIMAL : HEXADECIMAL;
@@ -88,8 +87,15 @@ static void write_group(const struct layout *layout, enum view view, uint64_t sm
   write_heading(layout, GROUP_BEGINS | (is_open ? 0 : CLOSED), scope.text);
   for (size_t i = 0; i < VIEW_SIGNAL_COUNT; i++)
     if (view_rows[i].view == view && view_rows[i].look != LOOK_HIDDEN)
-      write_trace(layout, scope.text, &view_rows[i]);
+      write_trace(layout, view_rows[i].name, scope.text, &view_rows[i]);
   write_heading(layout, GROUP_ENDS | (is_open ? 0 : CLOSED), scope.text);
+}
+
+static void write_owner(const struct layout *layout, uint64_t sm) {
+  char title[32];
+  (void)snprintf(title, sizeof title, "sm%" PRIu64, sm);
+  write_trace(layout, title, view_scope(VIEW_OWNER, (uint32_t)sm, 0).text,
+              &view_rows[OWNER_kernel]);
 }
 
 // The warp to look at comes first, so that it is in sight. The others are folded into one line.
@@ -120,7 +126,9 @@ void layout_write(FILE *file, const struct contents *c, const char *colours) {
                 LAYOUT_MARK "[timestart] %" PRIu64 "\n[size] 1600 1000\n*-3.0 %" PRIu64
                             "\n[signals_width] 400\n",
                 c->time > before ? c->time - before : 0, c->time);
-  write_trace(&layout, view_scope(VIEW_LAUNCH, 0, 0).text, &view_rows[LAUNCH_kernel]);
+  write_trace(&layout, "kernel", view_scope(VIEW_LAUNCH, 0, 0).text, &view_rows[LAUNCH_kernel]);
+  for (uint64_t sm = c->first_sm; c->last_sm > 0 && sm <= c->last_sm; sm++)
+    write_owner(&layout, sm);
   write_sm(&layout, c, c->sm);
   for (uint64_t sm = c->first_sm; sm <= c->last_sm; sm++)
     if (sm != c->sm) write_sm(&layout, c, sm);

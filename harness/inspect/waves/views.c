@@ -16,23 +16,25 @@ const struct view_row view_rows[] = {
 // What is added to an enum view_signal to give one scope's signal.
 typedef signal_id scope;
 
-enum { MOST_SMS = 16, MOST_SLOTS = 64, MOST_SCHEDULERS = 4, MOST_CHANNELS = 8 };
+enum { MOST_SLOTS = 64, MOST_SCHEDULERS = 4, MOST_CHANNELS = 8 };
 
 struct sm_view {
-  scope warps[MOST_SLOTS], pipelines[MOST_SCHEDULERS], banks, memory;
+  scope owner, warps[MOST_SLOTS], pipelines[MOST_SCHEDULERS], banks, memory;
+  signal_id first_signal, end_signal;
+  uint64_t launch;         // the number of its owner, or 0
+  bool is_at_work;         // its signals show more than that
   uint32_t passes, served; // of the beat that is in the banks
 };
 
 struct views {
   struct signals *signals;
-  const struct isa_config *config;
-  uint32_t pointer_high;
+  const struct observed_gpu *gpu;
   uint32_t first_sm, last_sm;
   scope launch, caches, channels[MOST_CHANNELS];
   struct sm_view sms[MOST_SMS];
-  signal_id first_signal, end_signal;
-  struct code_text code_text;
-  struct bytes text; // that is being put together
+  signal_id first_signal, end_signal; // of all but the launch's scope
+  uint32_t shown, oldest;             // launches, by slot
+  struct bytes text;                  // that is being put together
 };
 
 // ---- Scopes ----
@@ -41,6 +43,7 @@ struct scope_name view_scope(enum view view, uint32_t sm, uint32_t number) {
   struct scope_name name = {"launch"};
   char *text = name.text;
   size_t size = sizeof name.text;
+  if (view == VIEW_OWNER) (void)snprintf(text, size, "sm%u.owner", sm);
   if (view == VIEW_WARP) (void)snprintf(text, size, "sm%u.warp%u", sm, number);
   if (view == VIEW_PIPELINE) (void)snprintf(text, size, "sm%u.pipeline%u", sm, number);
   if (view == VIEW_BANKS) (void)snprintf(text, size, "sm%u.banks", sm);
@@ -66,19 +69,21 @@ struct views *views_create(struct signals *signals, const struct observed_gpu *g
   struct views *self = calloc(1, sizeof *self);
   if (!self) return NULL;
   self->signals = signals;
-  self->config = config;
-  self->pointer_high = gpu->pointer_high;
+  self->gpu = gpu;
   self->first_sm = (uint32_t)sms.first;
   self->last_sm = (uint32_t)sms.last;
-  self->first_signal = (signal_id)signals->count;
   self->launch = add_scope(self, VIEW_LAUNCH, 0, 0);
+  self->first_signal = (signal_id)signals->count;
   for (uint32_t sm = self->first_sm; sm <= self->last_sm; sm++) {
     struct sm_view *view = &self->sms[sm];
+    view->first_signal = (signal_id)signals->count;
+    view->owner = add_scope(self, VIEW_OWNER, sm, 0);
     for (uint32_t i = 0; i < config->warps; i++) view->warps[i] = add_scope(self, VIEW_WARP, sm, i);
     for (uint32_t i = 0; i < config->schedulers; i++)
       view->pipelines[i] = add_scope(self, VIEW_PIPELINE, sm, i);
     view->banks = add_scope(self, VIEW_BANKS, sm, 0);
     view->memory = add_scope(self, VIEW_MEMORY, sm, 0);
+    view->end_signal = (signal_id)signals->count;
   }
   self->caches = add_scope(self, VIEW_CACHES, 0, 0);
   for (uint32_t i = 0; i < config->dram_channels; i++)
@@ -89,7 +94,6 @@ struct views *views_create(struct signals *signals, const struct observed_gpu *g
 
 void views_destroy(struct views *self) {
   if (!self) return;
-  code_text_clear(&self->code_text);
   bytes_clear(&self->text);
   free(self);
 }
@@ -121,10 +125,11 @@ static void show_warp(struct views *self, signal_id id, bool valid, uint32_t slo
   show_made(self, id);
 }
 
-static void show_access(struct views *self, signal_id id, const struct isa_pass_record *pass) {
+static void show_access(struct views *self, struct shown_launch *launch, signal_id id,
+                        const struct isa_pass_record *pass) {
   make_numbered(self, "w", pass->warp);
   bytes_add(&self->text, " ", 1);
-  bytes_add_text(&self->text, code_text_at(&self->code_text, pass->pc)->assembly);
+  bytes_add_text(&self->text, code_text_at(&launch->code_text, pass->pc)->assembly);
   show_made(self, id);
 }
 
@@ -164,7 +169,8 @@ static void mark_divergence(struct views *self, const struct tracked_warp *warp)
             goes_on ? marks[warp->event] : "");
 }
 
-static void show_stance(struct views *self, const struct tracked_warp *warp, bool is_new) {
+static void show_stance(struct views *self, struct shown_launch *launch,
+                        const struct tracked_warp *warp, bool is_new) {
   scope base = self->sms[warp->sm].warps[warp->slot];
   if (warp->now.state == ISA_WARP_STATE_ABSENT) {
     blank(self, base + WARP_block, base + WARP_stack + 1);
@@ -177,7 +183,7 @@ static void show_stance(struct views *self, const struct tracked_warp *warp, boo
     show_made(self, base + WARP_block);
   }
   if (is_new || warp->now.pc != warp->before.pc) {
-    const struct listed *listed = code_text_at(&self->code_text, warp->now.pc);
+    const struct listed *listed = code_text_at(&launch->code_text, warp->now.pc);
     show_text(self, base + WARP_source, listed->source);
     show_number(self, base + WARP_pc, warp->now.pc);
     show_text(self, base + WARP_instruction, listed->assembly);
@@ -193,10 +199,12 @@ static bool is_shown(const struct views *self, const struct tracked_warp *warp) 
   return self->first_sm <= warp->sm && warp->sm <= self->last_sm;
 }
 
-static void show_warps(struct views *self, const struct warp_tracker *tracker) {
+static void show_warps(struct views *self, struct shown_launch *launch) {
+  const struct warp_tracker *tracker = launch->tracker;
   for (size_t i = 0; i < tracker->changed_count; i++) {
     const struct tracked_warp *warp = tracker->changed[i];
-    if (is_shown(self, warp)) show_stance(self, warp, warp->before.state == ISA_WARP_STATE_ABSENT);
+    if (is_shown(self, warp))
+      show_stance(self, launch, warp, warp->before.state == ISA_WARP_STATE_ABSENT);
   }
   for (size_t i = 0; i < tracker->restacked_count; i++) {
     const struct tracked_warp *warp = tracker->restacked[i];
@@ -206,12 +214,11 @@ static void show_warps(struct views *self, const struct warp_tracker *tracker) {
   }
 }
 
-void views_catch_up(struct views *self, const struct warp_tracker *tracker) {
-  for (uint32_t sm = self->first_sm; sm <= self->last_sm; sm++)
-    for (uint32_t slot = 0; slot < tracker->slots; slot++) {
-      show_stack(self, tracked_warp(tracker, sm, slot));
-      show_stance(self, tracked_warp(tracker, sm, slot), true);
-    }
+static void catch_up(struct views *self, struct shown_launch *launch, uint32_t sm) {
+  for (uint32_t slot = 0; slot < launch->tracker->slots; slot++) {
+    show_stack(self, tracked_warp(launch->tracker, sm, slot));
+    show_stance(self, launch, tracked_warp(launch->tracker, sm, slot), true);
+  }
 }
 
 // ---- The pipeline ----
@@ -221,8 +228,9 @@ static void show_write(struct views *self, signal_id id, const struct isa_write_
   show_warp(self, id, write->valid && write->threads && has_result, write->warp);
 }
 
-static void show_pipeline(struct views *self, const struct warp_tracker *tracker,
+static void show_pipeline(struct views *self, struct shown_launch *launch,
                           const struct retirement *port, uint32_t sm, uint32_t scheduler) {
+  const struct warp_tracker *tracker = launch->tracker;
   scope base = self->sms[sm].pipelines[scheduler];
   size_t unit = sm * tracker->schedulers + scheduler;
   const struct isa_schedule_record *schedule = &port->schedules[unit];
@@ -236,7 +244,7 @@ static void show_pipeline(struct views *self, const struct warp_tracker *tracker
   show_warp(self, base + PIPELINE_issue, issuing, slot);
   if (issuing)
     show_text(self, base + PIPELINE_issued,
-              schedule->joins ? "(join)" : code_text_at(&self->code_text, schedule->pc)->name);
+              schedule->joins ? "(join)" : code_text_at(&launch->code_text, schedule->pc)->name);
   show_warp(self, base + PIPELINE_execute, issue->valid, issue->warp);
   show_write(self, base + PIPELINE_result, &port->writes[2 * unit]);
   show_write(self, base + PIPELINE_loaded, &port->writes[2 * unit + 1]);
@@ -251,33 +259,34 @@ static void show_pipeline(struct views *self, const struct warp_tracker *tracker
 static uint32_t count_pass(const struct views *self, struct sm_view *view,
                            const struct isa_pass_record *pass) {
   if (view->served == 0 || view->served & pass->threads ||
-      !share_a_beat(view->served, pass->threads, self->config->lanes))
+      !share_a_beat(view->served, pass->threads, self->gpu->config->lanes))
     view->passes = view->served = 0;
   view->served |= pass->threads;
   return ++view->passes;
 }
 
 // A pass takes one cycle, which is too narrow to read. So all but its count stays on show.
-static void show_pass(struct views *self, const struct isa_pass_record *pass, uint32_t sm) {
+static void show_pass(struct views *self, struct shown_launch *launch,
+                      const struct isa_pass_record *pass, uint32_t sm) {
   struct sm_view *view = &self->sms[sm];
   bool moves = pass->valid && pass->threads;
   bool is_shared = moves && pass->space == ISA_SPACE_SHARED;
   bool leaves = moves && !is_shared;
   if (is_shared) {
-    show_access(self, view->banks + BANKS_access, pass);
+    show_access(self, launch, view->banks + BANKS_access, pass);
     show_number(self, view->banks + BANKS_threads, pass->threads);
-    show_number(self, view->banks + BANKS_banks, pass_banks(pass, self->config->lanes));
+    show_number(self, view->banks + BANKS_banks, pass_banks(pass, self->gpu->config->lanes));
   }
   if (leaves) {
-    show_access(self, view->memory + MEMORY_access, pass);
-    uint64_t start = pass->to_host ? 0 : space_start(ISA_SPACE_GLOBAL, self->pointer_high);
+    show_access(self, launch, view->memory + MEMORY_access, pass);
+    uint64_t start = pass->to_host ? 0 : space_start(ISA_SPACE_GLOBAL, self->gpu->pointer_high);
     show_number(self, view->memory + MEMORY_address,
                 start + ((uint64_t)pass->address_high << 32 | *pass->address));
     show_number(self, view->memory + MEMORY_threads, pass->threads);
   }
   show_number(self, view->banks + BANKS_pass, is_shared ? count_pass(self, view, pass) : 0);
   show_number(self, view->memory + MEMORY_sectors,
-              leaves ? pass_sectors(pass, self->config->lanes) : 0);
+              leaves ? pass_sectors(pass, self->gpu->config->lanes) : 0);
   if (pass->valid && pass->last) view->served = 0;
 }
 
@@ -285,6 +294,7 @@ static void show_caches(struct views *self, const struct isa_traffic_record *tra
   static const struct isa_traffic_record none;
   if (!traffic->valid) traffic = &none;
   for (uint32_t sm = self->first_sm; sm <= self->last_sm; sm++) {
+    if (!self->sms[sm].is_at_work) continue;
     show_number(self, self->sms[sm].memory + MEMORY_l1_hits, traffic->l1_hits[sm]);
     show_number(self, self->sms[sm].memory + MEMORY_l1_misses, traffic->l1_misses[sm]);
   }
@@ -310,32 +320,97 @@ static void show_channel(struct views *self, scope base, const struct isa_dram_o
 
 // ---- Launches ----
 
-void views_show(struct views *self, const struct warp_tracker *tracker,
-                const struct retirement *port, uint64_t cycle) {
-  show_number(self, self->launch + LAUNCH_cycle, cycle);
-  show_warps(self, tracker);
-  for (uint32_t sm = self->first_sm; sm <= self->last_sm; sm++) {
-    for (uint32_t i = 0; i < tracker->schedulers; i++) show_pipeline(self, tracker, port, sm, i);
-    show_pass(self, &port->passes[sm], sm);
-  }
-  show_caches(self, port->traffic);
-  for (uint32_t i = 0; i < self->config->dram_channels; i++)
-    show_channel(self, self->channels[i], &port->dram_commands[i]);
-}
-
-static void show_line(struct views *self, signal_id id, const char *text) {
+static void make_line(struct views *self, const char *text) {
   char *line = one_line(text);
-  show_text(self, id, line ? line : "");
+  bytes_add_text(&self->text, line ? line : "");
   free(line);
 }
 
-void views_begin_launch(struct views *self, const struct observed_launch *launch) {
-  code_text_begin(&self->code_text, launch->code);
-  show_line(self, self->launch + LAUNCH_kernel, readable_name(launch->code->name).text);
-  show_text(self, self->launch + LAUNCH_ending, "");
+static void make_name(struct views *self, const struct observed_launch *launch) {
+  make_line(self, readable_name(launch->code->name).text);
 }
 
-void views_end_launch(struct views *self, const char *ending) {
+static uint32_t oldest_of(const struct views *self, uint32_t slots) {
+  uint32_t oldest = lowest_bit(slots);
+  EACH_BIT(slot, slots) {
+    if (self->gpu->launches[slot].number < self->gpu->launches[oldest].number) oldest = slot;
+  }
+  return oldest;
+}
+
+static void show_kernels(struct views *self, uint32_t shown) {
+  self->shown = shown;
+  self->oldest = oldest_of(self, shown);
+  for (uint32_t left = shown, slot; left; left &= ~(1U << slot)) {
+    slot = oldest_of(self, left);
+    if (left != shown) bytes_add_text(&self->text, " + ");
+    make_name(self, &self->gpu->launches[slot]);
+  }
+  show_made(self, self->launch + LAUNCH_kernel);
+}
+
+static const struct observed_launch *owner_of(const struct views *self,
+                                              const struct retirement *port, uint32_t sm) {
+  EACH_BIT(slot, self->gpu->running) {
+    const struct isa_launch_record *record = &port->launches[slot];
+    if (record->valid && launch_has_sm(record, sm)) return &self->gpu->launches[slot];
+  }
+  return NULL;
+}
+
+// An origin is the time of a launch's cycle 0.
+static void show_owner(struct views *self, struct sm_view *view,
+                       const struct observed_launch *owner, uint64_t origin) {
+  make_name(self, owner);
+  show_made(self, view->owner + OWNER_kernel);
+  show_number(self, view->owner + OWNER_launch, owner->number);
+  show_number(self, view->owner + OWNER_origin, origin);
+}
+
+static void show_sm(struct views *self, struct shown_launch *launches,
+                    const struct retirement *port, uint32_t sm, uint64_t time) {
+  struct sm_view *view = &self->sms[sm];
+  const struct observed_launch *owner = owner_of(self, port, sm);
+  struct shown_launch *launch =
+      owner && self->shown >> owner->slot & 1 ? &launches[owner->slot] : NULL;
+  const uint64_t number = owner ? owner->number : 0;
+  if (number != view->launch || (launch != NULL) != view->is_at_work) {
+    if (view->launch) blank(self, view->first_signal, view->end_signal);
+    view->launch = number;
+    view->is_at_work = launch != NULL;
+    view->served = 0;
+    if (owner) show_owner(self, view, owner, launch ? time - launch->cycle : 0);
+    if (launch) catch_up(self, launch, sm);
+  }
+  if (!launch) return;
+  for (uint32_t i = 0; i < launch->tracker->schedulers; i++)
+    show_pipeline(self, launch, port, sm, i);
+  show_pass(self, launch, &port->passes[sm], sm);
+}
+
+void views_show(struct views *self, struct shown_launch *launches, uint32_t shown,
+                const struct retirement *port, uint64_t time) {
+  if (shown != self->shown) show_kernels(self, shown);
+  show_number(self, self->launch + LAUNCH_cycle, launches[self->oldest].cycle);
+  for (uint32_t sm = self->first_sm; sm <= self->last_sm; sm++)
+    show_sm(self, launches, port, sm, time);
+  EACH_BIT(slot, shown) show_warps(self, &launches[slot]);
+  show_caches(self, port->traffic);
+  for (uint32_t i = 0; i < self->gpu->config->dram_channels; i++)
+    show_channel(self, self->channels[i], &port->dram_commands[i]);
+}
+
+void views_blank(struct views *self) {
+  blank(self, self->launch + LAUNCH_kernel, self->launch + LAUNCH_ending);
   blank(self, self->first_signal, self->end_signal);
-  show_line(self, self->launch + LAUNCH_ending, ending);
+  self->shown = 0;
+  for (uint32_t sm = self->first_sm; sm <= self->last_sm; sm++) {
+    self->sms[sm].launch = 0;
+    self->sms[sm].is_at_work = false;
+  }
+}
+
+void views_show_ending(struct views *self, const char *text) {
+  make_line(self, text);
+  show_made(self, self->launch + LAUNCH_ending);
 }

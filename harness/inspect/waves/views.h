@@ -8,6 +8,7 @@
 // Scopes of one kind have the same signals.
 enum view {
   VIEW_LAUNCH,
+  VIEW_OWNER,
   VIEW_WARP,
   VIEW_PIPELINE,
   VIEW_BANKS,
@@ -41,10 +42,16 @@ struct scope_name view_scope(enum view, uint32_t sm, uint32_t number);
 struct views *views_create(struct signals *, const struct observed_gpu *, struct range sms);
 void views_destroy(struct views *);
 
-void views_begin_launch(struct views *, const struct observed_launch *);
-void views_end_launch(struct views *, const char *ending); // leaves only that on show
+// A launch, as far as it is to be shown.
+struct shown_launch {
+  struct warp_tracker *tracker; // which has seen this cycle
+  struct code_text code_text;
+  uint64_t cycle;
+};
 
-// The tracker has seen this cycle. After a cycle that was not shown, call views_catch_up too.
-void views_show(struct views *, const struct warp_tracker *, const struct retirement *,
-                uint64_t cycle);
-void views_catch_up(struct views *, const struct warp_tracker *);
+// Shows a cycle. `shown` has a bit for each of the launches, by slot, whose SMs are to be seen at
+// work; of any other, only the name. That cycle follows the last one shown, unless all was blanked.
+void views_show(struct views *, struct shown_launch *launches, uint32_t shown,
+                const struct retirement *, uint64_t time);
+void views_blank(struct views *); // all but the ending
+void views_show_ending(struct views *, const char *text);

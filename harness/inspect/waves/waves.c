@@ -1,5 +1,6 @@
 // Chooses the cycles to record, and their times. A cycle is a nanosecond. The first recorded
-// launch's times are its cycles, and each later launch starts at the next round thousand.
+// launch's times are its cycles, and each later launch starts at the next round thousand;
+// unless it joins recorded launches on the chip, and then their time goes on.
 #include "harness/inspect/waves/waves.h"
 
 #include <errno.h>
@@ -23,16 +24,22 @@ struct waves {
   struct signals signals;
   struct views *views;
   struct rtl_signals rtl;
-  struct warp_tracker *tracker;
+  struct shown_launch launches[ISA_MAX_LAUNCHES];
   struct sink *sink; // NULL until the first cycle is recorded
   struct contents contents;
   enum interest interest; // of the place that the contents name
   char note[NOTE_BYTES];
 
-  uint64_t launch_count;
-  uint64_t launch_time, time;  // of this launch's cycle 0, and of the last change
-  uint64_t last_running_cycle; // before the launch was halted
-  bool is_recording;           // a cycle of this launch was
+  // These have a bit for each slot.
+  uint32_t chosen;   // launches that are on the chip
+  uint32_t recorded; // those of them that have had a cycle in the file
+  uint32_t in_range; // those whose present cycle is to be recorded
+
+  uint64_t now;        // the present cycle's time, or 0 until one of those launches is recorded
+  uint64_t time;       // of the last change
+  bool is_showing;     // the signals hold the cycle of that time
+  uint64_t halted_for; // cycles, since the first of those launches was halted
+  uint64_t last_running_time[ISA_MAX_LAUNCHES]; // before each was halted; 0 if not recorded
 };
 
 static bool is_vcd(const char *path) {
@@ -73,15 +80,14 @@ static void notice(struct waves *self, enum interest interest, const struct trac
   self->contents.slot = warp->slot;
 }
 
-static void notice_live_warps(struct waves *self, enum interest interest, uint64_t time) {
-  const struct warp_tracker *tracker = self->tracker;
+static void notice_live_warps(struct waves *self, const struct warp_tracker *tracker,
+                              enum interest interest, uint64_t time) {
   for (size_t i = 0; i < (size_t)tracker->sms * tracker->slots; i++)
     if (tracker->warps[i].now.state != ISA_WARP_STATE_ABSENT)
       notice(self, interest, &tracker->warps[i], time);
 }
 
-static void notice_changes(struct waves *self, uint64_t time) {
-  const struct warp_tracker *tracker = self->tracker;
+static void notice_changes(struct waves *self, const struct warp_tracker *tracker, uint64_t time) {
   for (size_t i = 0; i < tracker->changed_count; i++) {
     bool issues = tracker->changed[i]->now.state == ISA_WARP_STATE_ISSUING;
     notice(self, issues ? INTEREST_ISSUE : INTEREST_WARP, tracker->changed[i], time);
@@ -91,10 +97,10 @@ static void notice_changes(struct waves *self, uint64_t time) {
       notice(self, INTEREST_SPLIT, tracker->restacked[i], time);
 }
 
-static void notice_fault(struct waves *self, const struct observed_ending *ending) {
-  uint64_t time = self->launch_time + self->last_running_cycle;
-  if (time > self->time || self->last_running_cycle < self->selection->cycles.first) return;
-  const struct warp_tracker *tracker = self->tracker;
+static void notice_fault(struct waves *self, uint32_t slot, const struct observed_ending *ending) {
+  const struct warp_tracker *tracker = self->launches[slot].tracker;
+  const uint64_t time = self->last_running_time[slot];
+  if (!time) return;
   bool is_hang = ending->fault == ISA_FAULT_DEADLOCK || ending->fault == ISA_FAULT_TIMEOUT ||
                  ending->fault == ISA_FAULT_STOPPED;
   for (size_t i = 0; i < (size_t)tracker->sms * tracker->slots; i++) {
@@ -104,57 +110,102 @@ static void notice_fault(struct waves *self, const struct observed_ending *endin
         warp->now.state != ISA_WARP_STATE_ABSENT && warp->now.state != ISA_WARP_STATE_BARRIER;
     if (is_hang ? holds_others_up : is_at_fault) notice(self, INTEREST_FAULT, warp, time);
   }
-  notice_live_warps(self, INTEREST_FAULT, time);
+  notice_live_warps(self, tracker, INTEREST_FAULT, time);
 }
 
 // ---- Events ----
 
 static bool launch_begins(struct observer *observer, const struct observed_launch *launch) {
   struct waves *self = (struct waves *)observer;
-  if (!selects_launch(self->selection, launch, &self->launch_count) || self->file.has_failed)
+  struct shown_launch *shown = &self->launches[launch->slot];
+  if (!launch->is_chosen || self->file.has_failed) return false;
+  if (shown->tracker)
+    warp_tracker_clear(shown->tracker);
+  else
+    shown->tracker = warp_tracker_create(self->gpu->config);
+  if (!shown->tracker) {
+    recording_fail(&self->file, ENOMEM);
     return false;
-  warp_tracker_clear(self->tracker);
-  views_begin_launch(self->views, launch);
-  self->launch_time = self->sink ? round_up(self->time + 1, LAUNCH_STEP) : 0;
-  self->last_running_cycle = 0;
+  }
+  code_text_begin(&shown->code_text, launch->code);
+  self->last_running_time[launch->slot] = 0;
+  self->chosen |= 1U << launch->slot;
   return true;
 }
 
-static void record_cycle(struct observer *observer, const struct retirement *port, uint64_t cycle) {
+static void follow_launch(struct observer *observer, const struct observed_launch *launch,
+                          const struct retirement *port, uint64_t cycle) {
   struct waves *self = (struct waves *)observer;
-  if (self->file.has_failed) return;
-  warp_tracker_update(self->tracker, port, cycle);
-  if (self->tracker->is_running) self->last_running_cycle = cycle;
-  // After a halt, caches are written back. That must not push the fault out of the last cycles.
-  bool is_aftermath = self->last_cycles && cycle >= self->last_running_cycle + CYCLES_AFTER_HALT;
-  if (!in_range(self->selection->cycles, cycle) || is_aftermath) return;
+  struct shown_launch *shown = &self->launches[launch->slot];
+  shown->cycle = cycle;
+  warp_tracker_update(shown->tracker, port, sms_of(launch, port), cycle);
+  if (shown->tracker->is_running) self->last_running_time[launch->slot] = 0;
+  if (!port->launches[launch->slot].issues && !self->halted_for) self->halted_for = 1;
+  if (in_range(self->selection->cycles, cycle)) self->in_range |= 1U << launch->slot;
+}
 
-  uint64_t time = self->launch_time + cycle;
-  if (!self->is_recording) {
-    views_catch_up(self->views, self->tracker);
-    notice_live_warps(self, INTEREST_WARP, time);
-  }
-  self->is_recording = true;
-  views_show(self->views, self->tracker, port, cycle);
+static void stop_showing(struct waves *self) {
+  self->is_showing = false;
+  views_blank(self->views);
+  commit(self, self->time + 1);
+}
+
+static void start_time(struct waves *self, uint32_t slot) {
+  const uint64_t origin = self->sink ? round_up(self->time + 1, LAUNCH_STEP) : 0;
+  self->now = origin + self->launches[slot].cycle;
+  views_show_ending(self->views, "");
+}
+
+static void record_cycle(struct waves *self, const struct retirement *port, uint32_t slots) {
+  if (!self->now) start_time(self, lowest_bit(slots));
+  if (self->is_showing && self->now > self->time + 1) stop_showing(self);
+  views_show(self->views, self->launches, slots, port, self->now);
   if (self->gpu->tap->wants_every_signal) rtl_signals_sample(&self->rtl, self->gpu->tap->simulator);
-  notice_changes(self, time);
-  commit(self, time);
+  EACH_BIT(slot, slots) {
+    const struct warp_tracker *tracker = self->launches[slot].tracker;
+    if (!(self->recorded >> slot & 1)) notice_live_warps(self, tracker, INTEREST_WARP, self->now);
+    notice_changes(self, tracker, self->now);
+    if (tracker->is_running) self->last_running_time[slot] = self->now;
+  }
+  self->recorded |= slots;
+  self->is_showing = true;
+  commit(self, self->now);
+}
+
+// After a halt, memory drains, and other launches go on until the host stops them. That must not
+// push the fault out of the last cycles.
+static void follow_chip(struct observer *observer, const struct retirement *port) {
+  struct waves *self = (struct waves *)observer;
+  const bool is_aftermath = self->last_cycles && self->halted_for >= CYCLES_AFTER_HALT;
+  if (self->in_range && !is_aftermath && !self->file.has_failed)
+    record_cycle(self, port, self->in_range);
+  self->in_range = 0;
+  if (self->now) self->now++;
+  if (self->halted_for) self->halted_for++;
+}
+
+static void show_ending(struct waves *self, uint32_t slot, const struct observed_ending *ending) {
+  char first_line[256];
+  (void)snprintf(first_line, sizeof first_line, "%.*s", (int)strcspn(ending->message, "\n"),
+                 ending->message);
+  views_show_ending(self->views, first_line);
+  notice_fault(self, slot, ending);
 }
 
 static void launch_ends(struct observer *observer, const struct observed_launch *launch,
                         const struct observed_ending *ending) {
-  (void)launch;
   struct waves *self = (struct waves *)observer;
-  if (!self->is_recording) return;
-  self->is_recording = false;
-  if (ending->message) notice_fault(self, ending);
-  char first_line[256] = "";
-  if (ending->message)
-    (void)snprintf(first_line, sizeof first_line, "%.*s", (int)strcspn(ending->message, "\n"),
-                   ending->message);
-  views_end_launch(self->views, first_line);
-  commit(self, self->time + 1);
-  if (!self->last_cycles || ending->message) flush(self);
+  const uint32_t bit = 1U << launch->slot;
+  const bool was_recorded = self->recorded & bit;
+  self->chosen &= ~bit;
+  self->recorded &= ~bit;
+  if (was_recorded) {
+    const bool others_go_on = self->recorded && self->now == self->time + 1;
+    if (ending->message) show_ending(self, launch->slot, ending);
+    if (!others_go_on && (self->is_showing || ending->message)) stop_showing(self);
+    if (!self->last_cycles || ending->message) flush(self);
+  }
+  if (!self->chosen) self->now = self->halted_for = 0;
 }
 
 static void close_waves(struct observer *observer) {
@@ -167,7 +218,10 @@ static void close_waves(struct observer *observer) {
   recording_close(&self->file);
   rtl_signals_clear(&self->rtl);
   views_destroy(self->views);
-  warp_tracker_destroy(self->tracker);
+  for (size_t slot = 0; slot < ISA_MAX_LAUNCHES; slot++) {
+    warp_tracker_destroy(self->launches[slot].tracker);
+    code_text_clear(&self->launches[slot].code_text);
+  }
   signals_clear(&self->signals);
   free(self);
 }
@@ -183,7 +237,8 @@ struct observer *waves_open(const struct observed_gpu *gpu,
   struct waves *self = calloc(1, sizeof *self);
   if (self) {
     self->observer = (struct observer){.launch_begins = launch_begins,
-                                       .cycle = record_cycle,
+                                       .cycle = follow_launch,
+                                       .chip_cycle = follow_chip,
                                        .launch_ends = launch_ends,
                                        .close = close_waves};
     self->gpu = gpu;
@@ -196,10 +251,9 @@ struct observer *waves_open(const struct observed_gpu *gpu,
                                        .sm = selection->sms.first,
                                        .has_all_signals = gpu->tap->wants_every_signal};
     self->rtl = (struct rtl_signals){.signals = &self->signals, .sms = selection->sms};
-    self->tracker = warp_tracker_create(gpu->config);
     self->views = views_create(&self->signals, gpu, selection->sms);
-    if (recording_init(&self->file, selection, options->waves, "the waveform") && self->tracker &&
-        self->views && !self->signals.ran_out)
+    if (recording_init(&self->file, selection, options->waves, "the waveform") && self->views &&
+        !self->signals.ran_out)
       return &self->observer;
     close_waves(&self->observer);
   }

@@ -36,7 +36,11 @@ function bytes(number) {
 const activeLanes = (figures) => ratio(figures.thread_instructions, figures.warp_instructions);
 const passesARequest = (figures) => ratio(figures.shared_passes, figures.shared_requests);
 const sectorsARequest = (figures) => ratio(figures.global_sectors, figures.global_requests);
-const dramBytes = ({ counters }) => counters.dram_read_bytes + counters.dram_write_bytes;
+
+// A report that was made when launches never overlapped has neither figure.
+const dramBytes = ({ roofline, counters }) =>
+  roofline.dram_bytes ?? counters.dram_read_bytes + counters.dram_write_bytes;
+const smShare = (profile) => profile.sm_share ?? 1;
 
 const fileName = (path) => path.split("/").pop();
 const placeName = ({ file, line }) => (file ? `${fileName(file)}:${line}` : "no source line");

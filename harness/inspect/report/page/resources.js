@@ -4,7 +4,8 @@ function drawOccupancy({ profile, run: { config } }) {
   const { achieved, block_warps: warps, resident_blocks: resident, blocks_allowed_by: allowed } =
     profile.occupancy;
   const blocks = profile.grid.reduce((a, b) => a * b);
-  const inGrid = Math.ceil(blocks / config.sms);
+  const sms = Math.max(1, Math.round(config.sms * smShare(profile)));
+  const inGrid = Math.ceil(blocks / sms);
   const limits = [
     [`${config.warps} warp slots`, allowed.warps],
     [`${config.blocks} block slots`, allowed.blocks],
@@ -13,7 +14,7 @@ function drawOccupancy({ profile, run: { config } }) {
     [`a grid of ${counted(blocks, "block")}`, inGrid],
   ].filter(Boolean);
   const least = Math.min(resident, inGrid);
-  const possible = (Math.min(resident, blocks / config.sms) * warps) / config.warps; // some SMs may get fewer
+  const possible = (Math.min(resident, blocks / sms) * warps) / config.warps; // some SMs may get fewer
   const limiter = limits.find(([, most]) => most === least);
   const scale = Math.min(Math.max(...limits.map(([, most]) => most)), 2 * config.blocks);
   return section("occupancy", "Occupancy",
@@ -52,7 +53,9 @@ function drawTraffic({ profile, run: { config } }) {
         numberCell(bytes(read)), numberCell(written === undefined ? "" : bytes(written)),
         numberCell(percent(hits))))),
     legend([["var(--result)", "read"], ["var(--memory)", "written"]]),
-    note("Stores pass through the L1 to the L2. DRAM's hits are in a row that is already open."),
+    note("Stores pass through the L1 to the L2, which may write them back during a later launch. ",
+      "DRAM's hits are in a row that is already open.",
+      profile.overlapping_launches > 0 && " Its figures are for all launches together."),
     total.global_requests > 0 && html("p", {}, html("b", {}, "Global: "), `${counted(total.global_requests, "request")} for `,
       `${counted(total.global_sectors, "sector")}, of which scattering adds ${count(total.excess_sectors)}.`),
     total.shared_requests > 0 && html("p", {}, html("b", {}, "Shared: "), `${counted(total.shared_requests, "request")} in `,

@@ -10,9 +10,13 @@ function rooflinePoint(profile) {
 function drawRoofline({ profile, baseline }) {
   const { arithmetic, operations, peak_operations: peak, peak_bytes: bandwidth } = profile.roofline;
   const own = rooflinePoint(profile);
+  if (!operations) return section("roofline", "Roofline", note("This kernel does no arithmetic."));
+  const rate = operations / profile.counters.cycles;
+  const standing = (height, kind) => html("p", {}, `${+rate.toPrecision(3)} ${arithmetic} operations a cycle: `,
+    html("b", {}, percent(rate / height, 1)), ` of the ${kind} roof above it.`);
   if (!own)
-    return section("roofline", "Roofline",
-      note(operations ? "This kernel moves nothing to or from DRAM." : "This kernel does no arithmetic."));
+    return section("roofline", "Roofline", standing(peak, "arithmetic"),
+      note("The caches held all that it used, so DRAM sets it no roof."));
   const other = baseline && rooflinePoint(baseline.profile);
   const points = other ? [other, own] : [own];
   const ridge = peak / bandwidth;
@@ -28,9 +32,9 @@ function drawRoofline({ profile, baseline }) {
   const rule = (x1, y1, x2, y2) => svg("line", { x1, y1, x2, y2, stroke: "var(--rule)" });
 
   return section("roofline", "Roofline",
-    html("p", {}, `${+own.rate.toPrecision(3)} ${arithmetic} operations a cycle: `,
-      html("b", {}, percent(own.rate / roof(own.intensity), 1)),
-      ` of the ${own.intensity < ridge ? "memory" : "arithmetic"} roof above it.`),
+    standing(roof(own.intensity), own.intensity < ridge ? "memory" : "arithmetic"),
+    profile.overlapping_launches > 0 &&
+      note("The peak is that of the SMs that other launches left it, and its part of DRAM's traffic is an estimate."),
     svg("svg", { viewBox: "0 0 400 236", style: "max-width: 480px" },
       powers(left, right).map((at) => [rule(x(at), 10, x(at), 200), label(x(at), 214, at)]),
       powers(bottom, top).map((at) => [rule(56, y(at), 380, y(at)), label(50, y(at) + 4, at, "end")]),

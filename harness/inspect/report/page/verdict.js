@@ -10,6 +10,16 @@ const UNITS = [
 const findingLink = (view, finding) =>
   link(finding.file ? placeName(finding) : `instruction ${finding.pc}`, () => view.goTo(finding.pc));
 
+function drawOverlap(profile) {
+  const { launches, overlapping_launches: others } = profile;
+  if (!others) return undefined;
+  const company = launches > 1 ? "Its launches shared the chip with others, which"
+    : `It shared the chip with ${counted(others, "other launch", "other launches")}, which`;
+  return html("p", { id: "overlap" }, html("b", {}, "Not alone. "),
+    `${company} held ${percent(1 - smShare(profile))} of the SMs' time. `,
+    "The figures here leave those SMs out, but the L2 and DRAM serve all launches.");
+}
+
 function drawLimiter(view) {
   const { kernel, profile } = view;
   const [first, ...others] = profile.findings;
@@ -23,6 +33,7 @@ function drawLimiter(view) {
       html("code", {}, sourceText(kernel, first)?.trim() ?? kernel.code[first.pc].text)),
     html("p", {}, first.evidence),
     html("p", {}, html("b", {}, "What to try. "), first.advice),
+    drawOverlap(profile),
     others.length > 0 && html("h3", {}, "Also"),
     others.map((finding) => html("details", {},
       html("summary", {}, `${finding.title[0].toUpperCase()}${finding.title.slice(1)}, at `,
@@ -43,7 +54,8 @@ function drawVitals({ profile }) {
       tile(percent(profile.occupancy.achieved), "occupancy")),
     html("h3", {}, "How busy each unit is"),
     meters(UNITS.map(([key, label, limiter]) =>
-      [label, profile.busy[key], percent(profile.busy[key]), isBound(limiter)])),
+      [key === "dram" && profile.overlapping_launches ? "DRAM, for all launches" : label,
+        profile.busy[key], percent(profile.busy[key]), isBound(limiter)])),
     html("h3", {}, "Where the warps' time goes"),
     stateBar(total, total.warp_cycles, "tall"),
     stateLegend(total, (cycles) => percent(cycles / total.warp_cycles)));
