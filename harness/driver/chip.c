@@ -100,8 +100,13 @@ static bool run_device(heddle_gpu *gpu, uint64_t cycles, uint32_t *running, bool
   return is_sound;
 }
 
-static heddle_status stop_all(heddle_gpu *gpu, uint32_t running) {
-  EACH_BIT(slot, running) TRY(command(gpu, &gpu->chip.runs[slot], ISA_COMMAND_STOP));
+// A second stop would give up the SMs whose warps are yet to be reported.
+static heddle_status stop_all(heddle_gpu *gpu) {
+  EACH_BIT(slot, gpu->chip.running) {
+    struct run *run = &gpu->chip.runs[slot];
+    if (!run->is_stopped) TRY(command(gpu, run, ISA_COMMAND_STOP));
+    run->is_stopped = true;
+  }
   return HEDDLE_OK;
 }
 
@@ -121,8 +126,7 @@ static heddle_status run_slice(heddle_gpu *gpu, uint64_t until, uint32_t *runnin
                                bool host_may_run) {
   struct chip *chip = &gpu->chip;
   const struct device *device = gpu->device;
-  if (chip->must_stop || gpu->failure != HEDDLE_OK || interrupt_arrived())
-    TRY(stop_all(gpu, *running));
+  if (chip->must_stop || gpu->failure != HEDDLE_OK || interrupt_arrived()) TRY(stop_all(gpu));
   const uint64_t to_look = chip->next_look > device->clock ? chip->next_look - device->clock : 1;
   const uint64_t cycles = MIN(to_look, until - chip_now(gpu));
   if (!run_device(gpu, cycles, running, host_may_run || chip_is_spinning(gpu)))
@@ -166,7 +170,7 @@ static heddle_status read_ending(heddle_gpu *gpu, struct run *run,
   // One launch's failure stops the others, which have nothing to add unless the user stopped all.
   const bool is_told = gpu->failure == HEDDLE_OK || interrupt_arrived();
   const heddle_status status = is_told ? report_fault(gpu, run, observed) : gpu_failure(gpu);
-  TRY(stop_all(gpu, gpu->chip.running)); // for this one, that gives up its SMs
+  TRY(command(gpu, run, ISA_COMMAND_STOP)); // which now gives up its SMs
   return status;
 }
 

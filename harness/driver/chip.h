@@ -23,6 +23,7 @@ struct run {
   uint64_t start_cycle, cycles;
   uint32_t neighbours; // launches that were on the chip beside it
   double host_seconds;
+  bool is_stopped;
 
   // What the last look found.
   uint32_t blocks_done, sms, read_bytes;

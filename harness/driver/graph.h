@@ -113,6 +113,7 @@ struct graph {
   // Only for one that is executable.
   struct nodes order;
   uint64_t flags;
+  int priority; // of the stream that it was last launched in
   struct command *last_launch;
 };
 

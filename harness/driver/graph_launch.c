@@ -123,7 +123,11 @@ static heddle_status submit_node(struct node *node, struct command *start, uint3
   TRY(submit_after(gpu, node->is_disabled ? &no_work : &task->work, &node->before, start, stream,
                    &node->command));
   switch (task->kind) {
+  case NODE_KERNEL:
+    if (!node->is_disabled) node->command->work.launch.priority = node->graph->priority;
+    break;
   case NODE_CHILD:
+    task->child->priority = node->graph->priority;
     TRY(graph_submit(task->child, node->command, stream));
     command_replace(&node->command, task->child->last_launch);
     return HEDDLE_OK;
@@ -157,6 +161,7 @@ heddle_status graph_launch(struct graph *graph, struct stream *stream, bool free
   TRY(check_memory(graph, frees_first, next_serial(gpu)));
   TRY(stream_submit(gpu, stream, &(struct work){0}, graph->last_launch));
   TRY(conditions_begin(graph, stream));
+  graph->priority = stream->priority;
   heddle_status status = graph_submit(graph, stream->last, stream->number);
   conditions_end(graph, graph->last_launch);
   TRY(stream_submit(gpu, stream, &(struct work){0}, graph->last_launch));

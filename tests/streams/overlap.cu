@@ -1,4 +1,5 @@
 // The cases of test_overlap.py, by name.
+#include <csignal>
 #include <cstdio>
 #include <map>
 #include <string>
@@ -126,6 +127,13 @@ static const std::map<std::string, void (*)()> cases = {
        cudaDeviceReset();
        meet_all<<<4, 1024>>>(4096); // it needs every SM back
        puts(cudaGetErrorName(cudaDeviceSynchronize()));
+     }},
+    {"interrupt_two_spinners",
+     [] {
+       meet_all<<<1, 1, 0, new_stream()>>>(3), meet_all<<<1, 1, 0, new_stream()>>>(3);
+       void *memory;
+       cudaMalloc(&memory, 4); // returns once both spin
+       raise(SIGINT), pause();
      }},
     {"read_again",
      [] {

@@ -126,9 +126,8 @@ class Leaving(StreamTest):
         self.assertIn("spin was interrupted", said)
 
     def test_a_hang_explains_itself(self) -> None:
-        self.assertRegex(
-            self.interrupt("spinner_before_its_releaser")[1], "(?s)spin polls.*release, which waits for an SM.*quad"
-        )
+        _, said = self.interrupt("spinner_before_its_releaser")
+        self.assertRegex(said, "(?s)spin polls.*release, which waits for an SM.*quad")
         self.assertRegex(self.interrupt("barrier_over_too_many_blocks")[1], "1,000 blocks.*add SMs")
 
 

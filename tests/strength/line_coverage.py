@@ -28,6 +28,8 @@ TESTS = [
     "build/tests/instructions/test_divergence",
     "build/tests/instructions/test_faults",
     "build/tests/memory/test_hierarchy",
+    f"build/tests/memory/test_sweeps default {ASSORTED}",
+    f"build/tests/rtl/test_slots {ASSORTED}",
     "build/tests/rtl/test_pipeline",
     "build/tests/rtl/test_host_registers",
     "python3 -B tests/instructions/recorded.py build/bin/heddle lockstep:default",

@@ -32,6 +32,7 @@ SUBSET = [
     "python3 -B tests/rtl/counters.py build",
     "build/tests/instructions/test_faults",
     "build/tests/rtl/test_host_registers",
+    "build/tests/memory/test_sweeps ulx3s",
     "build/tests/instructions/test_blocks",
     "build/tests/instructions/test_divergence",
     "python3 -B tests/instructions/recorded.py build/bin/heddle lockstep:ulx3s",

@@ -110,6 +110,7 @@ void rig_start(struct rig *rig, struct rig_launch launch) {
   rig_write(rig, ISA_HOST_MAX_CYCLES_HI, 0);
   rig_write(rig, ISA_HOST_SEED, launch.seed);
   rig_write(rig, ISA_HOST_HOST_PORT, launch.has_host_port);
+  rig_write(rig, ISA_HOST_KEEPS_L2, rig->keeps_l2);
 
   const uint64_t pointers[] = {(uint64_t)RIG_POINTER_HIGH << 32 | (ISA_GLOBAL_WINDOW + RIG_DATA),
                                rig->host_span.start};

@@ -34,6 +34,7 @@ struct rig {
   struct span host_span;
   struct host_memory host_memory;
   uint32_t code_length, registers;
+  bool keeps_l2; // so that DRAM is right only after a sweep
   struct diagnostic diagnostic;
 };
 

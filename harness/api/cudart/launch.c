@@ -150,6 +150,9 @@ cudaError_t describe_launch(struct work *work, const struct kernel_entry *entry,
                                               arguments, parameter_count(entry->kernel));
   if (status == HEDDLE_WRONG_CALL)
     return raise_for_launch(cudaErrorInvalidValue, "%s", heddle_error());
+  for (unsigned i = 0; i < launch->numAttrs; i++)
+    if (launch->attrs[i].id == cudaLaunchAttributePriority)
+      work->launch.priority = nearest_priority(launch->attrs[i].val.priority);
   return from_status(status);
 }
 

@@ -80,9 +80,13 @@ cudaError_t find_uncaptured_stream(cudaStream_t *stream) {
 
 // ---- Making and describing ----
 
+int nearest_priority(int priority) {
+  if (priority < GREATEST_PRIORITY) return GREATEST_PRIORITY;
+  return priority < 0 ? priority : 0;
+}
+
 void set_priority(cudaStream_t found, int priority) {
-  if (priority < GREATEST_PRIORITY) priority = GREATEST_PRIORITY;
-  queue_of(found)->priority = priority < 0 ? priority : 0;
+  queue_of(found)->priority = nearest_priority(priority);
 }
 
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority) {

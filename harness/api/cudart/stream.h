@@ -30,6 +30,7 @@ extern struct CUstream_st *const SYNCHRONOUS;
 // Replaces a handle by its stream, which is never null or another special value.
 cudaError_t find_stream(cudaStream_t *stream);
 struct stream *queue_of(cudaStream_t found);
+int nearest_priority(int priority);
 void set_priority(cudaStream_t found, int priority); // or the nearest that there is
 cudaError_t check_event(cudaEvent_t event);
 
