@@ -82,6 +82,16 @@ def position_of(cell: Cell, positions: dict[int, float]) -> float:
     return 0.0
 
 
+def order_of(name: str, cell: Cell, positions: dict[int, float]) -> tuple[float, list[str]]:
+    """Orders the block RAMs at one point by their bits, then by their read port.
+
+    Those between which a multiplexer picks then lie side by side. Multipliers stay with their unit.
+    """
+    if cell["type"] != "DP16KD":
+        return 0.0, []
+    return position_of(cell, positions), name.split(".")[::-1]
+
+
 def closest_in_order(wanted: list[int], columns: list[int]) -> list[int]:
     """For each wanted column, in order, the index of its own site, with the least squared error."""
     # best[j] is the cost and the choice for the blocks so far, using only the first j sites.
@@ -96,7 +106,8 @@ def closest_in_order(wanted: list[int], columns: list[int]) -> list[int]:
 def pin(module: dict[str, Any], rules: list[Rule]) -> list[str]:
     """Puts each block near its anchor. Returns those that no rule names."""
     positions = bit_positions(module)
-    blocks = {name: cell for name, cell in module["cells"].items() if cell["type"] in ROWS}
+    found = [(name, cell) for name, cell in module["cells"].items() if cell["type"] in ROWS]
+    blocks = dict(sorted(found, key=lambda block: order_of(block[0], block[1], positions)))
     rows: dict[tuple[str, int], list[tuple[int, Cell]]] = defaultdict(list)
     for rule in rules:
         for name, cell in list(blocks.items()):
