@@ -256,7 +256,9 @@ module heddle_gpu
 
   host_in_record_t host_answer;
 
-  host_port port (
+  host_port #(
+      .HostKeepsReply(OnBus)
+  ) port (
       .clk_i,
       .rst_i(rst_q),
       .idle_o(link_idle),

@@ -190,6 +190,7 @@ module command_processor
 
     if (Launches == 1) begin : g_only_launch
       assign launch_o[sm] = launches[0];
+      wire unused = takes[sm];
     end else begin : g_own_copy
       always_ff @(posedge clk_i) if (takes[sm]) launch_o[sm] <= launches[leader];
     end

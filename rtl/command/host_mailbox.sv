@@ -1,6 +1,7 @@
 // The far end of the host port on a board or in an SoC, where the host has only the registers.
 // The host reads a request at port_request, performs it, writes what it read to port_line, and then
-// writes port_verdict. The next request shows once the port has taken that line.
+// writes port_verdict. The line stays here until its SM has taken it, and only then does the next
+// request show.
 module host_mailbox
   import isa_pkg::*;
   import heddle_pkg::*;
@@ -21,8 +22,7 @@ module host_mailbox
   logic [3:0] sm_q;
   line_t line_q;
 
-  wire is_waiting = request_i.valid[0] && !takes_q && !has_line_q;
-  wire replies = has_line_q && request_i.has_room[0];
+  wire is_waiting = request_i.valid[0] && !takes_q && !has_line_q && request_i.has_room[0];
 
   logic [63:0][31:0] words;
   always_comb begin
@@ -34,15 +34,14 @@ module host_mailbox
           takes: 32'(takes_q),
           refuses: 32'(refuses_q),
           busy: 32'(has_line_q) << sm_q,
-          replies: 32'(replies),
+          replies: 32'(has_line_q),
           sm: 32'(sm_q),
           data: $bits(answer_o.data)'(line_q)
       };
 
   always_ff @(posedge clk_i) begin
     word_o  <= words[write_i.address[5:0]];
-    takes_q <= 1'b0;
-    if (replies) has_line_q <= 1'b0;
+    {takes_q, has_line_q} <= '0;
     if (write_i.valid && write_i.address[11:5] == HostPortLine[11:5])
       line_q[lane_t'(write_i.address)] <= write_i.data;
     if (write_i.valid && write_i.address == HostPortVerdict && is_waiting) begin

@@ -6,7 +6,9 @@ module host_port
   import isa_pkg::*;
   import heddle_pkg::*;
   import memory_pkg::*;
-(
+#(
+    parameter bit HostKeepsReply = 1'b0  // until the port has room again, so it needs no copy
+) (
     input  logic clk_i,
     input  logic rst_i,
     output sms_t idle_o,  // nothing of that SM's is on the link
@@ -56,10 +58,7 @@ module host_port
     end
 
     reply_valid_o <= reply_valid_o & ~reply_ready_i;
-    if (host_i.replies[0]) begin
-      reply_valid_o <= Sms'(1) << sm_index_t'(host_i.sm);
-      reply_data_o  <= host_i.data[Banks-1:0];
-    end
+    if (host_i.replies[0]) reply_valid_o <= Sms'(1) << sm_index_t'(host_i.sm);
     idle_o <= ~sms_t'(host_i.busy);
 
     if (rst_i) begin
@@ -68,5 +67,11 @@ module host_port
       ready_o <= '0;
       reply_valid_o <= '0;
     end
+  end
+
+  if (HostKeepsReply) begin : g_kept
+    assign reply_data_o = host_i.data[Banks-1:0];
+  end else begin : g_copied
+    always_ff @(posedge clk_i) if (host_i.replies[0]) reply_data_o <= host_i.data[Banks-1:0];
   end
 endmodule

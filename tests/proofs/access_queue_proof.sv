@@ -50,7 +50,7 @@ module access_queue_proof
 
   count_t coming_q;  // steps that have issued, and have yet to get their operands
   wire count_t steps = dut.accesses.tail_q - dut.accesses.head_q;
-  wire count_t data = dut.low_words.tail_q - dut.low_words.head_q;
+  wire count_t data = dut.high_words.tail_q - dut.high_words.head_q;
 
   always_ff @(posedge clk_i) begin
     valid_i  <= data_valid_i && !rst_i;  // as in address_stage
@@ -95,7 +95,8 @@ module access_queue_proof
       lemma_in_step :
       assert (steps == count_t'(dut.addresses.tail_q - dut.addresses.head_q) &&
               steps == count_t'(dut.spaces.tail_q - dut.spaces.head_q) + 32'(dut.checked_q) &&
-              data == count_t'(dut.high_words.tail_q - dut.high_words.head_q) &&
+              data == count_t'(dut.low_words.tail_q - dut.low_words.head_q + dut.high_follows_q) &&
+              (Narrow || !dut.high_follows_q) &&
               (valid_i || !dut.push_data_q));
     end
 endmodule

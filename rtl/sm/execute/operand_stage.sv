@@ -167,30 +167,38 @@ module operand_stage
     else if (a.span[0]) a_high_o <= '0;
   endtask
 
-  task automatic pick_b(register_t b, logic numbers_threads, word_t low, word_t high);
-    if (b.used && b.number[0]) b_o <= odd_i[1];
+  task automatic pick_b(register_t b, logic numbers_threads, logic takes_value, word_t low,
+      word_t high);
+    if (!b.used && !takes_value) b_o <= '0;
+    else if (b.used && b.number[0]) b_o <= odd_i[1];
     else if (b.used) b_o <= even_i[1];
     else if (numbers_threads) number_threads(field_special(fields_q), beat_start(step_q.thread));
     else for (int lane = 0; lane < Lanes; lane++) b_o[lane] <= low;
-    if (b.span[0] && b.used) b_high_o <= odd_i[1];
-    else if (b.span[0]) for (int lane = 0; lane < Lanes; lane++) b_high_o[lane] <= high;
+    if (!b.span[0]) return;
+    if (!b.used && !takes_value) b_high_o <= '0;
+    else if (b.used) b_high_o <= odd_i[1];
+    else for (int lane = 0; lane < Lanes; lane++) b_high_o[lane] <= high;
   endtask
 
-  task automatic pick_c(register_t c, word_t low, word_t high);
-    if (c.used && c.number[0]) c_o <= odd_i[2];
+  task automatic pick_c(register_t c, logic takes_value, word_t low, word_t high);
+    if (!c.used && !takes_value) c_o <= '0;
+    else if (c.used && c.number[0]) c_o <= odd_i[2];
     else if (c.used) c_o <= even_i[2];
     else for (int lane = 0; lane < Lanes; lane++) c_o[lane] <= low;
-    if (c.span[0] && c.used) c_high_o <= odd_i[2];
-    else if (c.span[0]) for (int lane = 0; lane < Lanes; lane++) c_high_o[lane] <= high;
+    if (!c.span[0]) return;
+    if (!c.used && !takes_value) c_high_o <= '0;
+    else if (c.used) c_high_o <= odd_i[2];
+    else for (int lane = 0; lane < Lanes; lane++) c_high_o[lane] <= high;
   endtask
 
+  // Just two words go to all lanes: each is the low word of b or c, and the other's high word.
   task automatic pick(op_e op, form_e form);
     word_t constant = constants[odd_constant_q];
-    word_t b_low = value_q, b_high = value_q, c_low = '0, c_high = '0;
-    if (form == FormConstant) {b_high, b_low} = {constants[1], constant};
-    if (form == FormConstantC) {c_high, c_low} = {constants[1], constant};
+    word_t for_b = value_q, for_c = value_q;
+    if (form == FormConstant) {for_c, for_b} = {constants[1], constant};
+    if (form == FormConstantC) {for_b, for_c} = {constants[1], constant};
     // For a 64-bit operand, an immediate is the upper half.
-    if (form == FormWide && operands_q.b.span[0]) b_low = '0;
+    if (form == FormWide && operands_q.b.span[0]) for_b = '0;
 
     // Some operations are others with a value put in their place. s2r and ballot are a mov of b. A
     // call's result is 0 * b + c, where c is the return address.
@@ -198,12 +206,13 @@ module operand_stage
     work_o.integer_plan <= integer_pkg::integer_plan_of(
         op == OpS2r || op == OpBallot ? OpMov : op == OpCall ? OpImad : op, fields_q);
     work_o.float_plan <= float_pkg::float_plan_of(op);
-    if (op == OpBallot) b_low = active_q & guard_i & ps_i;
-    if (op == OpCall) c_low = 32'(pc_t'(step_q.plan.pc + 1'b1));
+    if (op == OpBallot) for_b = active_q & guard_i & ps_i;
+    if (op == OpCall) for_c = 32'(pc_t'(step_q.plan.pc + 1'b1));
 
     pick_a(operands_q.a);
-    pick_b(operands_q.b, op == OpS2r && field_special(fields_q) <= SpecialLaneid, b_low, b_high);
-    pick_c(operands_q.c, c_low, c_high);
+    pick_b(operands_q.b, op == OpS2r && field_special(fields_q) <= SpecialLaneid,
+           form != FormConstantC, for_b, for_c);
+    pick_c(operands_q.c, form == FormConstantC || op == OpCall, for_c, for_b);
   endtask
 
   always_ff @(posedge clk_i) begin

@@ -34,7 +34,8 @@ module access_queue
     output lanes_t  addresses_high_o,
     output spaces_t spaces_o,
 
-    // Each word of the pair holds what a store would write at any place in it.
+    // The low word holds what a store would write at any place in it. On a narrow machine the two
+    // share their wires, and the high word comes in the cycle after the pop.
     input  logic   pop_data_i,
     output lanes_t data_o,
     output lanes_t data_high_o
@@ -125,26 +126,25 @@ module access_queue
     return alignment_of(size) <= 4'h1 ? {2{half}} : data;
   endfunction
 
-  logic push_data_q;
-  lanes_t low_q, high_q;
+  logic push_data_q, high_follows_q;
+  lanes_t low_q, high_q, oldest_low, oldest_high;
 
-  task automatic take_data(size_e size, logic is_wide);
-    for (int lane = 0; lane < Lanes; lane++) begin
-      word_t low = repeated(data_i[lane], size);
-      low_q[lane]  <= low;
-      high_q[lane] <= is_wide ? data_high_i[lane] : low;
-    end
+  assign data_o = Narrow && high_follows_q ? oldest_high : oldest_low;
+  assign data_high_o = Narrow ? data_o : oldest_high;
+
+  task automatic take_data(size_e size);
+    for (int lane = 0; lane < Lanes; lane++) low_q[lane] <= repeated(data_i[lane], size);
+    high_q <= data_high_i;
   endtask
 
   always_ff @(posedge clk_i) begin
     push_data_q <= 1'b0;
     if (data_valid_i) begin
       automatic access_e access = access_of(operation_of(field_op(fields_i)));
-      automatic logic is_cas = access == AccessAtomic && field_atomic(fields_i) == AtomicCas;
       push_data_q <= has_data(access) && !rst_i;
-      if (has_data(access))
-        take_data(field_size(fields_i), span_of(field_size(fields_i)) != '0 || is_cas);
+      if (has_data(access)) take_data(field_size(fields_i));
     end
+    high_follows_q <= Narrow && pop_data_i && !rst_i;
   end
 
   fifo #(
@@ -157,7 +157,7 @@ module access_queue
       .data_i(low_q),
       .full_o(),
       .pop_i(pop_data_i),
-      .data_o,
+      .data_o(oldest_low),
       .empty_o()
   );
   fifo #(
@@ -169,8 +169,8 @@ module access_queue
       .push_i(push_data_q),
       .data_i(high_q),
       .full_o(),
-      .pop_i(pop_data_i),
-      .data_o(data_high_o),
+      .pop_i(Narrow ? high_follows_q : pop_data_i),
+      .data_o(oldest_high),
       .empty_o()
   );
 endmodule

@@ -11,11 +11,12 @@ module line_builder
     input launch_t    launch_i,
     input logic [3:0] sm_i,
 
-    // An access's data comes just ahead of its first pass, and is kept for all of them.
-    input logic   data_valid_i,
-    input logic   data_is_upper_i,
-    input lanes_t data_i,
-    input lanes_t data_high_i,
+    // An access's data comes just ahead of its first pass, and is kept for all of them. On a
+    // narrow machine the high words come a cycle later, while the kind stays and the pass waits.
+    input logic         data_valid_i,
+    input access_kind_t data_kind_i,
+    input lanes_t       data_i,
+    input lanes_t       data_high_i,
 
     input  logic    valid_i,
     output logic    ready_o,
@@ -39,15 +40,19 @@ module line_builder
   // Each lane's data, repeated to fill 16 bytes. Accesses are aligned, so a bank then finds its
   // word in the same quarter whatever the size, and needs only to pick the lane.
   lanes_t quarter0_q, quarter1_q, quarter2_q, quarter3_q;
+  logic awaits_high_q;
+
+  wire has_high = span_of(data_kind_i.size) != '0 || data_kind_i.atomic == AtomicCas;
 
   always_ff @(posedge clk_i) begin
+    awaits_high_q <= Narrow && data_valid_i && has_high && !rst_i;
     if (data_valid_i) begin
-      if (!data_is_upper_i) begin
-        quarter0_q <= data_i;
-        quarter1_q <= data_high_i;
-      end
+      if (!data_kind_i.upper) quarter0_q <= data_i;
       quarter2_q <= data_i;
-      quarter3_q <= data_high_i;
+    end
+    if (data_valid_i || awaits_high_q) begin
+      if (!data_kind_i.upper) quarter1_q <= has_high ? data_high_i : data_i;
+      quarter3_q <= has_high ? data_high_i : data_i;
     end
   end
 
@@ -130,7 +135,7 @@ module line_builder
     return line_of(64'(address_i) - dram_start);
   endfunction
 
-  assign ready_o = !valid_o || (ready_i && !Narrow);
+  assign ready_o = Narrow ? !valid_o && !awaits_high_q : !valid_o || ready_i;
 
   always_ff @(posedge clk_i) begin
     if (ready_i) valid_o <= 1'b0;

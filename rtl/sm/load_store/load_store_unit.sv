@@ -131,7 +131,7 @@ module load_store_unit
       .launch_i,
       .sm_i,
       .data_valid_i(pops_data),
-      .data_is_upper_i(opening.kind.upper),
+      .data_kind_i(opening.kind),
       .data_i(data_i[only_partition(opening.partition)]),
       .data_high_i(data_high_i[only_partition(opening.partition)]),
       .valid_i(cut_valid),
