@@ -63,8 +63,8 @@ SYNTHESIS_INPUTS = $(FPGA)/defines.f $(FPGA)/policies.txt $(RTL_SOURCES) $(wildc
 # $(1) is the top, and $(2) what is read besides rtl/.
 define synthesize
 @echo "Synthesizing $(1); the log is $(@:.json=.log)"
-@$(YOSYS) -q -l $(@:.json=.log) -p "read_slang -j 1 --top $(1) -f $(FPGA)/defines.f $(RTL_SOURCES) \
-  $(OWN_POLICIES) $(2); script fpga/ecp5.ys; write_json $@.new"
+@$(YOSYS) -q -l $(@:.json=.log) -p "read_slang -j 1 --ignore-assertions --top $(1) -f $(FPGA)/defines.f \
+  $(RTL_SOURCES) $(OWN_POLICIES) $(2); script fpga/ecp5.ys; write_json $@.new"
 @mv $@.new $@
 endef
 

@@ -5,7 +5,7 @@ set -eu
 yosys=$1 top=$2
 shift 2
 
-"$yosys" -q -p "read_slang -j 1 --top $top $*; proc; opt_expr; opt_clean; check -assert;
+"$yosys" -q -p "read_slang -j 1 --ignore-assertions --top $top $*; proc; opt_expr; opt_clean; check -assert;
   select -assert-none t:*latch* t:*LATCH*"
 
 # Yosys reads a variable that nothing drives as 'x, which the RTL also writes on purpose.

@@ -3,8 +3,8 @@ TOP := heddle_axi
 PARAMETERS :=
 SOC_SOURCES := fpga/common/gpu_on_bus.sv $(wildcard fpga/axi/*.sv)
 VERILOG = $(FPGA)/$(TOP).v
-READ_SOC = read_slang -j 1 --top $(TOP) $(addprefix -G ,$(PARAMETERS)) -f $(FPGA)/defines.f \
-  $(RTL_SOURCES) $(SOC_SOURCES) $(OWN_POLICIES)
+READ_SOC = read_slang -j 1 --ignore-assertions --top $(TOP) $(addprefix -G ,$(PARAMETERS)) \
+  -f $(FPGA)/defines.f $(RTL_SOURCES) $(SOC_SOURCES) $(OWN_POLICIES)
 
 .PHONY: verilog
 verilog: $(FPGA)/defines.f | $(call own_tool,$(YOSYS))

@@ -19,6 +19,7 @@ struct device_options {
   const struct host_memory *host_memory; // what the host port reaches, or NULL for nothing
   uint32_t delay_seed;                   // unless 0, it gives the RTL's reads of DRAM random delays
   uint32_t threads;                      // of the host, for the model; 0 counts as 1
+  bool checks_assertions; // the RTL's; one that fails then fails that call, and all that follow
 };
 
 // A device's own struct starts with this one. A call that fails says why in the diagnostic.

@@ -1,5 +1,6 @@
 // The `rtl` device: clocks the Verilated GPU with its DRAM and its link to the host, and drives its
 // registers.
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,8 +36,13 @@ static bool is_tapped(const struct rtl_device *rtl) { return rtl->tap && rtl->ta
 
 static bool tick(struct rtl_device *rtl, struct diagnostic *why) {
   struct simulator *gpu = rtl->simulator;
-  host_link_tick(&rtl->link, gpu->link_out, gpu->link_in);
-  gpu->tick(gpu);
+  if (!gpu->failure) { // after one, the clock stands still
+    host_link_tick(&rtl->link, gpu->link_out, gpu->link_in);
+    gpu->tick(gpu);
+  }
+  if (gpu->failure)
+    return diagnose(why, "the RTL broke a rule of its own at clock %" PRIu64 ": %s",
+                    rtl->device.clock, gpu->failure);
   if (!dram_tick(rtl->dram, gpu->dram_out, gpu->dram_in))
     return diagnose(why, "the RTL broke DRAM's rules: %s", dram_error(rtl->dram));
   if (++rtl->device.clock < rtl->records_from || !*gpu->observe) return true;
@@ -131,8 +137,9 @@ static void close_device(struct device *device) {
 
 static struct simulator *open_simulator(const struct device_options *options,
                                         struct diagnostic *why) {
-  bool every_signal = options->tap && options->tap->wants_every_signal;
-  char *path = simulator_cache_find(&options->config, every_signal, why);
+  enum simulator_kind kind = options->checks_assertions ? SIMULATOR_CHECKED : SIMULATOR_PLAIN;
+  if (options->tap && options->tap->wants_every_signal) kind = SIMULATOR_TRACED;
+  char *path = simulator_cache_find(&options->config, kind, why);
   simulator_opener *opener =
       path ? (simulator_opener *)simulator_load(path, SIMULATOR_OPENER, why) : NULL;
   free(path);
@@ -149,6 +156,7 @@ static bool reset(struct rtl_device *rtl, uint32_t dram_channels, struct diagnos
   *gpu->reset = 1;
   for (int i = 0; i < RESET_CYCLES; i++) gpu->tick(gpu);
   *gpu->reset = 0;
+  gpu->check_assertions(gpu);
   rtl->settled_from = WRITE_LATENCY;
   return let_writes_settle(rtl, why);
 }

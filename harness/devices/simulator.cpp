@@ -3,6 +3,9 @@ extern "C" {
 #include "harness/devices/simulator.h"
 }
 
+#include <cstdarg>
+#include <cstdio>
+#include <cstring>
 #include <new>
 
 #include "Vheddle_gpu.h"
@@ -13,11 +16,16 @@ extern "C" {
 namespace {
 
 struct context : VerilatedContext {
+  char failure[512] = ""; // the first
+
   context() {
     threads(1);
     traceEverOn(VM_TRACE);
+    assertOn(false);
   }
 };
+
+context &running_context() { return *static_cast<context *>(Verilated::threadContextp()); }
 
 #if VM_TRACE
 // Hands Verilator's text to the host, which writes the file.
@@ -41,6 +49,13 @@ struct shim : simulator {
   void set_clock(bool level) {
     gpu.clk_i = level;
     gpu.eval();
+  }
+
+  void run_cycle() {
+    Verilated::threadContextp(&verilator); // any thread may run any of several simulators
+    set_clock(false);
+    set_clock(true);
+    if (*verilator.failure) failure = verilator.failure;
   }
 
 #if VM_TRACE
@@ -68,6 +83,31 @@ template <class Record, class Port> Record *records(Port &port) {
 }
 
 } // namespace
+
+// Keeps what $error says, and prints the rest, such as a $display in a user's policy.
+void simulator_print(const char *format, ...) {
+  static const char mark[] = "] %Error: ";
+  char text[sizeof context::failure];
+  va_list arguments, again;
+  va_start(arguments, format);
+  va_copy(again, arguments);
+  vsnprintf(text, sizeof text, format, arguments);
+  const char *error = strstr(text, mark);
+  if (!error) {
+    vprintf(format, again);
+  } else if (char *failure = running_context().failure; !*failure) {
+    error += strlen(mark);
+    snprintf(failure, sizeof text, "%.*s", static_cast<int>(strcspn(error, "\n")), error);
+  }
+  va_end(again);
+  va_end(arguments);
+}
+
+// Verilator calls this after each $error, and for a $stop.
+void vl_stop(const char *file, int line, const char *) {
+  char *failure = running_context().failure;
+  if (!*failure) snprintf(failure, sizeof context::failure, "%s:%d: $stop", file, line);
+}
 
 extern "C" __attribute__((visibility("default"))) simulator *heddle_simulator_open() {
   shim *self = new (std::nothrow) shim();
@@ -98,10 +138,8 @@ extern "C" __attribute__((visibility("default"))) simulator *heddle_simulator_op
   self->retirement.traffic = records<isa_traffic_record>(gpu.traffic_o);
   self->retirement.dram_commands = self->dram_out;
 
-  self->tick = [](simulator *base) {
-    shim_of(base).set_clock(false);
-    shim_of(base).set_clock(true);
-  };
+  self->tick = [](simulator *base) { shim_of(base).run_cycle(); };
+  self->check_assertions = [](simulator *base) { shim_of(base).verilator.assertOn(true); };
   self->close = [](simulator *base) { delete &shim_of(base); };
 
 #if VM_TRACE

@@ -18,7 +18,10 @@ struct simulator {
   const struct isa_dram_out_record *dram_out;
   struct retirement retirement;
 
-  void (*tick)(struct simulator *); // one clock cycle
+  const char *failure; // NULL until an assertion fails; then its file, line, instance and text
+
+  void (*tick)(struct simulator *);             // one clock cycle
+  void (*check_assertions)(struct simulator *); // from now on, if it was built with them
   // Gives the signals that changed since the last call as VCD; the first call gives a header too.
   // NULL unless the simulator was built with every signal.
   void (*dump_signals)(struct simulator *, vcd_sink *, void *context);

@@ -1,11 +1,13 @@
 # Builds one configuration's simulator, OUT/simulator.so. The runtime runs this on first use, with
-# ROOT (the sources), GENERATED (isa_pkg.sv and tables.h), DEFINES (the settings), WAVES and OUT.
+# ROOT (the sources), GENERATED (isa_pkg.sv and tables.h), DEFINES (the settings), OUT,
+# CHECKED (1 for assertions) and WAVES (1 for every signal).
 include $(ROOT)/rtl/sources.mk
 
 # A makefile that includes this one may have named another top.
 ifneq ($(origin TOP),file)
 TOP := heddle_gpu
 TOP_SOURCES := $(ROOT)/harness/devices/simulator.cpp
+HOOKS := -include $(ROOT)/harness/devices/simulator.hooks.h
 endif
 
 # The configuration's own policy modules, to which the runtime has made links.
@@ -20,6 +22,11 @@ NATIVE := $(if $(filter x86_64,$(shell uname -m)),-march=native,-mcpu=native)
 # Loops over lanes stay loops, and wide copies stay copies: less to compile, and faster to run.
 VERILATOR_FLAGS := -O3 --x-assign fast --x-initial fast --unroll-count 4 --expand-limit 4 \
   --timescale 1ns/1ps -Wno-fatal -Wno-lint -Wno-style --top-module $(TOP) -f $(DEFINES)
+ifeq ($(CHECKED),1)
+VERILATOR_FLAGS += --assert +define+HEDDLE_CHECKED
+else
+VERILATOR_FLAGS += --no-assert
+endif
 ifeq ($(WAVES),1)
 VERILATOR_FLAGS += --trace --trace-structs --trace-max-array 32 --trace-max-width 1024
 endif
@@ -38,5 +45,5 @@ $(OUT)/simulator.so:
 	cd $(OUT)/objects && set -- $$(ls | grep -E '__(Slow|Syms|ConstPool_[0-9]+)\.cpp$$') && \
 	  cat "$$@" > once.cpp && rm "$$@"
 	$(MAKE) -j$(shell nproc) -C $(OUT)/objects -f V$(TOP).mk CXX=$(COMPILER) LINK=$(COMPILER) \
-	  AR=ar OBJCACHE= OPT_FAST="-O2 $(NATIVE)" OPT_SLOW=-O0 OPT_GLOBAL=-O1 \
+	  AR=ar OBJCACHE= OPT_FAST="-O2 $(NATIVE)" OPT_SLOW=-O0 OPT_GLOBAL="-O1 $(HOOKS)" \
 	  VM_PARALLEL_BUILDS=1 VM_CLASSES_SLOW=once VM_SUPPORT_SLOW=

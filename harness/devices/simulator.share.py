@@ -20,6 +20,8 @@ NAME = r"\bV\w+___[a-z]{3}_(?:sequent|comb)__\w+"
 FUNCTION = re.compile(rf"^(?:VL_\w+ )?void ({NAME})(\(.*\)) {{\n((?s:.*?))^}}", re.MULTILINE)
 DEBUG_MESSAGE = re.compile(r"VL_DEBUG_IF\(.*")
 TEMPORARY = re.compile(r"(__V(?:func|task)_\w+?)__\d+__|(__Vtemp)_\w+|(__Vlabel)\d+")
+KEPT_INSTANCE = re.compile(r'catName\(namep, "(.+?)"\)')
+ASSERTION = re.compile(r"failed in %N([^:]+)(:(?s:.*?))vlSymsp->name\(\)")
 
 
 def directives(sources: list[Path]) -> str:
@@ -43,6 +45,19 @@ def without_numbers(body: str) -> str:
     return "".join(TEMPORARY.sub(renumbered, DEBUG_MESSAGE.sub("", body)).split())
 
 
+def with_relative_names(code: str, instances: list[str]) -> str:
+    """An assertion's message spells out its instance. This makes it ask the one that is running."""
+
+    def relative(message: re.Match[str]) -> str:
+        path, rest = message.groups()
+        owners = [name for name in instances if f"{path}.".startswith(f"{name}.")]
+        if not owners:
+            return message[0]
+        return f"failed in %S{path.removeprefix(max(owners, key=len))}{rest}vlSelf->name()"
+
+    return ASSERTION.sub(relative, code)
+
+
 def drop_repeats(paths: list[Path]) -> None:
     first_with: dict[tuple[str, str], str] = {}
     stand_in: dict[str, str] = {}
@@ -52,7 +67,9 @@ def drop_repeats(paths: list[Path]) -> None:
         stand_in[name] = first_with.setdefault((parameters, without_numbers(body)), name)
         return function[0] if stand_in[name] == name else ""
 
-    texts = [FUNCTION.sub(unless_repeated, path.read_text()) for path in paths]
+    texts = [path.read_text() for path in paths]
+    instances = [name for text in texts for name in KEPT_INSTANCE.findall(text)]
+    texts = [FUNCTION.sub(unless_repeated, with_relative_names(text, instances)) for text in texts]
     for path, text in zip(paths, texts, strict=True):
         calling_stand_ins = re.sub(NAME, lambda name: stand_in.get(name[0], name[0]), text)
         path.write_text(calling_stand_ins if "{" in text else "")

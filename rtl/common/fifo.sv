@@ -32,5 +32,8 @@ module fifo #(
       head_q <= '0;
       tail_q <= '0;
     end
+
+    if (push_i && !rst_i) assert (!full_o) else $error("a full queue is pushed");
+    if (pop_i && !rst_i) assert (!empty_o) else $error("an empty queue is popped");
   end
 endmodule

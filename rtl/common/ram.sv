@@ -1,5 +1,6 @@
 // A block RAM: one write port with an enable for each part of a word, and read ports that answer in
-// the next cycle and then hold their data. A read of a part that is being written is undefined.
+// the next cycle and then hold their data. A read of a part that is being written is undefined,
+// so no read that is used may meet a write.
 module ram #(
     parameter  int Depth       = 2,
     parameter  int Parts       = 1,
@@ -33,6 +34,18 @@ module ram #(
 
   for (genvar reader = 0; reader < Readers; reader++) begin : g_read
     always_ff @(posedge clk_i)
-      if (read_i[reader]) read_data_o[reader] <= words[read_address_i[reader]];
+      if (read_i[reader]) begin
+        read_data_o[reader] <= words[read_address_i[reader]];
+`ifdef HEDDLE_CHECKED
+        // Only the owner knows what it uses, so this spoils those parts, for lockstep to notice.
+        if (write_i != '0 && read_address_i[reader] == write_address_i)
+          read_data_o[reader] <= merged(words[write_address_i], ~words[write_address_i], write_i);
+`endif
+      end
   end
+
+  // The files of registers and predicates, with their several ports, also read what they then ignore.
+  always_ff @(posedge clk_i)
+    if (Readers == 1 && read_i[0] && write_i != '0)
+      assert (read_address_i[0] != write_address_i) else $error("a RAM's row is read while it is written");
 endmodule

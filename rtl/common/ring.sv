@@ -27,6 +27,9 @@ module ring #(
     if (push_i) tail_q <= tail_q + 1'b1;
     if (pop_i) head_q <= head_q + 1'b1;
     if (rst_i) {tail_q, head_q} <= '0;
+
+    if (push_i && !rst_i) assert (!full_o) else $error("a full ring is pushed");
+    if (pop_i && !rst_i) assert (ripe_o) else $error("a ring with no ripe entry is popped");
   end
 
   if (Delay == 0) begin : g_at_once

@@ -133,6 +133,9 @@ module cache_data
     end
     if (reads_fill) arrived_q[fill_head] <= 1'b0;
     if (rst_i) arrived_q <= '0;
+
+    if (reads_fill && fill_valid_i && !rst_i)
+      assert (fill_slot != fill_head) else $error("a fill is read while it is written");
   end
 
   // ---- Read ----
@@ -165,6 +168,9 @@ module cache_data
       store_data_q  <= store_data[store_head];
       store_bytes_q <= store_bytes[store_head];
     end
+
+    if (reads && writing_q && !rst_i)
+      assert (next_place != write_place_q) else $error("a line is read while it is written");
   end
 
   // ---- Merge, and write ----

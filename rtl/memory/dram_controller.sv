@@ -235,6 +235,8 @@ module dram_controller
       gathered_q <= is_last ? '0 : ~later_sectors(awaited);
     end
     if (rst_i) {read_valid_q, gathered_q} <= '0;
+
+    if (dram_i.valid[0] && !rst_i) assert (!no_loads) else $error("DRAM sent data that no load awaits");
   end
 
   assign idle_o = wanted == '0 && moving_q == '0 && dram_o.column_command == '0 && no_loads &&

@@ -20,6 +20,7 @@ Signals = dict[str, str]  # in binary
 # lowers just the cells that write_aiger2 cannot.
 YOSYS_SCRIPT = """
 design -reset; read_slang -j 1 --no-proc {sources}
+{pruning}
 setundef -anyseq; proc -noopt; async2sync; chformal -lower; opt_expr -mux_undef; opt_clean
 memory_map; demuxmap
 techmap t:$add t:$sub t:$neg t:$mul t:$shl t:$shr t:$sshl t:$sshr t:$shift t:$shiftx; techmap t:$alu
@@ -33,6 +34,7 @@ expose -evert -sep :assert: t:$assert
 expose -evert -sep :cover: t:$cover
 splitnets -ports -format @; write_aiger2 -strash {path}
 """
+DROP_RTL_ASSERTIONS = "delete t:$check a:src=*tests/proofs/* %d"
 
 
 @dataclass

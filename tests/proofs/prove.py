@@ -20,7 +20,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from circuit import YOSYS_SCRIPT, Circuit, Goal, write_waves
+from circuit import DROP_RTL_ASSERTIONS, YOSYS_SCRIPT, Circuit, Goal, write_waves
 from gates import write_network
 from table import PROOFS, Flaw, Proof, Sizes
 
@@ -98,9 +98,12 @@ class Prover:
         """Yosys is slow to start, so one run reads all of a proof's circuits."""
         paths = [self.folder / f"circuit-{number}.aig" for number in range(len(variants))]
         script = self.folder / "circuits.ys"
+        pruning = "" if self.proof.proves_rtl else DROP_RTL_ASSERTIONS
         script.write_text(
             "".join(
-                YOSYS_SCRIPT.format(sources=self.sources(path.stem, *variant), path=path)
+                YOSYS_SCRIPT.format(
+                    sources=self.sources(path.stem, *variant), pruning=pruning, path=path
+                )
                 for path, variant in zip(paths, variants, strict=True)
             )
         )

@@ -20,6 +20,7 @@ class Proof:
     sizes: Sizes  # at which everything is shown
     other_sizes: list[Sizes]  # at which the induction is too
     flaws: list[Flaw]
+    proves_rtl: bool = False  # the assertions in the modules themselves are proved too
 
 
 def scheduler(policy: int, flaw: Flaw) -> Proof:
@@ -39,6 +40,7 @@ PROOFS = {
             Flaw("entries[tail_q[", "entries[head_q[", "entry_comes_out"),
             Flaw("if (pop_i)", "if (pop_i && !push_i)", "flags_are_right"),
         ],
+        proves_rtl=True,
     ),
     "ring": Proof(
         "ring",
@@ -48,6 +50,7 @@ PROOFS = {
             Flaw("pushes_q[Delay-1]", "pushes_q[0]", "entry_comes_out"),
             Flaw("(IndexBits + 1)'(Depth)", "'1", "place_is_kept"),
         ],
+        proves_rtl=True,
     ),
     "access-queue": Proof(
         "access_queue",
@@ -99,6 +102,7 @@ PROOFS = {
             Flaw("barrier.arrived >= ", "barrier.arrived + 1'b1 >= ", "not_early"),
             Flaw("unchecked_q <= row.in_use", "unchecked_q <= '0", "not_late"),
         ],
+        proves_rtl=True,
     ),
     "banks": Proof(
         "coalescer",

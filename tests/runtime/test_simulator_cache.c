@@ -32,8 +32,9 @@ static const char makefile[] =
 static int find_simulator(const char *name, bool waves) {
   struct isa_config config;
   struct diagnostic why;
+  const enum simulator_kind kind = waves ? SIMULATOR_TRACED : SIMULATOR_PLAIN;
   char *path =
-      config_resolve(name, &config, &why) ? simulator_cache_find(&config, waves, &why) : NULL;
+      config_resolve(name, &config, &why) ? simulator_cache_find(&config, kind, &why) : NULL;
   if (path) execlp("cat", "cat", path, NULL);
   puts(why.text);
   return 1;

@@ -44,8 +44,8 @@ verify-netlist: $(FPGA)/netlist/Vnetlist_bench $(FPGA)/launch.txt
 $(FPGA)/netlist.v: $(SYNTHESIS_INPUTS) fpga/common/gpu_on_bus.sv tests/soc/netlist.ys tests/soc/lut4.v \
     | $(call own_tool,$(YOSYS))
 	@echo "Synthesizing $(FPGA_CONFIG); the log is $(@:.v=.log)"
-	@$(YOSYS) -q -l $(@:.v=.log) -p "read_slang -j 1 --top gpu_on_bus -f $(FPGA)/defines.f $(RTL_SOURCES) \
-	  $(OWN_POLICIES) fpga/common/gpu_on_bus.sv; script tests/soc/netlist.ys; write_verilog -noattr $@"
+	@$(YOSYS) -q -l $(@:.v=.log) -p "read_slang -j 1 --ignore-assertions --top gpu_on_bus -f $(FPGA)/defines.f \
+	  $(RTL_SOURCES) $(OWN_POLICIES) fpga/common/gpu_on_bus.sv; script tests/soc/netlist.ys; write_verilog -noattr $@"
 
 # It runs for a few thousand cycles, so nothing repays being optimised.
 $(FPGA)/netlist/Vnetlist_bench: $(FPGA)/netlist.v tests/soc/netlist_bench.sv

@@ -4,6 +4,7 @@
 
 A line is covered if, in some configuration, it has run, and so has each arm of a branch that starts
 on it, even an `else` that is not written. Verilator counts only procedural code.
+Assertions, and the conditions that lead to them alone, are left out.
 """
 
 import os
@@ -53,6 +54,10 @@ class Point(NamedTuple):
             self.is_written and "function" not in own[0] and any("return" in line for line in own)
         )
 
+    def asserts(self, text: list[str]) -> bool:
+        statement = " ".join(text[self.lines[0] - 1 :]).partition(";")[0]
+        return re.search(r"\bassert \(", statement) is not None
+
 
 def run_tests(folder: Path) -> Counter[Point]:
     settings = {
@@ -94,8 +99,9 @@ def main(folder: str) -> int:
     for path in sorted(Path("rtl").rglob("*.sv")):
         text = path.read_text().splitlines()
         points = [point for point in counts if point.file == str(path)]
-        counted = [point for point in points if counts[point] or not point.returns(text)]
-        uncounted += len(points) - len(counted)
+        logic = [point for point in points if not point.asserts(text)]
+        counted = [point for point in logic if counts[point] or not point.returns(text)]
+        uncounted += len(logic) - len(counted)
         total += len({line for point in counted for line in point.lines})
         unreached = {line for point in counted if not counts[point] for line in point.lines}
         names = distinct(f"{path}: {' '.join(line.split())}" for line in text)

@@ -20,7 +20,8 @@ DECLARATIONS = {"localparam", "parameter", "typedef", "import"}
 OPENERS, CLOSERS = {"(", "[", "{", "'{"}, {")", "]", "}"}
 TOKEN = re.compile(
     r"//[^\n]*|/\*.*?\*/|\(\*.*?\*\)|"  # comments and attributes
-    r"(\d*'s?[bdh]\w+|'[01{]|[$`]?\w+|<<<|>>>|<<|>>|&&|\|\||\+\+|--|::|[-+]:|[-+|&^<>=!]=|\S)",
+    r'("[^"\n]*"|'
+    r"\d*'s?[bdh]\w+|'[01{]|[$`]?\w+|<<<|>>>|<<|>>|&&|\|\||\+\+|--|::|[-+]:|[-+|&^<>=!]=|\S)",
     re.DOTALL,
 )
 
@@ -73,7 +74,7 @@ def expressions(tokens: list[Token]) -> Iterator[tuple[int, int, int]]:
     at = statement = 0
     while at < len(tokens) - 2:
         text, following = tokens[at][0], tokens[at + 1][0]
-        if text in DECLARATIONS or text == "module":
+        if text in DECLARATIONS or text in {"module", "assert"}:
             at = up_to(tokens, at, {";"})
         elif text in {"for", "#", "case"} and following == "(":
             at = up_to(tokens, at + 2, set())

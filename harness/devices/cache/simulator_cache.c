@@ -195,7 +195,7 @@ char *simulator_cache_find_recipe(const struct isa_config *config,
 
 static const struct simulator_recipe portable = {.title = "this configuration for any processor",
                                                  .makefile = "harness/devices/simulator.mk",
-                                                 .variables = {"WAVES=0", "NATIVE="},
+                                                 .variables = {"WAVES=0", "CHECKED=0", "NATIVE="},
                                                  .is_portable = true};
 
 char *simulator_cache_find_portable(const struct isa_config *config, struct diagnostic *why) {
@@ -213,21 +213,30 @@ static char *find_prebuilt(const struct isa_config *config) {
   return realpath(path_of("%s/prebuilt/simulator-%016" PRIx64 ".so", root.text, hash).text, NULL);
 }
 
-char *simulator_cache_find(const struct isa_config *config, bool waves, struct diagnostic *why) {
-  struct simulator_recipe recipe = {.title = waves ? "this configuration with every signal"
-                                                   : "this configuration",
-                                    .makefile = "harness/devices/simulator.mk",
-                                    .variables = {waves ? "WAVES=1" : "WAVES=0"}};
+char *simulator_cache_find(const struct isa_config *config, enum simulator_kind kind,
+                           struct diagnostic *why) {
+  static const struct simulator_recipe recipes[] = {
+      [SIMULATOR_PLAIN] = {.title = "this configuration", .variables = {"WAVES=0", "CHECKED=0"}},
+      [SIMULATOR_CHECKED] = {.title = "this configuration with assertions",
+                             .variables = {"WAVES=0", "CHECKED=1"}},
+      [SIMULATOR_TRACED] = {.title = "this configuration with every signal",
+                            .variables = {"WAVES=1", "CHECKED=1"}},
+  };
   const char *extra = getenv("HEDDLE_SIMULATOR_MAKEFILE");
+  const bool has_extra = extra && *extra;
+  if (has_extra && kind == SIMULATOR_PLAIN)
+    kind = SIMULATOR_CHECKED; // one build serves every device
+  struct simulator_recipe recipe = recipes[kind];
+  recipe.makefile = "harness/devices/simulator.mk";
   struct path whole;
-  if (extra && *extra) {
+  if (has_extra) {
     if (!realpath(extra, whole.text)) {
       diagnose(why, "HEDDLE_SIMULATOR_MAKEFILE: cannot read %s: %s", extra, strerror(errno));
       return NULL;
     }
     recipe.extra_makefile = whole.text;
   }
-  char *prebuilt = waves || recipe.extra_makefile ? NULL : find_prebuilt(config);
+  char *prebuilt = kind == SIMULATOR_TRACED || has_extra ? NULL : find_prebuilt(config);
   return prebuilt ? prebuilt : simulator_cache_find_recipe(config, &recipe, why);
 }
 

@@ -2,10 +2,18 @@
 #pragma once
 #include "harness/devices/cache/simulator_build.h"
 
-// The path of the simulator's shared object, which the caller frees; or NULL.
-char *simulator_cache_find(const struct isa_config *config, bool waves, struct diagnostic *);
+enum simulator_kind {
+  SIMULATOR_PLAIN,
+  SIMULATOR_CHECKED, // with the RTL's assertions, unless a release has brought a plain one
+  SIMULATOR_TRACED,  // with those, and with every signal
+};
 
-// The same, for any processor of this architecture: what `make dist` puts in share/heddle/prebuilt.
+// The path of the simulator's shared object, which the caller frees; or NULL.
+char *simulator_cache_find(const struct isa_config *config, enum simulator_kind,
+                           struct diagnostic *);
+
+// A plain one, for any processor of this architecture: what `make dist` puts in
+// share/heddle/prebuilt.
 char *simulator_cache_find_portable(const struct isa_config *config, struct diagnostic *);
 
 // The same, from another makefile and other sources, such as a board's.

@@ -176,6 +176,8 @@ struct device *lockstep_device_wrap(struct device *rtl, const struct device_opti
 }
 
 struct device *lockstep_device_open(const struct device_options *options, struct diagnostic *why) {
-  struct device *rtl = rtl_device_open(options, why);
+  struct device_options checked = *options;
+  checked.checks_assertions = true;
+  struct device *rtl = rtl_device_open(&checked, why);
   return rtl ? lockstep_device_wrap(rtl, options, why) : NULL;
 }

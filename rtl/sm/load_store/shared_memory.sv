@@ -93,5 +93,7 @@ module shared_memory
       updating_q <= 1'b0;
       start_q <= 1'b0;
     end
+
+    if (write && !rst_i) assert (!read) else $error("shared memory is read while it is written");
   end
 endmodule

@@ -8,6 +8,8 @@ $(if $(wildcard $(ROOT)/fpga/boards/$(BOARD)/board.mk),, \
 include $(ROOT)/fpga/boards/$(BOARD)/board.mk
 
 WAVES := 0
+CHECKED := 0
+HOOKS :=
 TOP := board_bench
 TOP_SOURCES := $(BOARD_DEFINES) $(BOARD_SOURCES) $(BOARD_BENCH) $(ROOT)/harness/devices/board/simulation/bench.cpp
 include $(ROOT)/harness/devices/simulator.mk
