@@ -8,6 +8,7 @@
 #include "asm/base/span.h"
 #include "isa/isa.h"
 
+struct dram_mirror;
 struct host_memory;
 
 struct device_options {
@@ -16,6 +17,7 @@ struct device_options {
   // DRAM's bytes: zeroed, lazily committed memory that the caller owns. A simulated device works in
   // it directly, which is what lets the host reach managed memory.
   uint8_t *dram;
+  const struct dram_mirror *managed;     // or NULL
   const struct host_memory *host_memory; // what the host port reaches, or NULL for nothing
   uint32_t delay_seed;                   // unless 0, it gives the RTL's reads of DRAM random delays
   uint32_t threads;                      // of the host, for the model; 0 counts as 1

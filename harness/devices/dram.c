@@ -33,6 +33,7 @@ struct channel {
 
 struct dram {
   uint8_t *bytes;
+  const struct dram_mirror *mirror;
   struct isa_config config;
   uint32_t rows; // in a bank
   uint64_t cycle;
@@ -56,6 +57,8 @@ struct dram *dram_open(uint8_t *bytes, const struct isa_config *config) {
 void dram_close(struct dram *dram) { free(dram); }
 
 void dram_vary(struct dram *dram, uint32_t seed) { dram->random = seed; }
+
+void dram_use_mirror(struct dram *dram, const struct dram_mirror *mirror) { dram->mirror = mirror; }
 
 const char *dram_error(const struct dram *dram) { return dram->error; }
 
@@ -81,6 +84,14 @@ static uint32_t variation(struct dram *dram) {
   dram->random ^= dram->random >> 17;
   dram->random ^= dram->random << 5;
   return (dram->random >> 16) % 8 ? 0 : dram->random % MAX_VARIATION;
+}
+
+static void write_sector(const struct dram *dram, uint8_t *sector, const void *data) {
+  const struct dram_mirror *mirror = dram->mirror;
+  const uint64_t address = (uint64_t)(sector - dram->bytes);
+  memcpy(sector, data, ISA_SECTOR_BYTES);
+  if (mirror && mirror->bytes && span_holds(mirror->span, address))
+    memcpy(mirror->bytes + (address - mirror->span.start), data, ISA_SECTOR_BYTES);
 }
 
 // The commands return NULL, or what is wrong.
@@ -132,7 +143,7 @@ static const char *column_command(struct dram *dram, uint32_t index,
 
   uint8_t *sector = sector_at(dram, index, command->column_bank, bank->row, command->column);
   if (command->column_command == ISA_COLUMN_COMMAND_WRITE) {
-    memcpy(sector, command->data, ISA_SECTOR_BYTES);
+    write_sector(dram, sector, command->data);
   } else {
     struct read *read = &channel->reads[channel->newest++ % MAX_READS];
     read->due =

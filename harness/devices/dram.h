@@ -4,9 +4,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "asm/base/span.h"
 #include "isa/isa.h"
 
 struct dram;
+
+// A range that the host may write unseen, at any time. The RTL's writes go to a copy of it too, so
+// wherever the two differ the host has written. Its owner may change it between two cycles.
+struct dram_mirror {
+  struct span span;
+  uint8_t *bytes; // NULL if no copy is kept
+};
 
 // The caller owns the bytes, dram_kib of them, in the order of device addresses. Every bank starts
 // closed and just refreshed, as the controllers expect after a reset. NULL if memory runs out.
@@ -15,6 +23,8 @@ void dram_close(struct dram *);
 
 // From now on reads take longer by amounts that follow from the seed; 0 makes them steady again.
 void dram_vary(struct dram *, uint32_t seed);
+
+void dram_use_mirror(struct dram *, const struct dram_mirror *); // or NULL
 
 // One cycle, over arrays by channel. Call it after every clock edge once reset has ended, since
 // refresh never stops. Returns false after a command that real DRAM would not have survived.

@@ -7,7 +7,8 @@
 #include "harness/devices/retirement.h"
 #include "harness/model/team.h"
 
-enum { SLICE_CYCLES = 1 << 19 };
+// Turns are short, since one launch may be waiting for another.
+enum { SLICE_CYCLES = 1 << 19, TURN_CYCLES = 1 << 12 };
 
 struct model_device {
   struct device device;
@@ -74,15 +75,24 @@ void model_device_skip(struct device *device, const uint32_t blocks[3]) {
 
 // ---- Running ----
 
-static bool run(struct device *device, uint64_t cycles, uint32_t *running, struct diagnostic *why) {
-  (void)why;
-  struct model_device *self = self_of(device);
+// Returns the cycles of the longest.
+static uint64_t give_turns(struct model_device *self, uint32_t slots, uint64_t cycles) {
   uint64_t longest = 0;
-  EACH_BIT(slot, running_slots(self)) {
+  EACH_BIT(slot, slots) {
     const uint64_t taken = team_run(self->teams[slot], cycles);
     longest = MAX(longest, taken);
   }
-  device->clock += longest;
+  return longest;
+}
+
+static bool run(struct device *device, uint64_t cycles, uint32_t *running, struct diagnostic *why) {
+  (void)why;
+  struct model_device *self = self_of(device);
+  const uint32_t slots = running_slots(self);
+  const uint64_t until = device->clock + cycles,
+                 turn = count_bits(slots) > 1 ? TURN_CYCLES : cycles;
+  while (slots && running_slots(self) == slots && device->clock < until)
+    device->clock += give_turns(self, slots, MIN(turn, until - device->clock));
   *running = running_slots(self);
   return true;
 }

@@ -178,6 +178,7 @@ struct device *rtl_device_open(const struct device_options *options, struct diag
                                 .sweep = sweep};
   device_use_host_dram(&rtl->device, options);
   dram_vary(rtl->dram, options->delay_seed);
+  dram_use_mirror(rtl->dram, options->managed);
   rtl->simulator = open_simulator(options, why);
   if (!rtl->simulator) {
     close_device(&rtl->device);

@@ -132,7 +132,7 @@ heddle_status bank_write(heddle_gpu *gpu, const struct run *run) {
   size_t in_bank = bytes < sizeof first_words ? bytes : sizeof first_words;
   memcpy(first_words, parameters, in_bank);
   TRY(write_part(gpu, run, ISA_BANK_PARAMETERS, first_words, in_bank / 4));
-  if (bytes > in_bank)
+  if (bytes > in_bank && run->launch.kernel->loads_constants)
     TRY(memory_write(gpu, run->placement.constants + ISA_LARGE_PARAMETERS, parameters, bytes));
   return write_part(gpu, run, ISA_BANK_LITERALS, code->literals, code->literal_count);
 }

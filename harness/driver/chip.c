@@ -208,6 +208,13 @@ void chip_end(heddle_gpu *gpu, struct run *run) {
   interrupts_release();
 }
 
+void chip_forget(heddle_gpu *gpu) {
+  if (!gpu->chip.running) return;
+  gpu->chip.running = 0;
+  gpu_break(gpu, fail(HEDDLE_DEVICE_ERROR, "this process was forked while a kernel ran"));
+  interrupts_release();
+}
+
 const heddle_fault *heddle_last_fault(const heddle_gpu *gpu) {
   return gpu && gpu->failure == HEDDLE_FAULT ? &gpu->fault : NULL;
 }

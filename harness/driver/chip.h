@@ -60,6 +60,7 @@ heddle_status chip_begin(heddle_gpu *, struct run *);
 // must follow for those. Other threads may queue more work meanwhile.
 uint32_t chip_run(heddle_gpu *, uint64_t until, bool host_may_run);
 void chip_end(heddle_gpu *, struct run *);
+void chip_forget(heddle_gpu *); // in a forked child
 
 // ---- stall.c ----
 
@@ -76,6 +77,7 @@ void stall_explain(heddle_gpu *, const struct work *kept_waiting); // which may 
 heddle_status placement_check(heddle_gpu *, const struct launch *); // with the chip to itself
 bool placement_fits(const heddle_gpu *, const struct launch *);     // beside those that run
 heddle_status placement_make(heddle_gpu *, struct run *);           // and writes its code there
+bool placement_is_free(const heddle_gpu *, struct span); // of the running launches' things
 
 // ---- launch.c and bank.c ----
 

@@ -65,6 +65,7 @@ heddle_status gpu_start_device(heddle_gpu *gpu) {
   struct device_options options = {.config = gpu->config,
                                    .tap = &gpu->inspection.tap,
                                    .dram = gpu->memory.space.dram_bytes,
+                                   .managed = &gpu->coherence.managed,
                                    .host_memory = &gpu->memory.host,
                                    .threads = gpu->threads};
   if (gpu->seed) {

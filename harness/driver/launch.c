@@ -239,6 +239,7 @@ void launch_announce(heddle_gpu *gpu, const struct run *run) {
 
 static heddle_status start(heddle_gpu *gpu, struct run *run) {
   const struct launch *launch = &run->launch;
+  TRY(gpu_outcome(gpu, managed_to_host(gpu))); // so that it sees what the host has written
   TRY(chip_select(gpu, run));
   TRY(seed_shared_memory(gpu, launch));
   if (gpu->is_cold) TRY(gpu_outcome(gpu, coherence_take(gpu, gpu->memory.space.dram, TO_WRITE)));

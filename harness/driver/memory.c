@@ -27,25 +27,32 @@ struct held {
 
 static heddle_status fail_for_room(const heddle_gpu *gpu, uint64_t size, const char *purpose) {
   uint64_t free_bytes = gpu->memory.dram.free_bytes;
+  const char *hindrance = gpu->chip.running
+                              ? " in smaller pieces or under a running kernel's local memory"
+                              : " in smaller pieces";
   return fail(HEDDLE_OUT_OF_MEMORY,
               "no room for %s of %s bytes: %s bytes are free%s, with dram_kib = %u", purpose,
               with_commas(size).text, with_commas(free_bytes).text,
-              size <= free_bytes ? " in smaller pieces" : "", gpu->config.dram_kib);
+              size <= free_bytes ? hindrance : "", gpu->config.dram_kib);
 }
 
-// The hardware's limit rises to cover the room, and a kernel may then write all below it.
+// The hardware's limit rises to cover the room, and a kernel may then write all below it. The room
+// is left empty if there is none.
 static heddle_status take_dram(heddle_gpu *gpu, uint64_t size, struct span *room) {
   struct memory *memory = &gpu->memory;
   *room = allocator_take(&memory->dram, size);
   uint64_t old_end = span_end(memory->in_reach),
            end = round_up(span_end(*room), memory->dram.reach);
   if (end <= old_end) return HEDDLE_OK;
-  if (address_space_use(&memory->space, (struct span){old_end, end - old_end}, error_text())) {
-    memory->in_reach.size += end - old_end;
+  const struct span added = {old_end, end - old_end};
+  const bool is_free = placement_is_free(gpu, added);
+  if (is_free && address_space_use(&memory->space, added, error_text())) {
+    memory->in_reach.size += added.size;
     return HEDDLE_OK;
   }
   (void)allocator_give(&memory->dram, *room);
-  return HEDDLE_OUT_OF_MEMORY;
+  *room = (struct span){0};
+  return is_free ? HEDDLE_OUT_OF_MEMORY : HEDDLE_OK;
 }
 
 static void drop_chunk(struct memory *memory, struct chunk *chunk) {

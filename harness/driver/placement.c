@@ -47,6 +47,8 @@ static const struct span *taken_within(const heddle_gpu *gpu, struct span span) 
   return NULL;
 }
 
+bool placement_is_free(const heddle_gpu *gpu, struct span span) { return !taken_within(gpu, span); }
+
 // As high as it can go.
 static bool find(const heddle_gpu *gpu, const struct launch *launch, struct placement *placement) {
   const heddle_module *module = launch->kernel->module;

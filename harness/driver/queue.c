@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "asm/base/array.h"
 #include "harness/driver/background.h"
 #include "harness/driver/gpu.h"
 
@@ -101,12 +102,23 @@ heddle_status queue_submit(heddle_gpu *gpu, struct work *work, struct command *c
   return HEDDLE_OK;
 }
 
+heddle_status queue_submit_last(heddle_gpu *gpu, struct work *work) {
+  struct command *command, **ends = NULL;
+  size_t count = 0;
+  bool has_all = true;
+  TAILQ_FOREACH (command, &gpu->queue.pending, link)
+    if (has_all && SLIST_EMPTY(&command->followers)) has_all = ARRAY_APPEND(ends, count, command);
+  const heddle_status status =
+      has_all ? queue_submit(gpu, work, ends, count, 0, &command) : fail_host_memory();
+  if (status == HEDDLE_OK) command_drop(command);
+  free((void *)ends);
+  return status;
+}
+
 void queue_forget(heddle_gpu *gpu) {
   struct queue *queue = &gpu->queue;
   pthread_cond_init(&queue->changed, NULL);
-  if (gpu->chip.running)
-    gpu_break(gpu, fail(HEDDLE_DEVICE_ERROR, "this process was forked while a kernel ran"));
-  gpu->chip.running = 0;
+  chip_forget(gpu);
   queue->calling = NULL;
   queue->waiters = queue->settlers = queue->pausers = 0;
   while (!TAILQ_EMPTY(&queue->pending)) command_complete(queue, TAILQ_FIRST(&queue->pending));

@@ -55,7 +55,7 @@ struct queue {
   pthread_cond_t changed;
 
   uint64_t host_cycle;  // only waiting and polling move it on
-  uint64_t past_cycle;  // how far the device has run while the host was silent
+  uint64_t past_cycle;  // no query may find the device short of this
   uint64_t poll_cycles; // what the host's next poll takes
   uint64_t last_cycle, free_from[ENGINE_COUNT];
 };
@@ -68,6 +68,9 @@ void queue_open(struct queue *);
 // caller gets a reference to the command.
 heddle_status queue_submit(heddle_gpu *, struct work *, struct command *const *after, size_t count,
                            uint32_t stream, struct command **);
+
+// The same, to follow all that is queued now.
+heddle_status queue_submit_last(heddle_gpu *, struct work *);
 
 // These allow NULL, which counts as done.
 struct command *command_hold(struct command *);

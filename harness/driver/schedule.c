@@ -22,7 +22,9 @@ bool queue_awaits_call(struct queue *queue) {
   return !queue->is_call_overdue;
 }
 
-static void start_call(struct queue *queue, struct command *command) {
+static void start_call(heddle_gpu *gpu, struct command *command) {
+  struct queue *queue = &gpu->queue;
+  (void)gpu_outcome(gpu, managed_to_host(gpu));
   command_start(queue, command);
   queue->calling = command;
   queue->calling_since = seconds_of(CLOCK_MONOTONIC);
@@ -144,9 +146,12 @@ static void look_at_value(heddle_gpu *gpu, struct command *command) {
 
 static void perform(heddle_gpu *gpu, struct command *command, uint64_t start_cycle) {
   const struct work *work = &command->work;
-  switch (is_dropped(gpu, command) ? WORK_NONE : work->kind) {
+  // The host may see what it does, and must then find that all before it has ended.
+  gpu->queue.past_cycle = MAX(gpu->queue.past_cycle, start_cycle);
+  const enum work_kind kind = is_dropped(gpu, command) ? WORK_NONE : work->kind;
+  switch (kind) {
   case WORK_LAUNCH: start_launch(gpu, command, start_cycle); return;
-  case WORK_CALL: start_call(&gpu->queue, command); return;
+  case WORK_CALL: start_call(gpu, command); return;
   case WORK_AWAIT: look_at_value(gpu, command); return;
   case WORK_FREE: keep_error(gpu, memory_free(gpu, work->freed)); break;
   case WORK_COPY:
@@ -199,6 +204,6 @@ bool queue_step(heddle_gpu *gpu, enum stepper stepper) {
     run_slice(gpu, start_cycle, stepper);
   else
     return false;
-  if (stepper == FOR_SILENT_HOST) queue->past_cycle = queue->last_cycle;
+  if (stepper == FOR_SILENT_HOST) queue->past_cycle = MAX(queue->past_cycle, queue->last_cycle);
   return true;
 }

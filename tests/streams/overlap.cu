@@ -1,8 +1,11 @@
 // The cases of test_overlap.py, by name.
+#include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <map>
 #include <string>
+#include <sys/wait.h>
+#include <thread>
 #include <unistd.h>
 
 __device__ volatile int arrived;
@@ -12,6 +15,10 @@ __global__ void count(int *out, int rounds) {
   int sum = 0;
   for (int i = 0; i < rounds; i++) sum = sum * 3 + i;
   out[blockIdx.x] = sum;
+}
+__global__ void count_after_telling(volatile int *started, int *out, int rounds) {
+  *started = 1;
+  for (int i = 0; i < rounds; i++) *out = *out * 3 + i;
 }
 __global__ void urgent(int *out) { *out = 1; }
 __global__ void read_all(const int *in, int *out, int words) {
@@ -53,6 +60,34 @@ __global__ void answer(volatile int *box, int rounds) {
   }
 }
 
+__global__ void take_turns(volatile int *turn, int first, int end) {
+  for (int mine = first; mine < end; mine += 2) {
+    while (*turn != mine) continue;
+    *turn = mine + 1;
+  }
+}
+__global__ void fetch_when_told(volatile int *flag, cudaTextureObject_t texture, int *out) {
+  while (!*flag) continue;
+  *out = tex1Dfetch<int>(texture, 0);
+}
+
+// These parameters do not fit the bank, and only the first kernel loads them.
+struct ManyWords {
+  int at[2000];
+};
+__global__ void load_when_told(volatile int *flag, const __grid_constant__ ManyWords words) {
+  while (!*flag) continue;
+  *flag = words.at[*flag];
+}
+__global__ void tell(volatile int *flag, int value, ManyWords) { *flag = value; }
+
+__global__ void keep_much_local(volatile int *flag) {
+  volatile int local[2048];
+  local[*flag] = 7;
+  while (!*flag) continue;
+  *flag = local[*flag - 1];
+}
+
 static cudaStream_t new_stream(int priority = 0) {
   cudaStream_t stream;
   cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority);
@@ -64,6 +99,13 @@ static int *device_ints(int count) {
   cudaMalloc(&ints, count * sizeof *ints), cudaMemset(ints, 0, count * sizeof *ints);
   cudaDeviceSynchronize();
   return ints;
+}
+
+static volatile int *pinned_flag() {
+  int *flag;
+  cudaMallocHost(&flag, sizeof *flag);
+  *flag = 0;
+  return flag;
 }
 
 static int fetch(const int *from) {
@@ -83,7 +125,48 @@ static void talk_through(volatile int *box) {
   printf("%d %d\n", box[1], box[2]);
 }
 
-enum { WORDS = 4096 };
+// The L2 has the first word, which is 1. `padding` makes managed memory too large for a mirror.
+static int *cached_managed_word(size_t padding) {
+  int *word;
+  cudaMallocManaged(&word, sizeof *word + padding);
+  *word = 1;
+  read_all<<<1, 1>>>(word, device_ints(1), 1);
+  return word;
+}
+
+static void write_managed_from_a_thread(size_t padding) {
+  int *word = cached_managed_word(padding), *out = device_ints(2);
+  volatile int *started = pinned_flag();
+  std::thread writer([=] {
+    while (!*started) usleep(100);
+    *word = 2;
+  });
+  count_after_telling<<<1, 1>>>(started, out + 1, 10000);
+  writer.join();
+  read_all<<<1, 1>>>(word, out, 1);
+  printf("%d\n", fetch(out));
+}
+
+static void write_managed_from_a_host_function(size_t padding) {
+  int *word = cached_managed_word(padding), *out = device_ints(2);
+  cudaStream_t one = new_stream(), other = new_stream();
+  cudaEvent_t event;
+  cudaGraph_t graph;
+  cudaGraphExec_t runnable;
+  cudaEventCreate(&event);
+  cudaStreamBeginCapture(one, cudaStreamCaptureModeGlobal);
+  cudaEventRecord(event, one), cudaStreamWaitEvent(other, event);
+  count<<<1, 1, 0, one>>>(out + 1, 3000);
+  cudaMemsetAsync(out, 0, sizeof *out, other); // so that the function comes once count runs
+  cudaLaunchHostFunc(other, [](void *word) { *(int *)word = 2; }, word);
+  read_all<<<1, 1, 0, other>>>(word, out, 1);
+  cudaEventRecord(event, other), cudaStreamWaitEvent(one, event);
+  cudaStreamEndCapture(one, &graph);
+  cudaGraphInstantiate(&runnable, graph), cudaGraphLaunch(runnable, one);
+  printf("%d\n", fetch(out));
+}
+
+enum { WORDS = 4096, BEYOND_A_MIRROR = 16 << 20 };
 
 static const std::map<std::string, void (*)()> cases = {
     {"alone_then_together",
@@ -174,6 +257,76 @@ static const std::map<std::string, void (*)()> cases = {
      [] {
        int *box, *managed;
        cudaMallocManaged(&managed, 1), cudaMallocHost(&box, 3 * sizeof *box), talk_through(box);
+     }},
+    {"write_managed_meanwhile",
+     [] {
+       for (size_t padding : {0, +BEYOND_A_MIRROR})
+         write_managed_from_a_thread(padding), write_managed_from_a_host_function(padding);
+     }},
+    {"take_turns",
+     [] {
+       int *turn = device_ints(1);
+       for (int first : {0, 1}) take_turns<<<1, 1, 0, new_stream()>>>(turn, first, 100);
+       printf("%d\n", fetch(turn));
+     }},
+    {"large_parameters",
+     [] {
+       int *flag = device_ints(1);
+       ManyWords words = {};
+       words.at[1999] = 7;
+       load_when_told<<<1, 1, 0, new_stream()>>>(flag, words);
+       tell<<<1, 1, 0, new_stream()>>>(flag, 1999, {});
+       printf("%d\n", fetch(flag));
+     }},
+    {"allocate_beside_local_memory",
+     [] {
+       volatile int *flag = pinned_flag();
+       size_t bytes;
+       void *all;
+       keep_much_local<<<1, 1, 0, new_stream()>>>(flag);
+       cudaMemGetInfo(&bytes, nullptr);
+       if (!cudaMalloc(&all, bytes)) cudaMemset(all, 0, bytes), cudaStreamSynchronize(0);
+       *flag = 1;
+       cudaDeviceSynchronize();
+       printf("%d %s\n", *flag, cudaGetErrorName(cudaMalloc(&all, bytes)));
+     }},
+    {"textures_beside_a_spinner",
+     [] {
+       volatile int *flag = pinned_flag();
+       int *texels = device_ints(8), *out = device_ints(1);
+       const cudaTextureDesc sampling = {};
+       cudaResourceDesc resource = {cudaResourceTypeLinear};
+       resource.res.linear = {texels, cudaCreateChannelDesc<int>(), 32};
+       cudaTextureObject_t used, other;
+       fill<<<1, 8>>>(texels, 7);
+       cudaCreateTextureObject(&used, &resource, &sampling, nullptr);
+       fetch_when_told<<<1, 1>>>(flag, used, out);
+       cudaDestroyTextureObject(used);
+       resource.res.linear.devPtr = out;
+       cudaCreateTextureObject(&other, &resource, &sampling, nullptr);
+       *flag = 1;
+       printf("%d\n", fetch(out));
+     }},
+    {"terminate_a_forked_child",
+     [] {
+       volatile int *flag = pinned_flag();
+       take_turns<<<1, 1>>>(flag, 1, 2);
+       int status;
+       if (fork() == 0) raise(SIGTERM), _exit(0);
+       wait(&status), *flag = 1;
+       printf("%d %s\n", WIFSIGNALED(status), cudaGetErrorName(cudaDeviceSynchronize()));
+     }},
+    {"query_behind_a_host_function",
+     [] {
+       static std::atomic<bool> has_run;
+       int *out = device_ints(1 << 20);
+       cudaEvent_t filled;
+       cudaEventCreate(&filled);
+       cudaMemsetAsync(out, 1, 4 << 20), cudaEventRecord(filled);
+       cudaLaunchHostFunc(0, [](void *) { has_run = true; }, nullptr);
+       cudaMalloc(&out, 4); // which lets the device catch up
+       while (!has_run) continue;
+       puts(cudaGetErrorName(cudaEventQuery(filled)));
      }},
     {"polls",
      [] {

@@ -53,6 +53,24 @@ class Launches(OverlapTest):
             printed, _ = self.finish(start("overlap own_things", device=device, config="quad"))
             self.assertEqual(sorted(printed.splitlines()), wanted)
 
+    def test_large_parameters_outlast_a_launch_that_loads_none(self) -> None:
+        self.assert_prints("large_parameters", "7\n")
+
+    def test_no_allocation_takes_local_memory_that_is_in_use(self) -> None:
+        printed, _ = self.finish(start("overlap allocate_beside_local_memory", config="ulx3s"))
+        self.assertEqual(printed, "7 cudaSuccess\n")
+
+    def test_two_hand_over_quickly(self) -> None:
+        for device in DEVICES:
+            child = start("overlap take_turns", device=device, config="quad", max_cycles=500_000)
+            self.assertEqual(self.finish(child), ("100\n", ""))
+
+    def test_textures_come_and_go_without_waiting(self) -> None:
+        self.assert_prints("textures_beside_a_spinner", "7\n", ["default"])
+
+    def test_a_signal_ends_a_child_that_was_forked_beside_one(self) -> None:
+        self.assert_prints("terminate_a_forked_child", "1 cudaSuccess\n", ["default"])
+
     def test_a_fault_stops_the_others_and_a_reset_frees_their_sms(self) -> None:
         for device in DEVICES:
             child = start("overlap fault_beside_a_spinner", device=device, config="quad")
@@ -101,8 +119,14 @@ class Caches(OverlapTest):
         for case in "talk_through_managed_memory", "talk_beside_managed_memory":
             self.assert_prints(case, "5 0\n", ["default"])
 
+    def test_the_host_writes_managed_memory_that_a_running_kernel_does_not_use(self) -> None:
+        self.assert_prints("write_managed_meanwhile", "2\n" * 4)
+
 
 class Polling(OverlapTest):
+    def test_what_came_before_a_host_function_has_ended(self) -> None:
+        self.assert_prints("query_behind_a_host_function", "cudaSuccess\n", ["default"])
+
     def test_polls_take_simulated_time_and_so_does_a_long_silence(self) -> None:
         printed, _ = self.finish(start("overlap polls", device="rtl"))
         kernel_polls, copy_polls, after_silence = printed.split()

@@ -171,6 +171,7 @@ struct device *lockstep_device_wrap(struct device *rtl, const struct device_opti
     return NULL;
   }
   self->selected = self->checkers[0];
+  shadow_use_managed(self->shadow, options->managed);
   rtl_device_observe(rtl, lockstep_observe, self);
   return &self->device;
 }

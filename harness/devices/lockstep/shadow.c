@@ -21,7 +21,8 @@ struct page {
   uint8_t bytes[PAGE_BYTES];
   LIST_ENTRY(page) link;
   uint64_t address;
-  struct sector_past *pasts; // NULL until a write could leave some L1 stale
+  bool is_written[PAGE_SECTORS]; // by a kernel, since it was last compared with DRAM
+  struct sector_past *pasts;     // NULL until a write could leave some L1 stale
 };
 
 // Versions are numbered from 1.
@@ -33,6 +34,7 @@ struct version {
 
 struct shadow {
   const uint8_t *dram;
+  const struct dram_mirror *managed;
   bool has_one_sm;
   struct page **table;
   LIST_HEAD(, page) pages;
@@ -42,6 +44,8 @@ struct shadow {
 };
 
 // ---- Pages ----
+
+static size_t sector_in_page(uint64_t address) { return address % PAGE_BYTES / ISA_SECTOR_BYTES; }
 
 struct shadow *shadow_create(const struct isa_config *config, const uint8_t *dram) {
   struct shadow *shadow = calloc(1, sizeof *shadow);
@@ -64,6 +68,10 @@ void shadow_destroy(struct shadow *shadow) {
   free(shadow);
 }
 
+void shadow_use_managed(struct shadow *shadow, const struct dram_mirror *managed) {
+  shadow->managed = managed;
+}
+
 uint8_t *shadow_sector(struct shadow *shadow, uint64_t sector) {
   struct page *page = shadow->table[sector / PAGE_BYTES];
   if (!page) {
@@ -71,6 +79,7 @@ uint8_t *shadow_sector(struct shadow *shadow, uint64_t sector) {
     if (!page) return NULL;
     page->address = sector - sector % PAGE_BYTES;
     page->pasts = NULL;
+    memset(page->is_written, 0, sizeof page->is_written);
     memcpy(page->bytes, shadow->dram + page->address, PAGE_BYTES);
     shadow->table[sector / PAGE_BYTES] = page;
     LIST_INSERT_HEAD(&shadow->pages, page, link);
@@ -128,10 +137,11 @@ uint64_t shadow_moment(const struct shadow *shadow) { return shadow->versions; }
 
 bool shadow_note_write(struct shadow *shadow, struct shadow_write write) {
   struct page *page = shadow->table[write.sector / PAGE_BYTES];
+  page->is_written[sector_in_page(write.sector)] = write.sm != HOST;
   if (!page->pasts && shadow->has_one_sm && write.sm != HOST) return true;
   if (!page->pasts) page->pasts = calloc(PAGE_SECTORS, sizeof *page->pasts);
   if (!page->pasts) return false;
-  struct sector_past *past = &page->pasts[write.sector % PAGE_BYTES / ISA_SECTOR_BYTES];
+  struct sector_past *past = &page->pasts[sector_in_page(write.sector)];
   struct version *version = &shadow->history[++shadow->versions % HISTORY_LENGTH];
   version->write = write;
   version->previous = past->newest;
@@ -146,7 +156,7 @@ bool shadow_may_see(const struct shadow *shadow, struct shadow_load load, uint64
                     uint8_t value) {
   const struct page *page = shadow->table[address / PAGE_BYTES];
   if (!page->pasts) return false;
-  const struct sector_past *past = &page->pasts[address % PAGE_BYTES / ISA_SECTOR_BYTES];
+  const struct sector_past *past = &page->pasts[sector_in_page(address)];
   if (!(past->writers & ~(1U << load.sm))) return false;
 
   const uint32_t byte = address % ISA_SECTOR_BYTES;
@@ -170,14 +180,19 @@ bool shadow_may_see(const struct shadow *shadow, struct shadow_load load, uint64
 
 static bool is_same(struct shadow *shadow, struct page *page, struct span part, void *context) {
   struct shadow_difference *found = context;
-  const uint8_t *copy = page->bytes + part.start % PAGE_BYTES, *dram = shadow->dram + part.start;
-  if (memcmp(copy, dram, part.size) == 0) return true;
-  size_t first = 0;
-  while (copy[first] == dram[first]) first++;
-  found->address = (part.start + first) / sizeof found->in_dram * sizeof found->in_dram;
-  memcpy(&found->in_dram, shadow->dram + found->address, sizeof found->in_dram);
-  memcpy(&found->in_copy, page->bytes + found->address % PAGE_BYTES, sizeof found->in_copy);
-  return false;
+  const uint64_t first = part.start - part.start % ISA_SECTOR_BYTES;
+  for (uint64_t sector = first; sector < span_end(part); sector += ISA_SECTOR_BYTES) {
+    const bool is_managed = shadow->managed && span_holds(shadow->managed->span, sector);
+    if (is_managed && !page->is_written[sector_in_page(sector)]) continue;
+    page->is_written[sector_in_page(sector)] = false;
+    for (uint64_t at = sector; at < sector + ISA_SECTOR_BYTES; at += sizeof found->in_dram) {
+      found->address = at;
+      memcpy(&found->in_dram, shadow->dram + at, sizeof found->in_dram);
+      memcpy(&found->in_copy, page->bytes + at % PAGE_BYTES, sizeof found->in_copy);
+      if (found->in_dram != found->in_copy) return false;
+    }
+  }
+  return true;
 }
 
 bool shadow_find_difference(struct shadow *shadow, struct span span,
@@ -190,7 +205,9 @@ static bool take_writes(struct shadow *shadow, struct page *page, struct span pa
   const uint64_t first = part.start - part.start % ISA_SECTOR_BYTES;
   for (uint64_t sector = first; sector < span_end(part); sector += ISA_SECTOR_BYTES) {
     uint8_t *copy = page->bytes + sector % PAGE_BYTES;
-    const uint8_t *dram = shadow->dram + sector;
+    uint8_t dram[ISA_SECTOR_BYTES]; // read once, since the host may be writing
+    memcpy(dram, shadow->dram + sector, ISA_SECTOR_BYTES);
+    page->is_written[sector_in_page(sector)] = false;
     if (memcmp(copy, dram, ISA_SECTOR_BYTES) == 0) continue;
     struct shadow_write write = {.sector = sector, .sm = HOST};
     for (unsigned i = 0; i < ISA_SECTOR_BYTES; i++)

@@ -2,8 +2,7 @@
 // long. A page is taken from DRAM when it is first touched, which is before the RTL can have
 // changed it.
 #pragma once
-#include "asm/base/span.h"
-#include "isa/isa.h"
+#include "harness/devices/dram.h"
 
 struct shadow;
 
@@ -30,6 +29,7 @@ struct shadow_difference {
 // Those that return NULL or false do so when the host has no memory.
 struct shadow *shadow_create(const struct isa_config *, const uint8_t *dram);
 void shadow_destroy(struct shadow *);
+void shadow_use_managed(struct shadow *, const struct dram_mirror *); // or NULL
 uint8_t *shadow_sector(struct shadow *, uint64_t sector);
 
 // ---- Stale values ----
@@ -45,7 +45,8 @@ bool shadow_may_see(const struct shadow *, struct shadow_load, uint64_t address,
 
 // ---- Where the caches hold nothing newer than DRAM ----
 
-// Returns whether some word of DRAM differs from its copy.
+// Returns whether some word of DRAM differs from its copy. The host may have written managed
+// memory, so there only the sectors count that kernels have written since the last comparison.
 bool shadow_find_difference(struct shadow *, struct span, struct shadow_difference *);
 
 // Takes each difference for a write by the host.
