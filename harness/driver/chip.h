@@ -27,7 +27,7 @@ struct run {
 
   // What the last look found.
   uint32_t blocks_done, sms, read_bytes;
-  uint32_t quiet_looks; // since it finished a block or read DRAM, or other work ended
+  uint32_t quiet_looks; // since it finished a block or read much DRAM, or other work ended
   bool has_explained;
 };
 

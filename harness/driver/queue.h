@@ -56,7 +56,7 @@ struct queue {
 
   uint64_t host_cycle;  // only waiting and polling move it on
   uint64_t past_cycle;  // no query may find the device short of this
-  uint64_t poll_cycles; // what the host's next poll takes
+  uint64_t poll_cycles; // what the host's last poll took
   uint64_t last_cycle, free_from[ENGINE_COUNT];
 };
 

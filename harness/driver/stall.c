@@ -5,6 +5,9 @@
 // Looks are a slice of simulated time apart, so these repeat.
 enum { SPINNING_LOOKS = 4, STALLED_LOOKS = 100 };
 
+// A kernel that only spins reads its few words from DRAM again whenever the host has had them.
+enum { MOST_POLLED_BYTES = 512 };
+
 // ---- Looking ----
 
 static heddle_status look_at(heddle_gpu *gpu, struct run *run) {
@@ -12,13 +15,14 @@ static heddle_status look_at(heddle_gpu *gpu, struct run *run) {
     uint32_t blocks_done, resident_blocks, waited_cycles, sms;
   } found;
   uint32_t cycles[2];
-  uint32_t read_bytes; // a kernel that only spins finds its few words in the caches
+  uint32_t read_bytes;
   const uint32_t counters = ISA_HOST_CHIP_COUNTERS;
   TRY(chip_select(gpu, run));
   TRY(gpu_read_registers(gpu, ISA_HOST_BLOCKS_DONE, (uint32_t *)&found, sizeof found / 4));
   TRY(gpu_read_registers(gpu, counters + 2 * ISA_CHIP_COUNTER_CYCLES, cycles, 2));
   TRY(gpu_read_registers(gpu, counters + 2 * ISA_CHIP_COUNTER_DRAM_READ_BYTES, &read_bytes, 1));
-  const bool is_quiet = found.blocks_done == run->blocks_done && read_bytes == run->read_bytes;
+  const bool is_quiet =
+      found.blocks_done == run->blocks_done && read_bytes - run->read_bytes <= MOST_POLLED_BYTES;
   run->quiet_looks = is_quiet ? run->quiet_looks + 1 : 0;
   run->blocks_done = found.blocks_done;
   run->sms = found.sms;

@@ -92,10 +92,13 @@ bool queue_poll(heddle_gpu *gpu, struct command *command) {
   }
   bool is_past = false;
   if (command_is_done(command)) {
-    queue->poll_cycles = MAX(2 * queue->poll_cycles, FIRST_POLL_CYCLES);
-    const uint64_t reached = MAX(queue->host_cycle + queue->poll_cycles, gpu->chip.free_from);
-    is_past = command->cycle <= MAX(reached, queue->past_cycle);
-    if (!is_past) queue->host_cycle += queue->poll_cycles;
+    const uint64_t taken = MAX(2 * queue->poll_cycles, FIRST_POLL_CYCLES);
+    is_past = command->cycle <= MAX(queue->host_cycle + taken, queue->past_cycle) ||
+              command->cycle <= gpu->chip.free_from;
+    if (!is_past) {
+      queue->host_cycle += taken;
+      queue->poll_cycles = taken;
+    }
   } else if (gpu->chip.running && !queue->is_in_slice) {
     queue->host_cycle = MAX(queue->host_cycle, chip_now(gpu));
   }

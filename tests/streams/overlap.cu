@@ -263,6 +263,12 @@ static const std::map<std::string, void (*)()> cases = {
        for (size_t padding : {0, +BEYOND_A_MIRROR})
          write_managed_from_a_thread(padding), write_managed_from_a_host_function(padding);
      }},
+    {"exit_while_polling_much_managed_memory",
+     [] {
+       int *flag;
+       cudaMallocManaged(&flag, BEYOND_A_MIRROR);
+       *flag = 0, take_turns<<<1, 1>>>(flag, 1, 2);
+     }},
     {"take_turns",
      [] {
        int *turn = device_ints(1);

@@ -122,6 +122,10 @@ class Caches(OverlapTest):
     def test_the_host_writes_managed_memory_that_a_running_kernel_does_not_use(self) -> None:
         self.assert_prints("write_managed_meanwhile", "2\n" * 4)
 
+    def test_a_kernel_that_loses_its_lines_to_the_host_is_still_seen_to_spin(self) -> None:
+        child = start("overlap exit_while_polling_much_managed_memory", device="rtl")
+        self.assertIn("take_turns was interrupted", self.finish(child)[1])
+
 
 class Polling(OverlapTest):
     def test_what_came_before_a_host_function_has_ended(self) -> None:
