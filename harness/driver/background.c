@@ -58,11 +58,15 @@ static void run_until_host_returns(void) {
 // A host that waits runs the device itself, and most wait at once. That spares them a handover.
 static void *run_in_silence(void *unused) {
   static unsigned silences;
+  static double last_ran;
   lock_take();
   while (has_work() || sleep_until_needed(&runner)) {
+    // A host that was watching for the device would have come back at once.
+    if (seconds_of(CLOCK_MONOTONIC) - last_ran > patience_after(0)) silences = 0;
     if (!host_stays_silent(patience_after(silences))) continue;
     silences++;
     run_until_host_returns();
+    last_ran = seconds_of(CLOCK_MONOTONIC);
   }
   lock_give();
   return unused;
