@@ -4,7 +4,9 @@
 //   command/  takes launches from the host, hands their blocks to the SMs, and has the host port
 //   sm/       runs warps; sm/partition.sv is the pipeline, and the place to start
 //   arith/    the arithmetic units
-//   memory/   the caches, the crossbar and the DRAM controllers
+//   cache/    an SM's L1, and the parts that all caches are made of
+//   network/  the crossbars between the SMs and the slices
+//   slice/    what each DRAM channel has: its part of the L2, and its controller
 //   common/   RAMs, queues and searches in masks
 //
 // docs/architecture.md has a diagram, and explains the words and habits that these files share.
@@ -21,6 +23,7 @@ module heddle_gpu
     input logic clk_i,
     input logic rst_i,  // synchronous; hold it for 8 cycles, and give the registers 4 more
 
+    // From the host, and back: the registers of isa/machine.def.
     input  logic        host_write_i,
     input  logic [11:0] host_address_i,
     input  word_t       host_data_i,
@@ -28,9 +31,11 @@ module heddle_gpu
     output logic        busy_o,
     output launches_t   running_o,
 
-    input  host_in_record_t  link_i,  // the host port
+    // To the host's own memory, and back: the host port.
+    input  host_in_record_t  link_i,
     output host_out_record_t link_o,
 
+    // To DRAM, and back.
     input  dram_in_t  dram_i[DramChannels],
     output dram_out_t dram_o[DramChannels],
 

@@ -62,7 +62,7 @@ void dram_use_mirror(struct dram *dram, const struct dram_mirror *mirror) { dram
 
 const char *dram_error(const struct dram *dram) { return dram->error; }
 
-// These two undo the address map of rtl/memory/memory_pkg.sv.
+// These two undo the address map of rtl/memory_pkg.sv.
 static uint32_t mixed(uint32_t bits) {
   return bits ^ (bits >> 4) ^ (bits >> 8) ^ (bits >> 12) ^ (bits >> 16);
 }

@@ -13,7 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-REPEATED = ("sm", "partition", "sm_port", "shared_caches", "dram_controller")
+REPEATED = ("sm", "partition", "sm_port", "slice_caches", "dram_controller")
 
 INPUT = re.compile(r"^ *input .*?(\w+_i)\b", re.MULTILINE)
 NAME = r"\bV\w+___[a-z]{3}_(?:sequent|comb)__\w+"

@@ -1,6 +1,6 @@
 // An example of a replacement policy of one's own: it evicts the line that was used last. A loop over
 // more than the cache holds then finds most of the cache still useful, where under LRU it finds none.
-// rtl/memory/cache_policy.sv describes the ports.
+// rtl/cache/cache_policy.sv describes the ports.
 module most_recently_used
   import memory_pkg::*;
 #(

@@ -4,25 +4,25 @@ module atomic_adder
   import isa_pkg::*;
   import float_pkg::*;
 #(
-    parameter type tag_t = logic
+    parameter type label_t = logic  // what travels with a sum
 ) (
     input  logic clk_i,
     input  logic rst_i,
     input  logic flush_subnormals_i,  // holds while a sum is on its way
     input  logic valid_i,
-    input  tag_t tag_i,
+    input  label_t tag_i,
     input  f32_t a_i,
     input  f32_t b_i,
     output logic valid_o,
-    output tag_t tag_o,
+    output label_t tag_o,
     output f32_t sum_o
 );
   // What each stage hands on unchanged.
   typedef struct packed {
-    tag_t tag;
-    logic nan;
-    logic infinite;
-    logic sign;
+    label_t label;
+    logic   nan;
+    logic   infinite;
+    logic   sign;
   } facts_t;
 
   logic ordered_q, added_q, subtract_q;
@@ -47,7 +47,7 @@ module atomic_adder
       automatic logic cancels = a_i[30:0] == b_i[30:0] || (flush_subnormals_i && x.exponent == '0);
       subtract_q <= subtract;
       ordered_facts_q <= '{
-          tag: tag_i,
+          label: tag_i,
           nan: f32_is_nan(x) || (f32_is_infinite(y) && subtract),
           infinite: f32_is_infinite(x),
           sign: x.sign && !(subtract && cancels)
@@ -76,7 +76,7 @@ module atomic_adder
     end
   end
 
-  assign tag_o = facts_q.tag;
+  assign tag_o = facts_q.label;
 
   always_comb begin : round
     sum_o = 'x;

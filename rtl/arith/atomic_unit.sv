@@ -44,7 +44,7 @@ module atomic_unit
   atomic_order_t order_q;  // as far as the earlier turns could tell
 
   atomic_adder #(
-      .tag_t(place_t)
+      .label_t(place_t)
   ) adder (
       .clk_i,
       .rst_i,

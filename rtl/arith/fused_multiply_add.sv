@@ -5,6 +5,9 @@
 //   3. Normalise: shift the sum left until its leading one is at the top.
 //   4. Round, and put infinities and NaNs in where they are due.
 //
+// For 1.5 * 2.5 - 3, in binary: 1.1 * 1.01 is 1.111, with exponent 1. The addend is 1.1, with exponent
+// 1 too, so the difference is 0.011. Two shifts left make that 1.1 with exponent -1, which is 0.75.
+//
 // The sum is formed in a window just wider than the product. For FP32:
 //
 //   bit   51      50 ........ 27 26 ......... 3    2 1      0
@@ -74,7 +77,7 @@ module fused_multiply_add
     logic      addend_leads;
     shift_t    shift;     // to align; after stage 3, to normalise
     exponent_t exponent;  // of the window's bit below the carry
-  } plan_t;
+  } facts_t;
 
   typedef struct packed {
     round_e round;
@@ -86,7 +89,7 @@ module fused_multiply_add
   // padding.
   logic [3:1] valid_q;
   mode_t mode1_q, mode2_q, mode3_q;
-  lanes_t plan1_q, plan2_q, plan3_q;
+  lanes_t facts1_q, facts2_q, facts3_q;
   logic [Lanes-1:0][Words-1:0][31:0] addend_q, digits_q;
   logic [Lanes-1:0][2*Words-1:0][31:0] product_q, sum_q;
 
@@ -109,7 +112,8 @@ module fused_multiply_add
   endfunction
 
   function automatic number_t significand_of(number_t x);
-    return x & (Hidden - 1) | (is_tiny(x) ? '0 : Hidden);
+    number_t fraction = x & (Hidden - 1);
+    return fraction | (is_tiny(x) ? '0 : Hidden);
   endfunction
 
   // A subnormal has the least normal exponent, and no leading one.
@@ -118,7 +122,7 @@ module fused_multiply_add
   endfunction
 
   function automatic shift_t clamped(exponent_t bits);
-    return bits >> ShiftBits != '0 ? '1 : shift_t'(bits);
+    return (bits >> ShiftBits) != '0 ? '1 : shift_t'(bits);
   endfunction
 
   task automatic multiply(instruction_t instruction, logic multiplies, logic adds,
@@ -129,8 +133,8 @@ module fused_multiply_add
       number_t a = number_t'({a_high_i[lane], a_i[lane]});
       number_t b = number_t'({b_high_i[lane], b_i[lane]});
       number_t c = number_t'({c_high_i[lane], c_i[lane]});
-      logic a_sign = a[Width-1] & !field_abs_a(instruction) ^ field_neg_a(instruction);
-      logic b_sign = b[Width-1] & !field_abs_b(instruction) ^ field_neg_b(instruction);
+      logic a_sign = (a[Width-1] & !field_abs_a(instruction)) ^ field_neg_a(instruction);
+      logic b_sign = (b[Width-1] & !field_abs_b(instruction)) ^ field_neg_b(instruction);
       logic c_sign = c[Width-1] ^ field_neg_c(instruction);
 
       // The two terms are a * factor, and the addend.
@@ -141,14 +145,16 @@ module fused_multiply_add
       logic has_product = !drop_product[lane];
       logic has_addend = adds & !drop_addend[lane];
       logic product_zero = !has_product | is_zero(a, flush) | is_zero(factor, flush);
-      logic addend_zero = !has_addend | flush & is_tiny(addend);
+      logic addend_zero = !has_addend | (flush & is_tiny(addend));
 
       // Infinity times zero is a NaN, and so is infinity less infinity.
       logic subtract = has_product & has_addend & (product_sign ^ addend_sign);
       logic product_huge = has_product & (is_huge(a) | is_huge(factor));
       logic addend_huge = has_addend & is_huge(addend);
-      logic nan = has_product & (is_nan(a) | is_nan(factor)) | has_addend & is_nan(addend) |
-          product_huge & (product_zero | addend_huge & subtract);
+      logic product_nan = has_product & (is_nan(a) | is_nan(factor));
+      logic addend_nan = has_addend & is_nan(addend);
+      logic invalid = product_huge & (product_zero | (addend_huge & subtract));
+      logic nan = product_nan | addend_nan | invalid;
 
       // Of several NaNs an H100 keeps b, then c, then a, with the sign that it came with.
       logic keeps_nan = KeepsNans & nan;
@@ -156,7 +162,7 @@ module fused_multiply_add
       number_t kept_nan = is_nan(b) ? b : c_is_nan ? c : is_nan(a) ? a : Nan;
 
       long_t whole_product = long_t'(significand_of(a)) * long_t'(significand_of(factor));
-      long_t product_digits = product_zero | keeps_nan ? '0 : whole_product;
+      long_t product_digits = (product_zero | keeps_nan) ? '0 : whole_product;
       number_t addend_digits = keeps_nan   ? significand_of(kept_nan) :
                                addend_zero ? '0 :
                                              significand_of(addend);
@@ -168,11 +174,11 @@ module fused_multiply_add
       exponent_t addend_exponent = adds ? exponent_of(addend) : 1;
       difference_t lead = product_exponent - difference_t'(addend_exponent);
       logic behind = lead[$bits(lead)-1];
-      logic addend_leads =
-          keeps_nan | !product_huge & (addend_huge | product_zero | behind & !drop_addend[lane]);
-      logic leading_sign = addend_leads & has_addend ? addend_sign : product_sign;
+      logic addend_outweighs = addend_huge | product_zero | (behind & !drop_addend[lane]);
+      logic addend_leads = keeps_nan | (!product_huge & addend_outweighs);
+      logic leading_sign = (addend_leads & has_addend) ? addend_sign : product_sign;
 
-      plan_t plan = '{
+      facts_t facts = '{
           nan: nan,
           infinite: product_huge | addend_huge,
           sign: keeps_nan ? kept_nan[Width-1] : leading_sign,
@@ -181,7 +187,7 @@ module fused_multiply_add
           shift: clamped(exponent_t'(behind ? -lead : lead)),
           exponent: addend_leads ? addend_exponent : exponent_t'(product_exponent)
       };
-      plan1_q[lane] <= 32'(plan);
+      facts1_q[lane] <= 32'(facts);
       for (int w = 0; w < 2 * Words; w++) product_q[lane][w] <= product_digits[32*w+:32];
       for (int w = 0; w < Words; w++) addend_q[lane][w] <= addend_digits[32*w+:32];
     end
@@ -193,7 +199,7 @@ module fused_multiply_add
   function automatic window_t shifted_right(window_t value, shift_t distance);
     window_t rest = value, lost = '0;
     for (int level = (ShiftBits - 1) / 2; level >= 0; level--) begin
-      shift_t step = distance & shift_t'(3 << 2 * level);
+      shift_t step = distance & shift_t'(3 << (2 * level));
       lost |= rest & ~('1 << step);
       rest >>= step;
     end
@@ -202,14 +208,14 @@ module fused_multiply_add
 
   task automatic add();
     mode2_q <= mode1_q;
-    plan2_q <= plan1_q;
+    facts2_q <= facts1_q;
     for (int lane = 0; lane < Lanes; lane++) begin
-      plan_t plan = plan_t'(plan1_q[lane]);
+      facts_t facts = facts_t'(facts1_q[lane]);
       window_t product = window_t'(product_q[lane]) << 3;
       window_t addend = window_t'(addend_q[lane]) << (Precision + 3);
-      window_t leading = plan.addend_leads ? addend : product;
-      window_t trailing = shifted_right(plan.addend_leads ? product : addend, plan.shift);
-      window_t sum = leading + (plan.subtract ? ~trailing : trailing) + window_t'(plan.subtract);
+      window_t leading = facts.addend_leads ? addend : product;
+      window_t trailing = shifted_right(facts.addend_leads ? product : addend, facts.shift);
+      window_t sum = leading + (facts.subtract ? ~trailing : trailing) + window_t'(facts.subtract);
       long_t padded = long_t'(sum);
       for (int w = 0; w < 2 * Words; w++) sum_q[lane][w] <= padded[32*w+:32];
     end
@@ -221,30 +227,33 @@ module fused_multiply_add
   // so on. The exponent may not fall below the least, so the shift starts as the most that it can
   // give, and each step decides one of its bits. A refused step pays for all the smaller ones.
   function automatic word_t refined(word_t shift, int step, logic empty);
-    return ((shift & step) != '0) & !empty ? shift & ~step | step - 1 : shift;
+    logic is_refused = ((shift & step) != '0) & !empty;
+    word_t with_smaller_steps = (shift & ~step) | (step - 1);
+    return is_refused ? with_smaller_steps : shift;
   endfunction
 
   task automatic normalise();
     mode3_q <= mode2_q;
     for (int lane = 0; lane < Lanes; lane++) begin
-      plan_t plan = plan_t'(plan2_q[lane]);
+      facts_t facts = facts_t'(facts2_q[lane]);
       window_t sum = window_t'(sum_q[lane]);
-      logic negative = plan.subtract & sum[WindowBits-1];
+      logic negative = facts.subtract & sum[WindowBits-1];
       window_t digits = negative ? -sum : sum, lost = '0;
-      word_t shift = 32'(clamped(plan.exponent));
+      word_t shift = 32'(clamped(facts.exponent));
       number_t top;
       for (int level = ShiftBits - 1; level >= LateLevels; level--) begin
         // What neither later steps nor rounding can reach only counts as sticky, which saves gates.
         window_t reachable = ~('1 >> (Precision + 1 + (1 << level)));
-        shift = refined(shift, 1 << level, digits >> (WindowBits - (1 << level)) == '0);
+        logic top_is_empty = (digits >> (WindowBits - (1 << level))) == '0;
+        shift = refined(shift, 1 << level, top_is_empty);
         digits = shift[level] ? digits << (1 << level) : digits;
         lost |= digits & ~reachable;
         digits &= reachable;
       end
       top = digits[WindowBits-1-:Width] | (lost != '0 ? 1 : 0);
-      plan.sign ^= negative & !plan.infinite;
-      plan.shift = shift_t'(shift);
-      plan3_q[lane] <= 32'(plan);
+      facts.sign ^= negative & !facts.infinite;
+      facts.shift = shift_t'(shift);
+      facts3_q[lane] <= 32'(facts);
       for (int w = 0; w < Words; w++) digits_q[lane][w] <= top[32*w+:32];
     end
   endtask
@@ -252,7 +261,7 @@ module fused_multiply_add
   // ---- Stage 4: round ----
 
   // `digits` has the significand at its top. Without a leading one, the result is subnormal.
-  function automatic number_t rounded(number_t digits, exponent_t exponent, plan_t plan,
+  function automatic number_t rounded(number_t digits, exponent_t exponent, facts_t facts,
                                       mode_t mode, logic cancelled);
     number_t cut = {digits[Width-1] ? exponent : exponent_t'(0), digits[Width-2-:FractionBits]};
     logic odd = digits[ExponentBits];
@@ -262,37 +271,40 @@ module fused_multiply_add
     // Under ftz, an H100 lets a subnormal round up to a normal only if it would with one more bit
     // of precision. A carry out of the fraction lands in the exponent, which is where it belongs.
     logic finer = mode.flush & !digits[Width-1];
-    logic up = finer ? guard & rounds_up(mode.round, plan.sign, guard, next, sticky) :
-                       rounds_up(mode.round, plan.sign, odd, guard, next | sticky);
+    logic up = finer ? guard & rounds_up(mode.round, facts.sign, guard, next, sticky) :
+                       rounds_up(mode.round, facts.sign, odd, guard, next | sticky);
     number_t finite = cut + number_t'(up);
 
     // Terms that cancel give +0, or -0 when rounding down.
-    logic sign = cancelled ? mode.round == RoundRm : plan.sign;
-    logic overflow = plan.infinite | cut[Width-1] | is_huge(cut);
-    logic infinite = plan.infinite | overflows_to_infinity(mode.round, plan.sign);
+    logic sign = cancelled ? mode.round == RoundRm : facts.sign;
+    logic overflow = facts.infinite | cut[Width-1] | is_huge(cut);
+    logic infinite = facts.infinite | overflows_to_infinity(mode.round, facts.sign);
     logic at_least_one = overflow | cut[Width-2] | ((cut & One) == One);
-    logic to_zero = mode.saturate & (plan.nan | sign) | mode.flush & !overflow & is_tiny(finite);
-    number_t nan = KeepsNans ? {plan.sign, cut[Width-2:0]} | QuietNan : Nan;
+    logic saturates_to_zero = mode.saturate & (facts.nan | sign);
+    logic is_flushed = mode.flush & !overflow & is_tiny(finite);
+    logic to_zero = saturates_to_zero | is_flushed;
+    number_t nan = KeepsNans ? {facts.sign, cut[Width-2:0]} | QuietNan : Nan;
     number_t magnitude = to_zero                      ? '0 :
                          mode.saturate & at_least_one ? One :
-                         plan.nan                     ? nan :
+                         facts.nan                     ? nan :
                          overflow                     ? (infinite ? Infinity : Infinity - 1) :
                                                         finite;
-    return {!mode.saturate & (plan.nan ? nan[Width-1] : sign), magnitude[Width-2:0]};
+    return {!mode.saturate & (facts.nan ? nan[Width-1] : sign), magnitude[Width-2:0]};
   endfunction
 
   task automatic round(mode_t mode);
     for (int lane = 0; lane < Lanes; lane++) begin
-      plan_t plan = plan_t'(plan3_q[lane]);
+      facts_t facts = facts_t'(facts3_q[lane]);
       number_t digits = digits_q[lane];
-      word_t shift = 32'(plan.shift);
-      logic cancelled = plan.subtract & !plan.infinite & (digits == '0);
+      word_t shift = 32'(facts.shift);
+      logic cancelled = facts.subtract & !facts.infinite & (digits == '0);
       number_t result;
       for (int level = LateLevels - 1; level >= 0; level--) begin
-        shift  = refined(shift, 1 << level, digits >> (Width - (1 << level)) == '0);
+        logic top_is_empty = (digits >> (Width - (1 << level))) == '0;
+        shift  = refined(shift, 1 << level, top_is_empty);
         digits = shift[level] ? digits << (1 << level) : digits;
       end
-      result = rounded(digits, plan.exponent + 1 - exponent_t'(shift), plan, mode, cancelled);
+      result = rounded(digits, facts.exponent + 1 - exponent_t'(shift), facts, mode, cancelled);
       result_o[lane] <= result[31:0];
       if (Width == 64) result_high_o[lane] <= result[Width-1-:32];
     end

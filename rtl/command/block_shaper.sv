@@ -1,19 +1,28 @@
 // Works out what a launch's blocks look like, before the first one starts. It counts through a
 // block's threads, one a cycle, for the SMs' tables of thread indices. Then it adds block to block
 // until an SM would run out of slots, warps, registers or shared memory: that is the occupancy.
+//
+// A block of 10 x 5 threads, say, takes 50 cycles and is 2 warps. If an SM has 32 warps, 16 block
+// slots, and shared memory for 6 such blocks, then 6 are resident.
 module block_shaper
   import isa_pkg::*;
   import heddle_pkg::*;
   import sm_pkg::*;
 (
-    input logic        clk_i,
-    input logic        rst_i,
+    input  logic clk_i,
+    input  logic rst_i,
+    output logic idle_o,
+
+    // From the launch that leads.
     input logic        start_i,
     input launch_t     launch_i,
     input block_size_t size_i,
 
-    output logic         idle_o,
-    output numbering_t   numbering_o,
+
+    // To the SMs' tables of thread indices.
+    output numbering_t numbering_o,
+
+    // To that launch.
     output block_shape_t shape_o,
     output logic         done_o
 );
@@ -62,5 +71,8 @@ module block_shaper
       fitting_q <= 1'b0;
       done_o <= 1'b0;
     end
+
+    if (!idle_o && !rst_i)
+      assert (numbering_o.slot == launch_i.slot) else $error("the leader changes while it is being shaped");
   end
 endmodule

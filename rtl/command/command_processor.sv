@@ -1,6 +1,10 @@
 // Runs the host's launches, several at once on different SMs. Each launch has a slot, with its
-// registers, its place in its grid and its fault. The launch that leads (sm_allocator.sv) is shaped,
-// and then hands a block a cycle to those of its SMs that have room, in turn.
+// registers, its place in its grid and its fault.
+//
+// Say that the host writes a grid of 100 blocks to slot 0, and starts it. That launch now leads, and
+// takes the free SMs (sm_allocator.sv). block_shaper works out how many of its blocks fit an SM.
+// Then it hands a block a cycle to those of its SMs that have room, in turn. launch_control ends it
+// when the last block's last store is performed.
 module command_processor
   import isa_pkg::*;
   import heddle_pkg::*;
@@ -58,6 +62,7 @@ module command_processor
     output chip_counter_e chip_counter_o,
     input  logic [47:0]   chip_count_i,
 
+    // To the retirement port.
     input  logic           record_clk_i,
     output launch_record_t records_o[Launches]
 );
@@ -252,5 +257,25 @@ module command_processor
         .record_clk_i,
         .record_o(records_o[slot])
     );
+  end
+
+  // ---- Invariants ----
+
+  function automatic int launches_with(int sm);
+    int count = 0;
+    for (int slot = 0; slot < Launches; slot++) count += int'(sms_o[slot][sm]);
+    return count;
+  endfunction
+
+  for (genvar sm = 0; sm < Sms; sm++) begin : g_sm_rules
+    always_ff @(posedge clk_i) begin
+      if (!halt_o[sm] && !rst_i)
+        assert (launches_with(sm) == 1 && running_o[owners[sm]]) else $error("an SM runs, but not for one launch");
+      if (block_valid_o[sm] && !rst_i)
+        assert (block_ready_i[sm] && !halt_o[sm] && launch_o[sm].slot == leader)
+        else $error("a block goes to an SM that is not ready for its launch");
+      if (block_done_i[sm] && !rst_i)
+        assert (running_o[owners[sm]]) else $error("a block ends after its launch");
+    end
   end
 endmodule

@@ -3,11 +3,14 @@
 module grid_counter
   import sm_pkg::*;
 (
-    input logic         clk_i,
+    input logic clk_i,
+
+    // From its launch.
     input logic         start_i,
     input block_index_t grid_i,
     input seed_t        seed_i,
 
+    // To the SMs, and back.
     input  logic         taken_i,
     output block_index_t block_o,
     output logic         finished_o  // every block has been taken
@@ -43,5 +46,9 @@ module grid_counter
       count_q <= '0;
       finished_o <= 1'b0;
     end
+
+    if (taken_i)
+      assert (block_o.x < grid_i.x && block_o.y < grid_i.y && block_o.z < grid_i.z)
+      else $error("a block lies outside its grid");
   end
 endmodule

@@ -67,6 +67,10 @@ module host_port
       ready_o <= '0;
       reply_valid_o <= '0;
     end
+
+    if (asking_q && !rst_i) assert (valid_i[sm_q]) else $error("a request is withdrawn while the host looks");
+    if (host_i.replies[0] && !rst_i)
+      assert (reply_valid_o == '0) else $error("the host replies while the port has no room");
   end
 
   if (HostKeepsReply) begin : g_kept

@@ -38,6 +38,7 @@ module launch_control
     output logic flush_o,
     input  logic flushed_i,
 
+    // To the retirement port.
     input  logic           record_clk_i,
     output launch_record_t record_o
 );
@@ -115,6 +116,17 @@ module launch_control
       is_halted_o <= 1'b0;
       status_o.fault.cause <= FaultNone;
     end
+  end
+
+  // ---- Invariants ----
+
+  wire word_t grid_blocks = terms_i.grid.x * 32'(terms_i.grid.y) * 32'(terms_i.grid.z);
+
+  always_ff @(posedge clk_i) begin
+    if (state_q == Run && handed_out_i && sms_i == '0 && !rst_i)
+      assert (status_o.blocks_done == grid_blocks) else $error("a launch ends without running each block once");
+    if (state_q == Idle && !is_halted_o && !rst_i)
+      assert (sms_i == '0) else $error("a launch that ended well keeps an SM");
   end
 
   always_ff @(posedge record_clk_i)

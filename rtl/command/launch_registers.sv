@@ -10,9 +10,11 @@ module launch_registers
     input logic clk_i,
     input logic rst_i,
 
+    // From host_registers.
     input logic            is_selected_i,
     input register_write_t write_i,
 
+    // To the SMs, and to the rest of the command processor.
     output launch_t       launch_o,
     output launch_terms_t terms_o
 );

@@ -82,6 +82,8 @@ module sm_allocator
         owners_o[sm] <= leader_o;
       end
       if (rst_i) {owned_q[sm], owners_o[sm]} <= '0;
+
+      if (takes_o[sm] && !rst_i) assert (idle_i[sm]) else $error("an SM changes hands while it is at work");
     end
 
     for (genvar slot = 0; slot < Launches; slot++) begin : g_launch

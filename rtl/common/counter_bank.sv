@@ -47,4 +47,14 @@ module counter_bank #(
       turn_q <= '0;
     end
   end
+
+  function automatic logic are_small(logic [Counters-1:0][31:0] increments);
+    logic [31:0] all_bits = '0;
+    for (int i = 0; i < Counters; i++) all_bits |= increments[i];
+    return all_bits < 2 ** (16 - IndexBits);
+  endfunction
+
+  always_ff @(posedge clk_i)
+    if (counts_i && !rst_i)
+      assert (are_small(increments_i)) else $error("a counter could carry twice between two turns");
 endmodule

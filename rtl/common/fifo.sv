@@ -6,9 +6,13 @@ module fifo #(
 ) (
     input  logic     clk_i,
     input  logic     rst_i,
+
+    // From the producer, and back.
     input  logic     push_i,
     input  payload_t data_i,
     output logic     full_o,
+
+    // From the consumer, and back.
     input  logic     pop_i,
     output payload_t data_o,
     output logic     empty_o

@@ -9,24 +9,27 @@ module access_queue
     input logic clk_i,
     input logic rst_i,
 
+    // From the issue stage, and to the scheduler.
     input  logic book_i,
     input  logic cancel_i,  // a booked step turned out to be illegal
     output logic has_room_o,
     output logic idle_o,
     output logic holds_host_o,  // a step for the host waits here
 
-    // A step as it gets its operands, and then as it has its addresses.
+    // From operand_stage, as a step gets its operands.
     input logic         data_valid_i,
     input instruction_t fields_i,
     input lanes_t       data_i,
     input lanes_t       data_high_i,
 
+    // From address_stage, as it has its addresses.
     input logic    valid_i,
     input access_t access_i,
     input lanes_t  addresses_i,
     input lanes_t  addresses_high_i,
     input spaces_t spaces_i,  // a cycle after the others
 
+    // To the load-store unit's coalescer, and back.
     output logic    valid_o,
     input  logic    pop_i,
     output access_t access_o,
@@ -34,6 +37,7 @@ module access_queue
     output lanes_t  addresses_high_o,
     output spaces_t spaces_o,
 
+    // To line_builder, and back.
     // The low word holds what a store would write at any place in it. On a narrow machine the two
     // share their wires, and the high word comes in the cycle after the pop.
     input  logic   pop_data_i,
@@ -66,6 +70,9 @@ module access_queue
       checked_q <= 1'b0;
       popped_q <= 1'b0;
     end
+
+    if (valid_i && !rst_i)
+      assert (booked_q != '0 && 32'(booked_q) <= QueueDepth) else $error("a step comes that has no place");
   end
 
   fifo #(

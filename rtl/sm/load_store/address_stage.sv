@@ -17,6 +17,7 @@ module address_stage
     input launch_t    launch_i,
     input partition_t partition_i,
 
+    // From operand_stage.
     input logic         valid_i,
     input step_t        step_i,
     input instruction_t fields_i,
@@ -27,6 +28,7 @@ module address_stage
     input lanes_t       b_i,
     input lanes_t       b_high_i,
 
+    // To access_queue.
     output logic    valid_o,
     output access_t access_o,
     output lanes_t  addresses_o,
@@ -94,7 +96,8 @@ module address_stage
     lane_mask_t lanes = '0;
     for (int lane = 0; lane < Lanes; lane++) begin
       word_t address = addresses_o[lane];
-      logic is_within = ((address & -most) == start) & (address % most / granule < granules);
+      logic is_in_window = (address & -most) == start;
+      logic is_within = is_in_window & ((address % most) / granule < granules);
       lanes |= lane_mask_t'(is_within) << lane;
     end
     return lanes;

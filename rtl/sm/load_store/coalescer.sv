@@ -1,5 +1,9 @@
 // Cuts an access into passes, one a cycle, until every lane is served.
 //
+// Say that 32 lanes each load a word of shared memory, 8 bytes apart. Lanes 0 and 16 then want
+// different rows of bank 0, and so on: two passes. In global memory the same addresses lie in two
+// lines of 128 bytes, which is two passes too.
+//
 // In shared memory each bank reads one row a pass: that of its lowest waiting lane. Lanes that want
 // the same row share it, which is a broadcast; lanes that want another wait, which is a bank
 // conflict. Elsewhere a pass is one line, that of the lowest waiting lane, and serves all the lanes
@@ -15,6 +19,7 @@ module coalescer
     input logic clk_i,
     input logic rst_i,
 
+    // From the access_queue whose turn it is, and back.
     input  logic    valid_i,
     output logic    ready_o,
     input  access_t access_i,
@@ -22,10 +27,12 @@ module coalescer
     input  lanes_t  addresses_high_i,
     input  spaces_t spaces_i,
 
+    // To the queues of data.
     // The pass that the outputs will hold after this cycle is its access's first.
     output logic    opens_o,
     output access_t opening_o,
 
+    // To line_builder, and back.
     output logic    valid_o,
     input  logic    ready_i,
     output access_t access_o,
@@ -34,6 +41,7 @@ module coalescer
     output lanes_t  rows_o,     // in shared memory: for a bank in which lanes start, its row
     output host_address_t address_o,  // elsewhere: the lowest lane's address
 
+    // To the counters, and to the SM.
     output logic shared_request_o,
     output logic global_request_o,
     output logic holds_host_o,  // lanes for the host are in this stage
@@ -134,8 +142,8 @@ module coalescer
   // Replies from outside come in order. If one is due, the instruction must end behind it, so it
   // gets a last pass with no lanes, which takes that way.
   assign repeats = space == SpaceLocal && word_q != span_of(access_q.kind.size);
-  assign done = served == candidates && !repeats &&
-      !(is_shared && (waiting_q.outside != '0 || (left_q && access_q.kind.last)));
+  wire needs_pass_outside = waiting_q.outside != '0 || (left_q && access_q.kind.last);
+  assign done = served == candidates && !repeats && !(is_shared && needs_pass_outside);
 
   assign moves = valid_q && (ready_i || !valid_o);
   assign ready_o = !valid_q || (!Narrow && moves && done);
@@ -193,5 +201,9 @@ module coalescer
       left_q  <= 1'b0;
       word_q  <= '0;
     end
+
+    if (moves && candidates != '0 && !rst_i) assert (served != '0) else $error("a pass serves no lane");
+    if (moves && !rst_i)
+      assert ((waiting_q.in_shared & waiting_q.outside) == '0) else $error("a lane lies in two spaces");
   end
 endmodule

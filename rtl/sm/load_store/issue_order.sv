@@ -6,10 +6,14 @@ module issue_order
 (
     input  logic                  clk_i,
     input  logic                  rst_i,
+
+    // From the partitions.
     input  logic [Schedulers-1:0] begins_i,
-    input  logic                  ends_i,    // the oldest instruction's last step is taken
+
+    // To the load-store unit, and back.
     output logic                  valid_o,
-    output partition_t            turn_o
+    output partition_t            turn_o,
+    input  logic                  ends_i   // the oldest instruction's last step is taken
 );
   typedef logic [Schedulers-1:0] partitions_t;
 
@@ -38,5 +42,7 @@ module issue_order
   always_ff @(posedge clk_i) begin
     if (ends_i) served_q[turn_o] <= 1'b1;
     if (rst_i || finishes_cycle) served_q <= '0;
+
+    if (ends_i && !rst_i) assert (valid_o && unserved != '0) else $error("an instruction ends that never began");
   end
 endmodule

@@ -1,6 +1,10 @@
 // Turns a pass from lanes into banks, in one cycle: which bytes of the line it touches, the data
 // for each, and where the line is. That is a row in each bank of shared memory, or an address in
 // DRAM or in the host.
+//
+// Say that lane 3 stores a half-word at byte 22 of a line. That is bytes 2 and 3 of bank 5, so lane 3
+// becomes their writer. Each byte of each bank then takes its data from its writer. Had the store
+// been of 16 bytes, at byte 16, lane 3 would start in bank 4, and banks 5 to 7 would follow that.
 module line_builder
   import isa_pkg::*;
   import heddle_pkg::*;
@@ -11,6 +15,7 @@ module line_builder
     input launch_t    launch_i,
     input logic [3:0] sm_i,
 
+    // From an access_queue.
     // An access's data comes just ahead of its first pass, and is kept for all of them. On a
     // narrow machine the high words come a cycle later, while the kind stays and the pass waits.
     input logic         data_valid_i,
@@ -18,6 +23,7 @@ module line_builder
     input lanes_t       data_i,
     input lanes_t       data_high_i,
 
+    // From the coalescer, and back.
     input  logic    valid_i,
     output logic    ready_o,
     input  access_t access_i,
@@ -26,6 +32,7 @@ module line_builder
     input  lanes_t  rows_i,
     input  host_address_t address_i,
 
+    // To shared_memory, the L1 or the host port, and back.
     output logic          valid_o,
     input  logic          ready_i,
     output access_t       access_o,
@@ -76,55 +83,67 @@ module line_builder
     return {alignment[1], alignment[1], alignment[0], 1'b1} << offset;
   endfunction
 
+  function automatic word_t sector_of(word_t offset);
+    return (offset % LineBytes) / SectorBytes;
+  endfunction
+
   // A load asks for whole sectors.
   task automatic ask_for_sectors(lane_mask_t lanes);
     word_t sectors = '0;
     for (int lane = 0; lane < Lanes; lane++)
-      sectors |= 32'(lanes[lane]) << offsets_i[lane] % LineBytes / SectorBytes;
+      sectors |= 32'(lanes[lane]) << sector_of(offsets_i[lane]);
     for (int sector = 0; sector < LineSectors; sector++)
       bytes_o[sector*SectorBytes/4+:SectorBytes/4] <= {SectorBytes{sectors[sector]}};
   endtask
 
+  // For each byte of a bank, the lane that writes it, and a top bit if one does.
+  typedef logic [3:0][7:0] writers_t;
+  localparam logic [7:0] Written = 8'h80;
+
   // Gives each bank its bytes. A cas comes alone, with both its operands at the start of the line.
   task automatic place_data(lane_mask_t lanes, logic is_cas);
-    // For each byte of a bank in which lanes start, the highest lane that writes it. Bit 7 says
-    // that some lane does.
-    logic [Banks-1:0][3:0][7:0] writers = '0;
+    writers_t [Banks-1:0] writers = '0;  // of the banks in which lanes start; the highest lane wins
     lane_t only = lowest_lane(lanes);
     for (int lane = 0; lane < Lanes; lane++) begin
       logic [3:0] bytes = lanes[lane] ? bytes_in_word(offsets_i[lane][1:0]) : '0;
       for (int b = 0; b < 4; b++)
-        if (bytes[b]) writers[bank_of(offsets_i[lane])][b] = 8'h80 | 8'(lane);
+        if (bytes[b]) writers[bank_of(offsets_i[lane])][b] = Written | 8'(lane);
     end
     for (int bank = 0; bank < Banks; bank++) begin
-      logic [3:0][7:0] writer = writers[bank&~32'(span)];
+      word_t first_bank = bank & ~32'(span);  // of a wide access that covers this one
+      writers_t writer = writers[first_bank];
+      logic holds_cas_operand = is_cas && bank < 4;
       logic [3:0][31:0] choices;
       logic [1:0] chosen = is_local ? pass_i.word : 2'(bank);
       word_t word = '0;
-      for (int b = 0; b < 4; b++)
-        word |= data_of(is_cas && bank < 4 ? only : lane_t'(writer[b]), 2'(bank)) & 32'hff << 8 * b;
+      for (int b = 0; b < 4; b++) begin
+        lane_t lane = holds_cas_operand ? only : lane_t'(writer[b]);
+        word_t byte_mask = 32'hff << (8 * b);
+        word |= data_of(lane, 2'(bank)) & byte_mask;
+      end
       // In local memory a bank takes its own lane's data, but from the quarter of the pass's word.
       for (int quarter = 0; quarter < 4; quarter++)
-        choices[quarter] = quarter == bank % 4 ? word : data_of(lane_t'(bank), 2'(quarter));
+        choices[quarter] = quarter == (bank % 4) ? word : data_of(lane_t'(bank), 2'(quarter));
       data_o[bank]  <= choices[chosen];
       bytes_o[bank] <= {writer[3][7], writer[2][7], writer[1][7], writer[0][7]};
     end
   endtask
 
-  task automatic place_rows(word_t first_bank, word_t base);
+  task automatic place_rows(word_t first_bank_mask, word_t base);
     for (int bank = 0; bank < Banks; bank++)
-      rows_o[bank] <= (rows_i[bank&first_bank] + base) % SharedRows;
+      rows_o[bank] <= (rows_i[bank&first_bank_mask] + base) % SharedRows;
   endtask
 
   function automatic line_address_t line_of(address_t address);
     return line_address_t'(address >> LineOffsetBits);
   endfunction
 
-  // Local memory is laid out by warp slot, then by word, then by thread.
+  // Local memory is laid out by warp, then by word, then by thread.
   function automatic line_address_t line_in_dram();
     word_t offset = 32'(address_i) & (WindowBytes - 1);
-    word_t slot = 32'({sm_i, slot_of(access_i.partition, access_i.destination.warp)});
-    word_t local_word = slot * (launch_i.local_bytes / 4) + (offset / 4 | 32'(pass_i.word));
+    word_t chip_warp = 32'({sm_i, slot_of(access_i.partition, access_i.destination.warp)});
+    word_t thread_word = (offset / 4) | 32'(pass_i.word);
+    word_t local_word = chip_warp * (launch_i.local_bytes / 4) + thread_word;
     word_t beat = 32'(access_i.destination.thread) / Lanes;
     address_t dram_start = {launch_i.pointer_high, GlobalWindow};
     if (is_local)
@@ -153,5 +172,10 @@ module line_builder
       else if (pass_i.space != SpaceShared) ask_for_sectors(pass_i.lanes);
     end
     if (rst_i) valid_o <= 1'b0;
+
+    if (data_valid_i && !rst_i)
+      assert ((!valid_i || ready_o) && !awaits_high_q) else $error("new data replaces what a pass still needs");
+    if (valid_i && access_i.kind.atomic == AtomicCas && !rst_i)
+      assert ($onehot0(pass_i.lanes)) else $error("a cas does not come alone");
   end
 endmodule

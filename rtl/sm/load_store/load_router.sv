@@ -9,12 +9,14 @@ module load_router
     input logic clk_i,
     input logic rst_i,
 
+    // From shared_memory, and back.
     input  logic   shared_valid_i,
     output logic   shared_ready_o,
     input  route_t shared_route_i,
     input  lanes_t shared_offsets_i,
     input  line_t  shared_line_i,
 
+    // From the L1 or the host port, and back.
     input  logic   reply_valid_i,
     output logic   reply_ready_o,
     input  route_t reply_route_i,
@@ -22,6 +24,7 @@ module load_router
     input  line_t  reply_line_i,
     input  line_t  host_line_i,  // in its place, if the route says so
 
+    // To a partition's writeback_stage, and back.
     output logic         valid_o,
     input  logic         ready_i,
     output partition_t   partition_o,
@@ -72,7 +75,7 @@ module load_router
     if (ready_i) valid_o <= 1'b0;
     if (moves) begin
       automatic logic [1:0] word = route.pass.word | word_q;
-      deal(from_shared ? shared_line_i : route.pass.to_host ? host_line_i : reply_line_i,
+      deal(from_shared ? shared_line_i : (route.pass.to_host ? host_line_i : reply_line_i),
            from_shared ? shared_offsets_i : reply_offsets_i, route.size, word_q);
       valid_o <= 1'b1;
       partition_o <= route.partition;
@@ -89,5 +92,8 @@ module load_router
       valid_o <= 1'b0;
       word_q  <= '0;
     end
+
+    if (word_q != '0 && !rst_i)
+      assert (from_shared ? shared_valid_i : reply_valid_i) else $error("a line goes before all its words are dealt");
   end
 endmodule

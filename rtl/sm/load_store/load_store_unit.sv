@@ -1,5 +1,6 @@
 // Performs the memory instructions of all the SM's partitions, in the order in which they issued.
-// That order is why the warps of a block need no fence between them, only a barrier.
+// Say that one warp stores a word, both pass a barrier, and another warp loads it. The store issued
+// first, so it is performed first: the warps of a block need no fence between them.
 //
 //   queues -> coalescer -> line builder -> shared memory -----------> load router -> registers
 //                                       -> L1 ......... (in order) ->
@@ -14,7 +15,7 @@ module load_store_unit
     input launch_t    launch_i,
     input logic [3:0] sm_i,
 
-    // The partitions' queues.
+    // From each partition's access_queue, and back.
     input  logic [Schedulers-1:0] begins_i,     // an instruction's first step enters
     input  logic [Schedulers-1:0] valid_i,
     output logic [Schedulers-1:0] pop_o,
@@ -26,6 +27,7 @@ module load_store_unit
     input  lanes_t                data_i     [Schedulers],
     input  lanes_t                data_high_i[Schedulers],
 
+    // To each partition's writeback_stage, and back.
     output logic [Schedulers-1:0] load_valid_o,
     input  logic [Schedulers-1:0] load_ready_i,
     output destination_t          load_destination_o,
@@ -33,6 +35,7 @@ module load_store_unit
     output lanes_t                load_o,
     output lanes_t                load_high_o,
 
+    // To the L1, and back.
     output logic          request_valid_o,
     input  logic          request_ready_i,
     output line_request_t request_o,
@@ -54,9 +57,12 @@ module load_store_unit
     output logic          holds_host_o,        // a pass here may yet be refused
     output fault_t        fault_o,
 
+    // To the retirement port.
     input  logic            record_clk_i,
     output request_record_t request_record_o,
     output pass_record_t    pass_record_o,
+
+    // To the SM and its counters.
     output traffic_t        traffic_o,
     output logic            idle_o
 );
@@ -298,6 +304,24 @@ module load_store_unit
   );
 
   assign idle_o = coalescer_idle && !valid && !read_valid && none_pending && !load_valid;
+
+  // ---- Invariants ----
+
+  always_ff @(posedge clk_i) begin
+    if ((reply_valid_i || host_reply_valid_i) && !rst_i)
+      assert (!none_pending) else $error("a reply comes that no pass awaits");
+    if (host_ready_i && !rst_i) assert (host_valid_o) else $error("the host takes a request that was not made");
+  end
+
+  steady_offer #(
+      .payload_t(logic [$bits(line_request_t)+$bits(line_bytes_t)+$bits(line_t)-1:0])
+  ) steady_request (
+      .clk_i,
+      .rst_i,
+      .valid_i  (request_valid_o || host_valid_o),
+      .ready_i  (is_taken),
+      .payload_i({request_o, request_bytes_o, request_data_o})
+  );
 
   // ---- What counters and the retirement port see ----
 

@@ -10,6 +10,7 @@ module shared_memory
     input logic clk_i,
     input logic rst_i,
 
+    // From line_builder, and back.
     input  logic         valid_i,
     output logic         ready_o,
     input  access_kind_t kind_i,
@@ -19,6 +20,7 @@ module shared_memory
     input  line_bytes_t  bytes_i,
     input  line_t        data_i,
 
+    // To load_router, and back.
     output logic   valid_o,
     input  logic   ready_i,
     output route_t route_o,
@@ -95,5 +97,6 @@ module shared_memory
     end
 
     if (write && !rst_i) assert (!read) else $error("shared memory is read while it is written");
+    if (updating_q && !rst_i) assert (valid_i && is_atomic) else $error("an atomic lets go of the banks");
   end
 endmodule

@@ -10,6 +10,8 @@ module memory_system
 ) (
     input  logic clk_i,
     input  logic rst_i,
+
+    // From sm_allocator, and back.
     input  sms_t l1_forget_i,
     output sms_t l1_idle_o,
 
@@ -40,16 +42,21 @@ module memory_system
     output logic [Sms-1:0] fetched_o,
     output line_t          fetched_data_o [Sms],
 
+    // What the host asks of the counters.
     input  launch_slot_t    asked_slot_i,
     input  chip_counter_e   counter_i,
     output logic [47:0]     count_o,
+
+    // To the retirement port.
     input  logic            record_clk_i,
     output perform_record_t perform_o[PerformPorts],
     output traffic_record_t traffic_o,
 
+    // To DRAM, and back.
     input  dram_in_t  dram_i[DramChannels],
     output dram_out_t dram_o[DramChannels],
 
+    // To the plain bus, and back, with OnBus.
     output logic               bus_valid_o,
     input  logic               bus_ready_i,
     output logic               bus_write_o,
@@ -63,7 +70,7 @@ module memory_system
   logic [DramChannels-1:0] channel_idle, below_valid, below_ready, fill_valid;
   cache_request_t [DramChannels-1:0] below;
   line_t [DramChannels-1:0] below_data, fill_data;
-  logic [7:0] fill_slot[DramChannels];
+  fill_id_t fill_id[DramChannels];
   cache_activity_t l1_activity[Sms], l2_activity[DramChannels], l3_activity[DramChannels];
   dram_activity_t dram_activity[DramChannels];
 
@@ -97,7 +104,7 @@ module memory_system
       .below_o      (below),
       .below_data_o (below_data),
       .fill_valid_i (fill_valid),
-      .fill_slot_i  (fill_slot),
+      .fill_id_i  (fill_id),
       .fill_data_i  (fill_data),
       .l1_activity_o(l1_activity),
       .l2_activity_o(l2_activity),
@@ -107,7 +114,7 @@ module memory_system
 
   if (OnBus) begin : g_bus
     logic idle;
-    logic [7:0] slot;
+    fill_id_t id;
     line_t data;
     dram_activity_t activity;
 
@@ -120,14 +127,14 @@ module memory_system
         .request_i      (below),
         .request_data_i (below_data),
         .fill_valid_o   (fill_valid),
-        .fill_slot_o    (slot),
+        .fill_id_o    (id),
         .fill_data_o    (data),
         .activity_o     (activity),
         .*
     );
 
     for (genvar channel = 0; channel < DramChannels; channel++) begin : g_channel
-      assign {channel_idle[channel], fill_slot[channel], fill_data[channel]} = {idle, slot, data};
+      assign {channel_idle[channel], fill_id[channel], fill_data[channel]} = {idle, id, data};
       assign dram_activity[channel] = channel == 0 ? activity : '0;
       assign dram_o[channel] = '0;
       wire unused = dram_i[channel] != '0;
@@ -146,7 +153,7 @@ module memory_system
           .request_i      (below[channel]),
           .request_data_i (below_data[channel]),
           .fill_valid_o   (fill_valid[channel]),
-          .fill_slot_o    (fill_slot[channel]),
+          .fill_id_o    (fill_id[channel]),
           .fill_data_o    (fill_data[channel]),
           .dram_i         (dram_i[channel]),
           .dram_o         (dram_o[channel]),

@@ -87,5 +87,8 @@ module sweep_control
       {is_asked_q, is_calm_q} <= '0;
       state_q <= Open;
     end
+
+    if (is_calm_q && !rst_i)
+      assert (is_under_way && idle_i) else $error("a sweep moves on while the caches are at work");
   end
 endmodule

@@ -8,9 +8,12 @@ module sm_port
     input  logic      clk_i,
     input  logic      rst_i,
     input  sm_index_t sm_i,
+
+    // From sm_allocator, and back.
     input  logic      forget_i,
     output logic      idle_o,
 
+    // From the SM's load-store unit, and back.
     input  logic          request_valid_i,
     output logic          request_ready_o,
     input  line_request_t request_i,
@@ -20,19 +23,23 @@ module sm_port
     output logic          reply_valid_o,
     input  logic          reply_ready_i,
     output line_t         reply_data_o,     // instructions too
+
+    // From the SM's instruction caches, and back.
     input  logic          fetch_valid_i,
     output logic          fetch_ready_o,
     input  line_address_t fetch_address_i,
     output logic          fetched_o,
 
+    // To the crossbar, and back.
     output logic           below_valid_o,
     input  logic           below_ready_i,
     output cache_request_t below_o,
     output line_t          below_data_o,
     input  logic           fill_valid_i,
-    input  logic [7:0]     fill_slot_i,
+    input  fill_id_t       fill_id_i,
     input  line_t          fill_data_i,
 
+    // To the counters, and to the SM's scheduling policy.
     output cache_activity_t activity_o,
     output cache_event_t    event_o
 );
@@ -43,7 +50,7 @@ module sm_port
   always_comb begin
     request.line = request_i;
     request.requester = requester_i;
-    request.ticket = '{sm: sm_i, instructions: fetch_valid_i, slot: '0};
+    request.reply_to = '{sm: sm_i, instructions: fetch_valid_i, fill_id: '0};
     request.bytes = request_bytes_i;
     for (int s = 0; s < LineSectors; s++)
       request.sectors[s] = fetch_valid_i || request_bytes_i[s*SectorWords+:SectorWords] != '0;
@@ -55,25 +62,15 @@ module sm_port
   end
 
   assign request_ready_o = fetch_ready_o && !fetch_valid_i;
-  assign reply_valid_o = replying && !reply.ticket.instructions;
-  assign fetched_o = replying && reply.ticket.instructions;
+  assign reply_valid_o = replying && !reply.reply_to.instructions;
+  assign fetched_o = replying && reply.reply_to.instructions;
 
-  cache #(
-      .Level  (1),
-      .Bytes  (L1Kib * 1024),
-      .Ways   (L1Ways),
-      .Latency(L1Latency),
-      .Jobs   (LoadsInFlight),
-      .Misses (L1Misses),
-      .Stores (L1Stores)
-  ) l1 (
-      .sweeps_i       (1'b0),
-      .sweep_i        ('0),
+  l1_cache l1 (
       .request_valid_i(request_valid_i || fetch_valid_i),
       .request_ready_o(fetch_ready_o),
       .request_i      (request),
       .reply_valid_o  (replying),
-      .reply_ready_i  (reply_ready_i || reply.ticket.instructions),
+      .reply_ready_i  (reply_ready_i || reply.reply_to.instructions),
       .reply_o        (reply),
       .*
   );

@@ -1,4 +1,6 @@
-// Reads lines of a stream before the cache asks, into a buffer, and answers the cache from there.
+// Reads lines of a stream before the cache asks, into a buffer, and answers the cache from there. Say
+// that a copy has loaded lines 0 to 499. Lines 500 to 545 are then offered here, come or coming. The
+// load of line 500 claims its entry, and is answered as soon as that has come.
 //
 // A bus that both reads and writes is only kept busy by long batches of each. A warp with one load
 // in flight cannot ask for the next until a batch has served it, and a few dozen warps make a
@@ -19,7 +21,7 @@ module dram_read_ahead
     output logic          request_ready_o,
     input  dram_request_t request_i,
     output logic          fill_valid_o,
-    output logic [7:0]    fill_slot_o,
+    output fill_id_t      fill_id_o,
     output line_t         fill_data_o,
 
     // To the controller's queues, and back.
@@ -33,8 +35,8 @@ module dram_read_ahead
   typedef logic [$clog2(ReadAheadLines)-1:0] entry_t;
 
   typedef struct packed {
-    entry_t     entry;
-    logic [7:0] slot;
+    entry_t   entry;
+    fill_id_t fill_id;
   } claim_t;
 
   // A ring, in which a new line takes the place of the oldest.
@@ -67,7 +69,7 @@ module dram_read_ahead
   assign request_ready_o = claims || (below_ready_i && !drops);
   assign below_valid_o = (request_valid_i && !found) || may_read;
   assign below_o = request_valid_i ? request_i :
-      '{is_store: 1'b0, line: '{wanted_address, '{ahead: 1'b1, slot: 8'(tail_q), sectors: '1}}};
+      '{is_store: 1'b0, line: '{wanted_address, '{ahead: 1'b1, fill_id: 8'(tail_q), sectors: '1}}};
 
   // A quarter of the ring is left for lines that the front of their stream has passed. A drop shows
   // that the lines ahead are not yet final, so streams must then prove themselves again.
@@ -88,7 +90,7 @@ module dram_read_ahead
 
   claim_t claim;
   logic no_claims, answering_q;
-  logic [7:0] answer_slot_q;
+  fill_id_t answer_id_q;
   line_t answer_q;
 
   wire passes = read_valid_i && !read_i.ahead;
@@ -101,7 +103,7 @@ module dram_read_ahead
       .clk_i,
       .rst_i,
       .push_i (claims),
-      .data_i ({found_entry, request_i.line.details.slot}),
+      .data_i ({found_entry, request_i.line.details.fill_id}),
       .full_o (),
       .pop_i  (answers),
       .data_o (claim),
@@ -118,14 +120,14 @@ module dram_read_ahead
       tail_q <= tail_q + 1'b1;
     end
     if (read_valid_i && read_i.ahead) begin
-      lines[entry_t'(read_i.slot)] <= read_data_i;
-      coming_q[entry_t'(read_i.slot)] <= 1'b0;
+      lines[entry_t'(read_i.fill_id)] <= read_data_i;
+      coming_q[entry_t'(read_i.fill_id)] <= 1'b0;
     end
 
     answering_q <= answers || (answering_q && passes);
     if (answers) begin
       answer_q <= lines[claim.entry];
-      answer_slot_q <= claim.slot;
+      answer_id_q <= claim.fill_id;
       claimed_q[claim.entry] <= 1'b0;
     end
 
@@ -135,10 +137,15 @@ module dram_read_ahead
       claimed_q <= '0;
       {tail_q, answering_q} <= '0;
     end
+
+    if (read_valid_i && read_i.ahead && !rst_i)
+      assert (coming_q[entry_t'(read_i.fill_id)]) else $error("a line comes to an entry that awaits none");
+    if (claims && !rst_i) assert (!claimed_q[found_entry]) else $error("a line is claimed twice");
+    if (answers && !rst_i) assert (claimed_q[claim.entry]) else $error("a line was lost before its answer");
   end
 
   assign fill_valid_o = passes || answering_q;
-  assign fill_slot_o = passes ? read_i.slot : answer_slot_q;
+  assign fill_id_o = passes ? read_i.fill_id : answer_id_q;
   assign fill_data_o = passes ? read_data_i : answer_q;
   assign idle_o = !wanted && no_claims && !answering_q;
 endmodule

@@ -13,14 +13,16 @@ module bus_bridge
     input  logic rst_i,
     output logic idle_o,
 
+    // From each slice's caches, and back.
     input  logic [DramChannels-1:0]           request_valid_i,
     output logic [DramChannels-1:0]           request_ready_o,
     input  cache_request_t [DramChannels-1:0] request_i,
     input  line_t [DramChannels-1:0]          request_data_i,
     output logic [DramChannels-1:0]           fill_valid_o,
-    output logic [7:0]                        fill_slot_o,
+    output fill_id_t                          fill_id_o,
     output line_t                             fill_data_o,
 
+    // To the bus, and back.
     output logic               bus_valid_o,
     input  logic               bus_ready_i,
     output logic               bus_write_o,
@@ -29,6 +31,7 @@ module bus_bridge
     input  logic               bus_read_valid_i,
     input  logic [BusBits-1:0] bus_read_data_i,
 
+    // To the counters.
     output dram_activity_t activity_o
 );
   localparam int BeatWords = BusBits / 32;
@@ -68,7 +71,8 @@ module bus_bridge
   wire line_t request_data = request_data_i[channel_q];
   wire is_store = request.line.access == AccessStore;
   wire begins = sent_q == '0;
-  wire sends = request_valid_i[channel_q] && (!bus_valid_o || bus_ready_i) && !(begins && loads_full);
+  wire bus_is_free = !bus_valid_o || bus_ready_i;
+  wire sends = request_valid_i[channel_q] && bus_is_free && !(begins && loads_full);
   wire completes = sends && ends_line(sent_q, request.sectors);
   assign request_ready_o = DramChannels'(completes) << channel_q;
 
@@ -92,9 +96,9 @@ module bus_bridge
   // ---- Loads on their way back, which come in the order in which they were sent ----
 
   typedef struct packed {
-    channel_t   channel;
-    logic [7:0] slot;
-    sectors_t   sectors;
+    channel_t channel;
+    fill_id_t fill_id;
+    sectors_t sectors;
   } load_t;
 
   load_t load;
@@ -109,7 +113,7 @@ module bus_bridge
       .clk_i,
       .rst_i,
       .push_i (sends && begins && !is_store),
-      .data_i ({channel_q, request.ticket.slot, request.sectors}),
+      .data_i ({channel_q, request.reply_to.fill_id, request.sectors}),
       .full_o (loads_full),
       .pop_i  (fills),
       .data_o (load),
@@ -122,7 +126,7 @@ module bus_bridge
       for (int beat = 0; beat < Banks / BeatWords; beat++)
         if (beat == beat_in_line(gathered_q, load.sectors))
           fill_data_o[beat*BeatWords+:BeatWords] <= bus_read_data_i;
-      fill_slot_o <= load.slot;
+      fill_id_o <= load.fill_id;
       gathered_q  <= advanced(gathered_q, load.sectors);
     end
     if (rst_i) {fill_valid_o, gathered_q} <= '0;

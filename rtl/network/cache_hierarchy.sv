@@ -1,5 +1,5 @@
-// Every cache of the chip: an L1 for each SM, a crossbar each way, and the shared caches of each
-// DRAM channel. Below it, each channel has a plain port for lines, which a DRAM controller of any
+// Joins every cache of the chip: an L1 for each SM, a crossbar each way, and the shared caches of
+// each slice. Below it, each channel has a plain port for lines, which a DRAM controller of any
 // kind, or a bridge to a bus, can serve.
 module cache_hierarchy
   import isa_pkg::*;
@@ -8,6 +8,8 @@ module cache_hierarchy
 (
     input  logic clk_i,
     input  logic rst_i,
+
+    // From sm_allocator, and back.
     input  sms_t l1_forget_i,
     output sms_t l1_idle_o,    // every request of that SM has crossed, and been answered
 
@@ -35,19 +37,23 @@ module cache_hierarchy
     input  line_address_t  fetch_address_i[Sms],
     output logic [Sms-1:0] fetched_o,
 
+    // To each slice's DRAM controller, and back.
     // Loads and stores of whole sectors, at addresses within the channel. Those for one line must
-    // take effect in order. A load is answered with its ticket's slot, in any order, at any time.
+    // take effect in order. A load is answered with its fill id, in any order, at any time.
     output logic [DramChannels-1:0]           below_valid_o,
     input  logic [DramChannels-1:0]           below_ready_i,
     output cache_request_t [DramChannels-1:0] below_o,
     output line_t [DramChannels-1:0]          below_data_o,
     input  logic [DramChannels-1:0]           fill_valid_i,
-    input  logic [7:0]                        fill_slot_i  [DramChannels],
+    input  fill_id_t                          fill_id_i    [DramChannels],
     input  line_t [DramChannels-1:0]          fill_data_i,
 
+    // To the counters.
     output cache_activity_t l1_activity_o[Sms],
     output cache_activity_t l2_activity_o[DramChannels],
     output cache_activity_t l3_activity_o[DramChannels],
+
+    // To the retirement port.
     input  logic            record_clk_i,
     output perform_record_t perform_o    [PerformPorts]
 );
@@ -85,7 +91,7 @@ module cache_hierarchy
         .below_o        (ask[sm]),
         .below_data_o   (ask_data[sm]),
         .fill_valid_i   (answer_valid[sm]),
-        .fill_slot_i    (answer[sm].ticket.slot),
+        .fill_id_i    (answer[sm].reply_to.fill_id),
         .fill_data_i    (answer_data[sm]),
         .activity_o     (l1_activity_o[sm]),
         .event_o        (cache_event_o[sm])
@@ -93,9 +99,19 @@ module cache_hierarchy
 
     // A cas has its operands in the first sector, wherever its word is.
     wire is_cas = ask[sm].line.access == AccessAtomic && ask[sm].line.atomic == AtomicCas;
-    assign ask_sectors[sm] =
-        ask[sm].line.access == AccessLoad ? '0 : is_cas ? sectors_t'(1) : ask[sm].sectors;
+    wire sectors_t with_operands = is_cas ? sectors_t'(1) : ask[sm].sectors;
+    assign ask_sectors[sm] = ask[sm].line.access == AccessLoad ? '0 : with_operands;
     assign ask_channel[sm] = channel_of(ask[sm].line.address);
+
+    steady_offer #(
+        .payload_t(cache_request_t)
+    ) steady_ask (
+        .clk_i,
+        .rst_i,
+        .valid_i  (ask_valid[sm]),
+        .ready_i  (ask_ready[sm]),
+        .payload_i(ask[sm])
+    );
   end
 
   // ---- The crossbars ----
@@ -147,14 +163,20 @@ module cache_hierarchy
       .data_o   (answer_data)
   );
 
-  // ---- The channels' side ----
+  always_ff @(posedge clk_i) begin
+    if (holds_i && !rst_i) assert (ask_ready == '0) else $error("a request crosses during a sweep");
+    if ((sweeps_l2_i || sweeps_l3_i || forget_i) && !rst_i)
+      assert (holds_i && shared_idle_o) else $error("a sweep starts before the SMs' requests are done");
+  end
+
+  // ---- The slices' side ----
 
   logic [DramChannels-1:0] shared_idle;
 
   assign shared_idle_o = request_valid == '0 && shared_idle == '1;
 
   for (genvar channel = 0; channel < DramChannels; channel++) begin : g_channel
-    shared_caches caches (
+    slice_caches caches (
         .clk_i,
         .rst_i,
         .forget_i,
@@ -175,24 +197,24 @@ module cache_hierarchy
         .below_o        (below_o[channel]),
         .below_data_o   (below_data_o[channel]),
         .fill_valid_i   (fill_valid_i[channel]),
-        .fill_slot_i    (fill_slot_i[channel]),
+        .fill_id_i    (fill_id_i[channel]),
         .fill_data_i    (fill_data_i[channel]),
         .l2_activity_o  (l2_activity_o[channel]),
         .l3_activity_o  (l3_activity_o[channel])
     );
 
-    assign reply_sm[channel] = reply[channel].ticket.sm;
+    assign reply_sm[channel] = reply[channel].reply_to.sm;
     assign reply_sectors[channel] = reply[channel].sectors;
 
-    // Nothing reorders a bank's requests, so one that has crossed has its place in memory's order.
+    // Nothing reorders a slice's requests, so one that has crossed has its place in memory's order.
     wire line_request_t line = request[channel].line;
-    wire is_reported = line.access != AccessLoad || (line.coherent && !request[channel].ticket.instructions);
+    wire is_reported = line.access != AccessLoad || (line.coherent && !request[channel].reply_to.instructions);
 
     for (genvar s = 0; s < LineSectors; s++) begin : g_sector
       always_ff @(posedge record_clk_i)
         perform_o[channel*LineSectors+s] <= '{
             valid: 32'(request_arrived[channel] && is_reported && request[channel].sectors[s]),
-            sm: 32'(request[channel].ticket.sm),
+            sm: 32'(request[channel].reply_to.sm),
             id: 32'(request[channel].requester.id),
             address: 64'({line.address, LineOffsetBits'(s * SectorBytes)})
         };

@@ -1,19 +1,24 @@
-// The dirty lines that the tags have given up and the data stage has yet to write back. A request
-// for one of them must wait, or its miss would reach the level below before the write-back does.
+// The dirty lines that the tags have given up and the data stage has yet to write back. Say that a
+// miss evicts the dirty line A, and the next request loads A. Its miss would leave at once, and read
+// the old A from below, while the write-back still waited among the jobs. So that request must wait.
 module cache_victims
   import heddle_pkg::*;
 #(
     parameter int Depth = 2
 ) (
-    input  logic          clk_i,
-    input  logic          rst_i,
-    input  logic          push_i,
-    input  line_address_t victim_i,
-    input  logic          pop_i,
-    output line_address_t oldest_o,
+    input logic clk_i,
+    input logic rst_i,
+
+    // From the request whose tags are being compared, and back.
     input  logic          check_i,
     input  line_address_t address_i,
-    output logic          must_wait_o  // that line is here, or there is no room for another
+    output logic          must_wait_o,  // that line is here, or there is no room for another
+    input  logic          push_i,
+    input  line_address_t victim_i,
+
+    // From the data stage as it writes a line back, and to the outbox.
+    input  logic          pop_i,
+    output line_address_t oldest_o
 );
   line_address_t victims[Depth];
   logic [Depth-1:0] waiting_q;
@@ -31,6 +36,9 @@ module cache_victims
       head_q <= head_q + 1'b1;
     end
     if (rst_i) {waiting_q, tail_q, head_q} <= '0;
+
+    if (push_i && !rst_i) assert (check_i && !waiting_q[tail_q]) else $error("a victim finds no room");
+    if (pop_i && !rst_i) assert (waiting_q[head_q]) else $error("a write-back has no address");
   end
 
   assign oldest_o = victims[head_q];

@@ -1,5 +1,5 @@
-// Names the lines whose sets a sweep must visit: each line of its range, or, if that is fewer visits,
-// one line for each set.
+// Names the lines whose sets a sweep must visit. In a cache of 64 sets, a range of 10 lines takes
+// those 10. A range of 1,000 takes lines 0 to 63, one for each set, since that is fewer visits.
 module cache_sweeper
   import heddle_pkg::*;
   import memory_pkg::*;
@@ -8,9 +8,12 @@ module cache_sweeper
 ) (
     input logic   clk_i,
     input logic   rst_i,
+
+    // From sweep_control.
     input logic   start_i,
     input sweep_t sweep_i,
 
+    // To shared_cache, and back.
     output logic          valid_o,
     output line_address_t address_o,
     input  logic          swept_i     // that line's set has nothing left to write back
@@ -33,5 +36,7 @@ module cache_sweeper
       valid_o <= 1'b1;
     end
     if (rst_i) valid_o <= 1'b0;
+
+    if (swept_i && !rst_i) assert (valid_o) else $error("a set is swept with no sweep under way");
   end
 endmodule

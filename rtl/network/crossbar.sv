@@ -1,5 +1,7 @@
-// Carries messages from any source to any target. Each target takes turns among the sources that
-// want it, and moves LinkBytes of a message's data a cycle; parts with no data are skipped.
+// Carries messages from any source to any target. Say that a link moves a sector a cycle, and that
+// SM 0 stores sectors 1 and 3 to a slice from which SM 1 loads. The store takes two cycles, since
+// parts with no data are skipped, and the load then takes one. Each target takes turns among the
+// sources that want it, and moves LinkBytes of data a cycle.
 //
 // A message leaves its source in the cycle in which its last part moves, and is at its target in
 // the next. So the messages of one source arrive in order, even at different targets.
@@ -15,12 +17,16 @@ module crossbar
 ) (
     input  logic                  clk_i,
     input  logic                  rst_i,
+
+    // From the sources, and back.
     input  logic [Sources-1:0]    valid_i,
     output logic [Sources-1:0]    ready_o,
     input  logic [TargetBits-1:0] target_i [Sources],
     input  header_t [Sources-1:0] header_i,
     input  sectors_t              sectors_i[Sources],  // those that hold data
     input  line_t [Sources-1:0]   data_i,
+
+    // To the targets, and back.
     output logic [Targets-1:0]    valid_o,
     output logic [Targets-1:0]    arrived_o,           // in the first cycle of valid_o
     input  logic [Targets-1:0]    ready_i,
@@ -82,11 +88,19 @@ module crossbar
         valid_o[target]  <= 1'b1;
       end
       if (rst_i) {valid_o[target], arrived_o[target], moved_q, last_q} <= '0;
+
+      if (moves && !rst_i) assert (wanting[source]) else $error("a message is given up half way");
     end
   end
 
   always_comb begin
     ready_o = '0;
     for (int target = 0; target < Targets; target++) ready_o |= released[target];
+  end
+
+  for (genvar source = 0; source < Sources; source++) begin : g_source
+    always_ff @(posedge clk)
+      if (ready_o[source] && !rst_i)
+        assert (released[target_i[source]][source]) else $error("a message goes to the wrong target");
   end
 endmodule

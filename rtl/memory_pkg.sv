@@ -11,44 +11,31 @@ package memory_pkg;
   typedef logic [LineSectors-1:0] sectors_t;
   typedef logic [(Sms > 1 ? $clog2(Sms) : 1)-1:0] sm_index_t;
   typedef logic [(DramChannels > 1 ? $clog2(DramChannels) : 1)-1:0] channel_t;
+  typedef logic [7:0] fill_id_t;  // an entry of a cache's fill buffer
 
   // Where a reply must go. Whoever answers a request hands it back unread.
   typedef struct packed {
-    sm_index_t  sm;
-    logic       instructions;  // to the SM's instruction caches
-    logic [7:0] slot;          // in the fill buffer of the cache that asked
-  } ticket_t;
+    sm_index_t sm;
+    logic      instructions;  // to the SM's instruction caches
+    fill_id_t  fill_id;       // in the cache that asked
+  } reply_to_t;
 
   // Travels with a line of data. Requests for one line take effect in the order they were made.
   typedef struct packed {
     line_request_t line;
     requester_t    requester;
-    ticket_t       ticket;
+    reply_to_t     reply_to;
     sectors_t      sectors;
     line_bytes_t   bytes;      // in those sectors, what a store or an atomic changes
   } cache_request_t;
 
   // Travels with a line of data, and is always taken by the cache that asked. Stores get none.
   typedef struct packed {
-    ticket_t  ticket;
-    sectors_t sectors;  // those that hold data
+    reply_to_t reply_to;
+    sectors_t  sectors;  // those that hold data
   } cache_reply_t;
 
-  // ---- Inside a cache ----
-
-  // What the tags have decided that the data stage is to do for a request.
-  typedef struct packed {
-    logic         cached;   // it works on a line of the cache
-    logic [19:0]  place;    // that line: its set, then its way
-    sectors_t     evicted;  // these sectors of the line's last owner are written back
-    sectors_t     fetched;  // these come from the next slot of the fill buffer
-    sectors_t     changed;  // these are changed, by the next entry of the store buffer
-    logic         updates;  // the change is an atomic
-    atomic_e      atomic;
-    logic         wide;
-    logic         replies;
-    cache_reply_t reply;
-  } cache_job_t;
+  // ---- For replacement policies: cache/cache_policy.sv ----
 
   // What a policy is told of a request.
   typedef struct packed {
@@ -100,6 +87,8 @@ package memory_pkg;
   } dram_activity_t;
 
   // ---- Addresses ----
+  // With several channels, the first 256 bytes lie in one channel and the next 256 in another, so a
+  // run of lines keeps them all busy.
   // From the top, a line's address holds its row, bank, upper column, channel and lower column.
   // Banks and channels are mixed with the bits above them, or a stride that is a power of two would
   // keep to one of them. harness/devices/dram.c undoes this.
@@ -135,15 +124,16 @@ package memory_pkg;
   function automatic line_address_t across_channels(channel_t channel, line_address_t address);
     line_address_t upper = address >> InterleaveBits;
     line_address_t low = (line_address_t'(channel) ^ mixed(upper)) & line_address_t'(DramChannels - 1);
-    return (((upper << ChannelBits) | low) << InterleaveBits) | line_address_t'(address[InterleaveBits-1:0]);
+    line_address_t stripe = (upper << ChannelBits) | low;
+    return (stripe << InterleaveBits) | line_address_t'(address[InterleaveBits-1:0]);
   endfunction
 
-  function automatic dram_row_t row_of(line_address_t address);
+  function automatic dram_row_t dram_row_of(line_address_t address);
     return dram_row_t'(address >> (RowLineBits + DramBankBits));
   endfunction
 
-  function automatic dram_bank_t bank_of(line_address_t address);
-    return dram_bank_t'((address >> RowLineBits) ^ mixed(line_address_t'(row_of(address))));
+  function automatic dram_bank_t dram_bank_of(line_address_t address);
+    return dram_bank_t'((address >> RowLineBits) ^ mixed(line_address_t'(dram_row_of(address))));
   endfunction
 
   // ---- Inside a DRAM controller ----
@@ -154,9 +144,9 @@ package memory_pkg;
   typedef logic [$clog2(DramQueue)-1:0] dram_entry_t;
 
   typedef struct packed {
-    logic       ahead;    // it is read before the cache has asked
-    logic [7:0] slot;     // for a load's reply: in the cache, or in the buffer of such lines
-    sectors_t   sectors;
+    logic     ahead;    // it is read before the cache has asked
+    fill_id_t fill_id;  // for a load: in the cache, or in the buffer of such lines
+    sectors_t sectors;
   } dram_details_t;
 
   typedef struct packed {

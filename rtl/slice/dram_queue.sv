@@ -1,6 +1,9 @@
 // The loads, or the stores, that wait for a DRAM channel. It tells the scheduler which banks they
 // want, and finds the oldest line among the banks that the scheduler chooses.
 //
+// Say that it holds, oldest first, lines for row 5 of bank 0, row 9 of bank 1 and row 2 of bank 0,
+// where row 2 is open. Banks 0 and 1 are wanted, and bank 0 is hit, so the newest line leaves first.
+//
 // Lines leave in any order, but the queue is a ring, which takes nothing new once it has come round
 // to a line that still waits. So fewer than DramQueue lines can overtake any one.
 module dram_queue
@@ -12,6 +15,7 @@ module dram_queue
     input  logic                       rst_i,
     output logic [$clog2(DramQueue):0] count_o,
 
+    // From dram_controller, and back: the next request.
     input  logic        offered_i,
     input  dram_line_t  line_i,
     input  logic        line_is_open_i,  // its row is open, or opening
@@ -25,9 +29,11 @@ module dram_queue
     input dram_bank_t   command_bank_i,
     input dram_row_t    command_row_i,
 
+    // To dram_scheduler.
     output dram_banks_t wanted_o,  // banks that some line waits for
     output dram_banks_t hit_o,     // those in which one waits for the open row
 
+    // From dram_scheduler, and to dram_controller.
     input  dram_banks_t   pop_banks_i,   // of these banks' hits, the oldest leaves
     output dram_entry_t   popped_entry_o,
     output dram_line_t    popped_o,
@@ -50,8 +56,10 @@ module dram_queue
   // A bank has opened a row. Of the lines that want the bank, those in that row are now hits.
   task automatic learn_open_row();
     entries_t open = open_q & ~of_bank[command_bank_i];
-    for (int entry = 0; entry < DramQueue; entry++)
-      open |= entries_t'(row_of(addresses[entry]) == command_row_i) << entry & of_bank[command_bank_i];
+    for (int entry = 0; entry < DramQueue; entry++) begin
+      logic is_in_row = dram_row_of(addresses[entry]) == command_row_i;
+      open |= (entries_t'(is_in_row) << entry) & of_bank[command_bank_i];
+    end
     open_q <= open;
   endtask
 
@@ -59,7 +67,7 @@ module dram_queue
 
   always_comb begin
     holds_o = 1'b0;
-    if (offered_i && (waiting_q & of_bank[bank_of(line_i.address)]) != '0)
+    if (offered_i && (waiting_q & of_bank[dram_bank_of(line_i.address)]) != '0)
       for (int entry = 0; entry < DramQueue; entry++)
         if (addresses[entry] == line_i.address) holds_o |= waiting_q[entry];
   end
@@ -86,7 +94,7 @@ module dram_queue
   assign row_address_o = addresses[row_entry];
 
   for (genvar bank = 0; bank < DramBanks; bank++) begin : g_bank
-    always_ff @(posedge clk_i) if (push_i) of_bank[bank][tail_o] <= bank_of(line_i.address) == bank;
+    always_ff @(posedge clk_i) if (push_i) of_bank[bank][tail_o] <= dram_bank_of(line_i.address) == bank;
   end
 
   always_ff @(posedge clk_i) begin
@@ -107,5 +115,17 @@ module dram_queue
     if (pops) waiting_q[popped_entry_o] <= 1'b0;
     if (push_i != pops) count_o <= push_i ? count_o + 1'b1 : count_o - 1'b1;
     if (rst_i) {waiting_q, tail_o, count_o} <= '0;
+  end
+
+  // ---- Invariants ----
+
+  always_ff @(posedge clk_i) begin
+    if (push_i && !rst_i) assert (!full_o) else $error("a line that waits for DRAM is overwritten");
+    if (pops && !rst_i)
+      assert (waiting_q[popped_entry_o] && open_q[popped_entry_o]) else $error("the banks have no hit to pop");
+    if (row_banks_i != '0 && !rst_i)
+      assert (waiting_q[row_entry]) else $error("a row command is for no line");
+    if ((push_i || pops) && !rst_i)
+      assert (32'(count_o) == $countones(waiting_q)) else $error("the count of waiting lines is wrong");
   end
 endmodule

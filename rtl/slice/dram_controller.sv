@@ -1,6 +1,9 @@
-// Serves a cache's loads and stores from one DRAM channel. Each kind waits in its own queue, from
-// which dram_scheduler picks; a picked line's sectors then move one a cycle. A request that must keep
-// its order with a waiting one stays outside, so the queues may be served in any order.
+// Serves a cache's loads and stores from one DRAM channel. Say that it is asked to store line A, to
+// load B and then to load A. The first two join the queue of stores and the queue of loads, and may
+// be served in either order. The third stays outside until the store has left its queue.
+//
+// So no two lines in the queues need keep their order, and dram_scheduler is free to pick among
+// them. A picked line's sectors move one a cycle.
 module dram_controller
   import isa_pkg::*;
   import heddle_pkg::*;
@@ -10,19 +13,25 @@ module dram_controller
 ) (
     input  logic clk_i,
     input  logic rst_i,
+
+    // From sweep_control, and back.
     input  logic forget_i,  // drops what was read ahead
     output logic idle_o,
 
+    // From the slice's caches, and back.
     input  logic           request_valid_i,
     output logic           request_ready_o,
     input  cache_request_t request_i,
     input  line_t          request_data_i,
     output logic           fill_valid_o,
-    output logic [7:0]     fill_slot_o,
+    output fill_id_t       fill_id_o,
     output line_t          fill_data_o,
 
+    // To DRAM, and back.
     input  dram_in_t       dram_i,
     output dram_out_t      dram_o,
+
+    // To the counters.
     output dram_activity_t activity_o
 );
   logic refresh_starts, scheduler_idle;
@@ -49,7 +58,7 @@ module dram_controller
 
   wire dram_request_t asked = '{
       is_store: request_i.line.access == AccessStore,
-      line: '{request_i.line.address, '{1'b0, request_i.ticket.slot, request_i.sectors}}
+      line: '{request_i.line.address, '{1'b0, request_i.reply_to.fill_id, request_i.sectors}}
   };
 
   if (DramReadAhead == DramReadAheadOn) begin : g_read_ahead
@@ -68,7 +77,7 @@ module dram_controller
     );
   end else begin : g_on_demand
     assign {valid, request, request_ready_o} = {request_valid_i, asked, ready};
-    assign {fill_valid_o, fill_slot_o} = {read_valid_q, read_q.slot};
+    assign {fill_valid_o, fill_id_o} = {read_valid_q, read_q.fill_id};
     assign fill_data_o = read_data_q;
     assign read_ahead_idle = 1'b1;
   end
@@ -87,13 +96,21 @@ module dram_controller
   dram_banks_t open_banks;
   dram_row_t open_rows[DramBanks];
 
+  function automatic logic is_in_open_row(line_address_t line);
+    dram_bank_t bank = dram_bank_of(line);
+    return open_banks[bank] && open_rows[bank] == dram_row_of(line);
+  endfunction
+
   wire line_address_t address = request.line.address;
   wire is_store = request.is_store;
-  wire is_open = open_banks[bank_of(address)] && open_rows[bank_of(address)] == row_of(address);
+  logic is_open;
+  always_comb is_open = is_in_open_row(address);
+
   // A request waits while its queue is full, while a store to its line is queued, and, if it is a
   // store, while a load of its line is.
-  wire [1:0] in_the_way = {holds[1] || (is_store && full[1]), is_store ? holds[0] : full[0]};
-  assign ready = in_the_way == '0;
+  wire waits_for_store = holds[1] || (is_store && full[1]);
+  wire waits_for_load = is_store ? holds[0] : full[0];
+  assign ready = !waits_for_store && !waits_for_load;
   wire takes = valid && ready;
 
   for (genvar kind = 0; kind < 2; kind++) begin : g_queue
@@ -136,7 +153,7 @@ module dram_controller
   dram_banks_t fresh_rows_q;  // opened, and not yet used
 
   wire line_address_t row_address = row_addresses[row_banks[1]!='0];
-  wire dram_bank_t row_bank = bank_of(row_address);
+  wire dram_bank_t row_bank = dram_bank_of(row_address);
 
   dram_scheduler scheduler (
       .clk_i         (clk),
@@ -145,7 +162,7 @@ module dram_controller
       .idle_o        (scheduler_idle),
       .wanted_i      (wanted),
       .hit_i         (hit),
-      .store_blocks_i(valid && in_the_way[1]),
+      .store_blocks_i(valid && waits_for_store),
       .stores_i      (counts[1]),
       .moving_i      (moving_q != '0),
       .ends_i        (later_sectors(moving_q) == '0),
@@ -163,10 +180,10 @@ module dram_controller
     dram_o.row_command <= 32'(command);
     if (command != RowCommandNone) begin
       dram_o.row_bank <= 32'(row_bank);
-      dram_o.row <= 32'(row_of(row_address));
+      dram_o.row <= 32'(dram_row_of(row_address));
     end
     if (command == RowCommandActivate) begin
-      open_rows[row_bank] <= row_of(row_address);
+      open_rows[row_bank] <= dram_row_of(row_address);
       fresh_rows_q[row_bank] <= 1'b1;
     end
 
@@ -184,7 +201,7 @@ module dram_controller
 
     if (pop_banks != '0) begin
       automatic dram_line_t next = popped[writing];
-      automatic dram_bank_t bank = bank_of(next.address);
+      automatic dram_bank_t bank = dram_bank_of(next.address);
       moving_q <= next.details.sectors;
       moving_write_q <= writing;
       moving_bank_q <= bank;
@@ -235,10 +252,19 @@ module dram_controller
       gathered_q <= is_last ? '0 : ~later_sectors(awaited);
     end
     if (rst_i) {read_valid_q, gathered_q} <= '0;
-
-    if (dram_i.valid[0] && !rst_i) assert (!no_loads) else $error("DRAM sent data that no load awaits");
   end
 
   assign idle_o = wanted == '0 && moving_q == '0 && dram_o.column_command == '0 && no_loads &&
       !read_valid_q && read_ahead_idle;
+
+  // ---- Invariants, on the clock that never stops ----
+
+  always_ff @(posedge clk_i) begin
+    if (dram_i.valid[0] && !rst_i) assert (!no_loads) else $error("DRAM sent data that no load awaits");
+    if (pop_banks != '0 && !rst_i)
+      assert (is_in_open_row(popped[writing].address)) else $error("a line is picked from a row that is closed");
+    if (pop_banks != '0 && !rst_i)
+      assert (later_sectors(moving_q) == '0) else $error("a line is picked while another still moves");
+    if (forget_i && !rst_i) assert (idle_o) else $error("what was read ahead is dropped while in use");
+  end
 endmodule

@@ -6,16 +6,24 @@ module memory_counters
   import memory_pkg::*;
 (
     input  logic            clk_i,
+
+    // From the command processor.
     input  launches_t       starts_i,
     input  launches_t       counting_i,
     input  sms_t            sms_i [Launches],
+
+    // From the caches and the DRAM controllers.
     input  cache_activity_t l1_i  [Sms],
     input  cache_activity_t l2_i  [DramChannels],
     input  cache_activity_t l3_i  [DramChannels],
     input  dram_activity_t  dram_i[DramChannels],
+
+    // What the host asks, and the answer.
     input  launch_slot_t    asked_slot_i,
     input  chip_counter_e   counter_i,
     output logic [47:0]     count_o,
+
+    // To the retirement port.
     input  logic            record_clk_i,
     output traffic_record_t record_o
 );

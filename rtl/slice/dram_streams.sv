@@ -11,10 +11,12 @@ module dram_streams
     input logic clk_i,
     input logic rst_i,
 
+    // From dram_read_ahead: what the cache asks.
     input logic          store_i,
     input logic          load_i,    // of a whole line
     input line_address_t address_i,
 
+    // To dram_read_ahead, and back: the next line to read ahead.
     output logic          valid_o,
     input  logic          taken_i,   // never with load_i
     output line_address_t address_o
@@ -97,5 +99,7 @@ module dram_streams
       for (int s = 0; s < Streams; s++) streams_q[s] <= '{silence: '1, default: '0};
       store_silence_q <= '1;
     end
+
+    if (taken_i && !rst_i) assert (valid_o && !load_i) else $error("a line is read ahead out of turn");
   end
 endmodule
