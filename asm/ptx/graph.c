@@ -222,6 +222,7 @@ void ir_analyse_flow(struct function *function) {
 static void absorb_successor(struct block *block) {
   struct block *next = block->successors[0];
   ir_remove(block->last);
+  block->stays_rolled |= next->stays_rolled;
   FOR_INSTRUCTIONS (instruction, next) ir_move(instruction, block, NULL);
   block->successor_count = next->successor_count;
   for (uint32_t i = 0; i < next->successor_count; i++) {

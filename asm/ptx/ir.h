@@ -71,15 +71,16 @@ struct modifiers {
 #define MEMBER(name) uint8_t name;
   MACHINE_MODIFIERS(MEMBER)
 #undef MEMBER
-  uint8_t native_op;   // of IR_NATIVE, and still there once it has become that operation
-  uint8_t may_fuse;    // PTX gave no rounding, so a product and a sum may become one fma
-  uint8_t sign_change; // it is neg or abs, and the signs pass gives operand a that modifier
-  uint8_t is_volatile; // the access keeps its order, and stays even if nothing reads it
-  uint8_t read_only;   // nothing writes what it loads while the kernel runs
-  uint8_t implied;     // a warpsync that belongs to the next shuffle, ballot or match
-  uint8_t gives_stack; // a call with a source for CALLEE_STACK_REGISTER
-  uint8_t lock_free;   // part of an atomic update, which never waits for another thread
-  uint8_t space;       // of IR_GENERIC: an enum isa_space
+  uint8_t native_op;      // of IR_NATIVE, and still there once it has become that operation
+  uint8_t may_fuse;       // PTX gave no rounding, so a product and a sum may become one fma
+  uint8_t sign_change;    // it is neg or abs, and the signs pass gives operand a that modifier
+  uint8_t is_volatile;    // the access keeps its order, and stays even if nothing reads it
+  uint8_t read_only;      // nothing writes what it loads while the kernel runs
+  uint8_t implied;        // a warpsync that belongs to the next shuffle, ballot or match
+  uint8_t gives_stack;    // a call with a source for CALLEE_STACK_REGISTER
+  uint8_t lock_free;      // part of an atomic update, which never waits for another thread
+  uint8_t is_conditional; // it has two further sources: see passes/guard.c
+  uint8_t space;          // of IR_GENERIC: an enum isa_space
 };
 #define WITH(...) ((struct modifiers){__VA_ARGS__})
 #define PLAIN WITH(0)
@@ -139,6 +140,8 @@ struct block {
   uint32_t edge_index[2]; // this block's place among each successor's predecessors
   uint32_t successor_count;
   block_list predecessors;
+  bool stays_rolled; // the PTX says "nounroll" of the loop that it heads
+  bool is_remainder; // it is a loop that runs the few trips that unrolling leaves
 
   // From ir_analyse_flow.
   uint32_t index; // in the function's blocks
@@ -184,6 +187,14 @@ struct translation {
 
 static inline bool machine_has(const struct translation *translation, enum isa_unit unit) {
   return !(translation->options.absent_units >> unit & 1);
+}
+
+// An FPGA's machine, with few registers, a small instruction cache and a simple pipeline. Its code
+// is kept short.
+static inline bool machine_is_narrow(const struct translation *translation) {
+  enum { NARROW_SM_REGISTERS = 16384 };
+  uint32_t registers = translation->options.sm_registers;
+  return registers && registers <= NARROW_SM_REGISTERS;
 }
 
 // Instructions mostly follow each other in memory. Fetching ahead keeps a walk over a kernel that

@@ -25,9 +25,11 @@ static const struct pass early_passes[] = {
     {"contract", contract_products, true},
     {"order", order_doubles, true},
     {"soften", soften_doubles, false},
+    {"divide", inline_divisions, true},
     {"hoist", hoist_invariants, true},
     {"meet", arrange_meetings, false},
     {"yield", insert_yields, false},
+    {"unroll", unroll_loops, true},
     {"induction", reduce_strength, true},
     {"pointers", fold_pointers, false},
     {"version", version_loops, true},
@@ -39,13 +41,14 @@ static const struct pass early_passes[] = {
     {"signs", fold_sign_changes, false},
     {"legalise", legalise_operands, false},
     {"hoist-moves", hoist_invariants, true},
+    {"flatten", flatten_branches, true},
+    {"select", join_selections, true},
 };
 
 // These know the limit on registers, and what each callee overwrites.
 static const struct pass late_passes[] = {
-    {"schedule", schedule_blocks, true},
-    {"spill", spill_values, false},
-    {"allocate", allocate_registers, false},
+    {"schedule", schedule_blocks, true},     {"spill", spill_values, false},
+    {"allocate", allocate_registers, false}, {"guard", apply_guards, true},
     {"if-convert", convert_ifs, false},
 };
 

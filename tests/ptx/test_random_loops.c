@@ -13,7 +13,7 @@ enum { BYTES = 1 << 17, MAX_INPUTS = 40, MAX_STREAMS = 5, MAX_TRIPS = 24 };
 
 // How a load finds its address. A follower's index is the first stream's, plus `start`.
 enum kind { WORD_INDEX, FOLLOWER, PAIR_INDEX, POINTER, KIND_COUNT };
-enum ending { COUNT_DOWN, COUNT_UP, COUNT_IN_PAIR, BELOW_BOUND, ENDING_COUNT };
+enum ending { COUNT_DOWN, COUNT_UP, COUNT_IN_PAIR, BELOW_BOUND, NEAR_WRAP, ENDING_COUNT };
 
 struct stream {
   enum kind kind;
@@ -110,7 +110,18 @@ static void put_loop(struct trial *trial) {
   int unit = (int)ONE_OF(trial, 1, 1, 2, 4, 3);
   put_input(trial, "count", 0, (uint64_t)unit * trial->trips);
   if (unit != 3 && DRAW(trial, 4)) PUT(trial, "and.b64 count0, count0, %d;", -unit);
-  PUT(trial, "cvt.u32.u64 n, count0; mov.u32 i, 0; mov.u64 count1, 0; mov.u32 sum, 0;\nloop:\n");
+  PUT(trial, "cvt.u32.u64 n, count0; mov.u32 i, 0; mov.u64 count1, 0; mov.u32 sum, 0;\n");
+  // The bound is as high, or the start as low, as the comparison allows. It may lie between steps.
+  bool is_signed = DRAW(trial, 2);
+  bool is_strict = DRAW(trial, 2);
+  if (ending == NEAR_WRAP) {
+    uint32_t least = is_signed ? 1U << 31 : 0;
+    put_input(trial, "count", 1,
+              DRAW(trial, 2) ? least : least - 1 - (uint32_t)unit * trial->trips);
+    PUT(trial, "cvt.u32.u64 i, count1; add.u32 n, n, i; sub.u32 n, n, %u;\n",
+        DRAW(trial, (uint32_t)unit) + !is_strict);
+  }
+  PUT(trial, "loop: %s\n", DRAW(trial, 3) ? "" : ".pragma \"nounroll\";");
   for (unsigned i = 0; i < trial->stream_count; i++) put_load(trial, i);
   for (unsigned i = 0; i < trial->stream_count; i++) {
     if (trial->streams[i].kind == WORD_INDEX)
@@ -122,6 +133,8 @@ static void put_loop(struct trial *trial) {
   if (ending == COUNT_UP) PUT(trial, "setp.ne.u32 p, i, n;");
   if (ending == COUNT_IN_PAIR) PUT(trial, "setp.ne.u64 p, count1, count0;");
   if (ending == BELOW_BOUND) PUT(trial, "setp.lt.s32 p, i, n;");
+  if (ending == NEAR_WRAP)
+    PUT(trial, "setp.%s.%c32 p, n, i;", is_strict ? "gt" : "ge", is_signed ? 's' : 'u');
   PUT(trial, "@p bra loop;\n");
 }
 

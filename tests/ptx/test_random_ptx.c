@@ -7,7 +7,7 @@
 
 #include "tests/ptx/running.h"
 
-enum { WORDS = 24, FLAGS = 10, MEMORY = 64, THREADS = 32, MAX_STEPS = 90, FUEL = 12, TRIPS = 5 };
+enum { WORDS = 24, FLAGS = 10, MEMORY = 64, THREADS = 32, MAX_STEPS = 90, FUEL = 12 };
 
 enum kind {
   ADD,
@@ -23,6 +23,9 @@ enum kind {
   WIDE,
   DOUBLE,
   DIVIDE,
+  UPDATE,
+  SLIDE,
+  FETCH,
   STORE,
   LOAD,
   CALL,
@@ -65,28 +68,42 @@ static struct step draw_step(uint64_t *state, unsigned count, unsigned words) {
   return step;
 }
 
-// The loop's counter runs up or down, is tested either way, and is read after the loop.
+// The loop's counter runs up or down, is tested in any way, and is read after the loop. Its trips
+// differ between threads. It also carries a flag, and two words that change places.
+enum { MIDDLE = 30 };
 static int loop_stride(const struct step *s) { return (int[]){1, 2, 3, -1, -2}[s->number % 5]; }
-static unsigned loop_scale(const struct step *s) { return s->number / 5 % 2 + 1; }
 
 static void write_loop(FILE *out, const struct step *s) {
+  static const char *const relations[2][4] = {{"ne", "lt", "le", "ge"}, {"ne", "gt", "ge", "le"}};
   int stride = loop_stride(s);
-  fprintf(out, "and.b32 t, r%u, 3; add.u32 t, t, 10; add.u32 u, t, %d;\n", s->a, TRIPS * stride);
-  fprintf(out, "again: mul.wide.s32 x, t, %u; add.u64 x, x, base; ld.u32 v, [x + 8];\n",
-          4 * loop_scale(s));
-  fprintf(out, "mad.lo.u32 r%u, r%u, 5, v; add.s32 t, t, %d;\n", s->d, s->d, stride);
-  fprintf(out, "setp.%s.s32 z, t, u; @z bra again; mov.u32 r%u, t;",
-          s->p % 2     ? "ne"
-          : stride > 0 ? "lt"
-                       : "gt",
-          s->c);
+  unsigned test = s->target % 4; // the last is what ends the loop, and not what continues it
+  fprintf(out, "and.b32 t, r%u, 3; add.u32 t, t, %d; and.b32 u, r%u, 7; add.u32 u, u, %d;\n", s->a,
+          MIDDLE - 2, s->b, test == 2 ? 0 : 1);
+  fprintf(out, "mad.lo.s32 u, u, %d, t;\n", stride);
+  fputs("again: mul.wide.s32 x, t, 4; add.u64 x, x, base; ld.u32 v, [x + 8];\n", out);
+  fprintf(out, "mad.lo.u32 v, r%u, 5, v; mov.u32 r%u, r%u; mov.u32 r%u, v; not.pred p%u, p%u;\n",
+          s->d, s->d, s->b, s->b, s->p, s->p);
+  fprintf(out, "add.s32 t, t, %d; setp.%s.%c32 z, t, u; @%sz bra again; mov.u32 r%u, t;", stride,
+          relations[stride < 0][test], "su"[s->q % 2], test == 3 ? "!" : "", s->c);
 }
 
 static void run_loop(struct thread *t, const struct step *s) {
-  int index = (int)(t->r[s->a] & 3) + 10;
-  for (int trip = 0; trip < TRIPS; trip++, index += loop_stride(s))
-    t->r[s->d] = t->r[s->d] * 5 + t->memory[index * (int)loop_scale(s) + 2];
+  int index = (int)(t->r[s->a] & 3) + MIDDLE - 2;
+  for (uint32_t trips = (t->r[s->b] & 7) + 1; trips; trips--, index += loop_stride(s)) {
+    uint32_t next = t->r[s->d] * 5 + t->memory[index + 2];
+    t->r[s->d] = t->r[s->b];
+    t->r[s->b] = next;
+    t->p[s->p] = !t->p[s->p];
+  }
   t->r[s->c] = (uint32_t)index;
+}
+
+// Dividing by zero gives all ones.
+static uint32_t divide(const struct step *s, uint32_t a, uint32_t b) {
+  int64_t dividend = s->q % 2 ? (int64_t)a : (int32_t)a;
+  int64_t divisor = s->q % 2 ? (int64_t)b : (int32_t)b;
+  if (!b) return UINT32_MAX;
+  return (uint32_t)(s->p % 2 ? dividend % divisor : dividend / divisor);
 }
 
 static void write_step(FILE *out, const struct step *s) {
@@ -126,7 +143,24 @@ static void write_step(FILE *out, const struct step *s) {
             a, b);
     fprintf(out, "setp.lt.f64 p%u, x, 0.5; mov.b64 {r%u, r%u}, x;", s->p, d, c);
     break;
-  case DIVIDE: fprintf(out, "or.b32 t, r%u, 1; rem.u32 r%u, r%u, t;", b, d, a); break;
+  case DIVIDE:
+    fprintf(out, "shr.s32 t, r%u, %u; %s.%c32 r%u, r%u, t;", b, s->target % 32,
+            s->p % 2 ? "rem" : "div", "su"[s->q % 2], d, a);
+    break;
+  case UPDATE:
+    fprintf(out, "mad.lo.u32 t, r%u, r%u, r%u; selp.u32 r%u, t, r%u, p%u;", a, b, c, d, a, s->p);
+    break;
+  case FETCH: // where the flag fails, the address would fault
+    fprintf(out, "selp.u64 x, base, 0, p%u; @!p%u bra other; ld.u32 t, [x + 132];", s->p, s->p);
+    fprintf(out, "add.u32 r%u, r%u, t; bra done; other:", d, a);
+    if (s->q % 2) fprintf(out, "mov.u32 r%u, %u;", s->q % 4 == 1 ? d : c, s->number);
+    if (s->q > 5) fprintf(out, "st.u32 [base + 132], r%u;", b);
+    fputs(" done:", out);
+    break;
+  case SLIDE: // a load that overlaps the store before it, or just misses it
+    fprintf(out, "st.global.v2.u32 [base + 128], {r%u, r%u}; ld.global.u32 r%u, [base + %u];", a, b,
+            d, 124 + 4 * (s->target % 4));
+    break;
   case STORE: fprintf(out, "st.v4.u32 [x], {r%u, r%u, %u, r%u};", a, b, s->number, d); break;
   case LOAD: fprintf(out, "ld.v4.u32 {r%u, t, r%u, r%u}, [x];", a, b, d); break;
   case CALL:
@@ -172,7 +206,14 @@ static bool run_step(struct thread *t, const struct step *s) {
     t->p[s->p] = real < 0.5;
     set_pair(t, s->d, s->c, *(uint64_t *)memcpy(&pair, &real, sizeof pair));
     break;
-  case DIVIDE: *d = a % (b | 1); break;
+  case DIVIDE: *d = divide(s, a, (uint32_t)((int32_t)b >> s->target % 32)); break;
+  case UPDATE: *d = p ? a * b + c : a; break;
+  case FETCH:
+    if (p) *d = a + t->memory[33];
+    if (!p && s->q % 2) t->r[s->q % 4 == 1 ? s->d : s->c] = s->number;
+    if (!p && s->q > 5) t->memory[33] = t->r[s->b];
+    break;
+  case SLIDE: t->memory[32] = a, t->memory[33] = b, *d = t->memory[31 + s->target % 4]; break;
   case STORE: vector[0] = a, vector[1] = b, vector[2] = s->number, vector[3] = *d; break;
   case LOAD: t->r[s->a] = vector[0], t->r[s->b] = vector[2], *d = vector[3]; break;
   case CALL: *d = mix(a & 3, b, c, 7, *d); break;

@@ -11,6 +11,7 @@
   ".entry k(.param .u64 pointer, .param .u32 n) {\n"                                               \
   ".reg .b32 r<9>; .reg .b64 d<9>; .reg .pred p; ld.param.u64 d0, [pointer]; "                     \
   "mov.u32 r0, %tid.x;\n" body "\n}\n"
+#define NO_UNROLLING ".pragma \"nounroll\";"
 
 static struct diagnostic diagnostic;
 static struct kernel kernel;
@@ -121,17 +122,17 @@ static size_t loop_length(void) {
 
 static void pointers_step_cheaply(void **state) {
   (void)state;
-  translate(PTX_HEADER KERNEL( // st, st, iaddc, bra
+  translate(PTX_HEADER NO_UNROLLING KERNEL( // st, st, iaddc, bra
       "ld.param.u32 r1, [n]; ld.u64 d1, [d0]; loop: st.u32 [d0], r0; st.u64 [d1], 0;"
       "add.u64 d0, d0, 4; add.u64 d1, d1, 8; sub.u32 r1, r1, 1; setp.ne.u32 p, r1, 0; @p bra "
       "loop;"));
   assert_int_equal(loop_length(), 4);
-  translate(PTX_HEADER KERNEL( // lea, st, imad.wide, isetp, isetp, bra
+  translate(PTX_HEADER NO_UNROLLING KERNEL( // lea, st, imad.wide, isetp, isetp, bra
       "ld.param.u32 r1, [n]; cvt.u64.u32 d1, r0; ld.u64 d2, [d0]; loop: shl.b64 d3, d1, 2;"
       "add.u64 d3, d0, d3; st.u32 [d3], r0; mad.wide.u32 d1, r1, 1, d1; setp.lt.u64 p, d1, d2;"
       "@p bra loop;"));
   assert_int_equal(loop_length(), 6);
-  translate(PTX_HEADER KERNEL( // three of st, iadd, iaddc, bra
+  translate(PTX_HEADER NO_UNROLLING KERNEL( // three of st, iadd, iaddc, bra
       "ld.param.u32 r1, [n]; mov.u32 r2, r1; loop: mad.wide.s32 d1, r0, 4, d0; st.u32 [d1], 0;"
       "add.u32 r3, r0, r1; mad.wide.s32 d1, r3, 4, d0; st.u32 [d1], 0; add.u32 r3, r3, r1;"
       "mad.wide.s32 d1, r3, 4, d0; st.u32 [d1], 0; mad.lo.u32 r0, r1, 3, r0;"
@@ -141,12 +142,109 @@ static void pointers_step_cheaply(void **state) {
 
 static void counters_of_one_stride_merge(void **state) {
   (void)state;
-  translate(PTX_HEADER KERNEL(
+  translate(PTX_HEADER NO_UNROLLING KERNEL(
       "ld.param.u32 r1, [n]; mov.u32 r2, 0; loop: mad.wide.u32 d1, r2, 8, d0; st.shared.u32 [d1], "
       "r0;"
       "add.u32 r2, r2, 1; sub.u32 r1, r1, 1; setp.ne.u32 p, r1, 0; @p bra loop;"));
   assert_int_equal(loop_length(), 3); // st, iaddc, bra
   assert_int_equal(count_of(ISA_OP_YIELD), 0);
+}
+
+#define SUM_LOOP(top)                                                                              \
+  KERNEL("ld.param.u32 r1, [n]; mov.u32 r2, 0; loop: " top " ld.global.u32 r3, [d0];"              \
+         "add.u32 r2, r2, r3; add.u64 d0, d0, 4; add.u32 r0, r0, 1; setp.lt.s32 p, r0, r1;"        \
+         "@p bra loop; st.u32 [d0], r2;")
+
+static unsigned loads_before_first(enum isa_op op) {
+  unsigned count = 0;
+  for (size_t pc = 0; pc < kernel.code_length; pc++) {
+    struct isa_instruction instruction;
+    assert_null(isa_decode(kernel.code[pc], &instruction));
+    if (instruction.op == op) break;
+    count += instruction.op == ISA_OP_LD_GLOBAL;
+  }
+  return count;
+}
+
+static void counted_loops_unroll_unless_told_not_to(void **state) {
+  (void)state;
+  const char text[] = PTX_HEADER SUM_LOOP("");
+  translate(text);
+  assert_int_equal(count_of(ISA_OP_LD_GLOBAL), 4 + 1);
+  assert_int_equal(loop_length(), 4 + 4 + 2); // ld and iadd; iaddc, bra
+  assert_true(translate_bytes(text, strlen(text), (struct ptx_options){.sm_registers = 16384}));
+  assert_int_equal(count_of(ISA_OP_LD_GLOBAL), 1);
+  static const char *const rolled[] = {PTX_HEADER SUM_LOOP(NO_UNROLLING),
+                                       PTX_HEADER NO_UNROLLING SUM_LOOP(""),
+                                       PTX_HEADER SUM_LOOP("bar.sync 0;")};
+  for (size_t i = 0; i < COUNT_OF(rolled); i++) {
+    translate(rolled[i]);
+    assert_int_equal(count_of(ISA_OP_LD_GLOBAL), 1);
+  }
+}
+
+static void a_load_passes_only_a_store_that_it_cannot_read(void **state) {
+#define TWO_COPIES(between, second)                                                                \
+  PTX_HEADER KERNEL("ld.global.u32 r1, [d0]; st.global.u32 [d0 + 8], r1;" between                  \
+                    "ld.global.u32 r2, " second "; st.global.u32 [d0 + 16], r2;")
+  (void)state;
+  static const struct {
+    const char *text;
+    unsigned early_loads;
+  } cases[] = {{TWO_COPIES("", "[d0 + 4]"), 2},
+               {TWO_COPIES("", "[d0 + 12]"), 2},
+               {TWO_COPIES("", "[d0 + 8]"), 1},
+               {TWO_COPIES("mad.wide.u32 d1, r0, 4, d0;", "[d1 + 4]"), 1},
+               {TWO_COPIES("membar.cta;", "[d0 + 4]"), 1},
+               {TWO_COPIES("bar.sync 0;", "[d0 + 4]"), 1}};
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    translate(cases[i].text);
+    assert_int_equal(loads_before_first(ISA_OP_ST_GLOBAL), cases[i].early_loads);
+  }
+}
+
+static void guarded_loads_start_together(void **state) {
+  (void)state;
+  translate(PTX_HEADER KERNEL(
+      "setp.lt.u32 p, r0, 4; mov.u32 r1, 0; @p ld.global.u32 r1, [d0]; st.shared.u32 [0], r1;"
+      "setp.lt.u32 p, r0, 9; mov.u32 r2, 0; @p ld.global.u32 r2, [d0 + 4]; st.shared.u32 [4], "
+      "r2;"));
+  assert_int_equal(loads_before_first(ISA_OP_ST_SHARED), 2);
+}
+
+static void only_loops_that_may_wait_yield(void **state) {
+#define POLLING(rest)                                                                              \
+  PTX_HEADER KERNEL("ld.param.u32 r1, [n]; mov.u32 r4, 0; loop: ld.volatile.u32 r2, [d0];" rest    \
+                    " done: st.u32 [d0], r4;")
+#define COUNT "add.u32 r0, r0, 1; setp.lt.u32 p, r0, r1; @p bra loop;"
+  (void)state;
+  static const struct {
+    const char *text;
+    unsigned yields;
+  } cases[] = {
+      {POLLING("add.u32 r4, r4, r2;" COUNT), 0},
+      {POLLING("atom.add.u32 r3, [d0], r2; add.u32 r4, r4, r3; membar.gl;" COUNT), 0},
+      {POLLING("setp.eq.u32 p, r2, 0; @p st.u32 [d0 + 4], 1;" COUNT), 0},
+      {POLLING("lock: atom.exch.b32 r3, [d0], 1; setp.ne.u32 p, r3, 0; @p bra lock;" COUNT), 1},
+      {POLLING("setp.eq.u32 p, r2, 0; @p bra loop;"), 1},
+      {POLLING("setp.eq.u32 p, r2, 0; @p bra done;" COUNT), 1},
+      {POLLING("setp.eq.u32 p, r2, 0; @p bra loop;" COUNT), 1},
+      {POLLING("setp.eq.u32 p, r2, 0; @p add.u32 r1, r1, 1;" COUNT), 1},
+      {POLLING("add.u32 r0, r0, r4; mov.u32 r4, r2;" COUNT), 1},
+      {POLLING("st.u32 [d0 + 4], r2; ld.u32 r1, [d0 + 4];" COUNT), 1},
+      {POLLING("shfl.sync.idx.b32 r1, r2, 0, 31, -1;" COUNT), 1},
+      {POLLING("st.u32 [d0 + 4], r2; bra loop;"), 1}};
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    translate(cases[i].text);
+    assert_int_equal(count_of(ISA_OP_YIELD), cases[i].yields);
+  }
+}
+
+static void a_choice_to_update_is_a_guard(void **state) {
+  (void)state;
+  translate(PTX_HEADER KERNEL("setp.lt.u32 p, r0, 4; add.u32 r1, r0, 9; selp.u32 r0, r1, r0, p;"
+                              "st.u32 [d0], r0;"));
+  assert_int_equal(kernel.code_length, 5); // s2r, isetp, iadd, st, exit
 }
 
 static void neighbouring_loads_join_only_where_aligned(void **state) {
@@ -173,7 +271,7 @@ static void neighbouring_loads_join_only_where_aligned(void **state) {
 
 static void a_trip_round_a_loop_takes_one_branch(void **state) {
   (void)state;
-  translate(PTX_HEADER KERNEL(
+  translate(PTX_HEADER NO_UNROLLING KERNEL(
       "setp.eq.u32 p, r0, 0; @p bra second; first: st.u32 [d0], r0; add.u32 r0, r0, 1;"
       "setp.eq.u32 p, r0, 99; @p bra done; bra first; second: st.u32 [d0 + 4], r0;"
       "add.u32 r0, r0, 3; setp.eq.u32 p, r0, 99; @p bra done; bra second; done: bar.sync 0;"));
@@ -266,6 +364,11 @@ int main(void) {
       cmocka_unit_test(addresses_fold_and_find_their_space),
       cmocka_unit_test(pointers_step_cheaply),
       cmocka_unit_test(counters_of_one_stride_merge),
+      cmocka_unit_test(counted_loops_unroll_unless_told_not_to),
+      cmocka_unit_test(a_load_passes_only_a_store_that_it_cannot_read),
+      cmocka_unit_test(guarded_loads_start_together),
+      cmocka_unit_test(only_loops_that_may_wait_yield),
+      cmocka_unit_test(a_choice_to_update_is_a_guard),
       cmocka_unit_test(neighbouring_loads_join_only_where_aligned),
       cmocka_unit_test(a_trip_round_a_loop_takes_one_branch),
       cmocka_unit_test(only_debugging_keeps_short_branches),

@@ -72,6 +72,7 @@ static void lower_statement(struct lowering *lowering, const struct statement *s
     return;
   }
   builder->location = locate(lowering, statement);
+  builder->block->stays_rolled |= statement->stays_rolled;
   if (!statement->guard || opcode_is(lowering, "bra")) { // which is a branch already
     apply_rule(lowering);
     return;

@@ -11,6 +11,7 @@ struct parser {
   const char *own_file; // the first that a .loc named
   const char *file;
   uint32_t line;
+  bool stays_rolled;       // of the next instruction
   struct statement unread; // room for the one whose syntax is being checked
 };
 
@@ -192,13 +193,16 @@ static const struct symbol *parse_label(struct parser *parser, struct text name,
 static void mark_statement(struct parser *parser) {
   struct lexer *lexer = &parser->lexer;
   const struct lexer first = *lexer;
-  struct statement_mark mark = {first.text.start, NULL,         parser->file, parser->line,
-                                first.place.line, parser->scope};
+  struct statement_mark mark = {first.text.start, NULL,          parser->file, parser->line,
+                                first.place.line, parser->scope, false};
   lexer_advance(lexer);
   if (first.kind == TOKEN_NAME && lexer_accept_mark(lexer, ':')) {
     mark.label = parse_label(parser, first.text, first.place);
   } else {
     *lexer = first;
+    mark.stays_rolled = parser->stays_rolled || parser->definition->stays_rolled ||
+                        parser->body->unit->stays_rolled;
+    parser->stays_rolled = false;
     parse_ptx_statement(lexer, &parser->unread);
     struct text opcode = parser->unread.opcode;
     parser->body->uses_stack |= text_is(opcode, "alloca") || text_starts_with(opcode, "stack");
@@ -271,7 +275,9 @@ static void parse_statements(struct parser *parser) {
       if (!--depth) return;
     } else if (lexer_accept_dotted(lexer, "loc")) {
       parse_location(parser);
-    } else if (lexer_accept_dotted(lexer, "pragma") || lexer_accept_dotted(lexer, "extern")) {
+    } else if (lexer_accept_dotted(lexer, "pragma")) {
+      parser->stays_rolled |= parse_pragma(lexer);
+    } else if (lexer_accept_dotted(lexer, "extern")) {
       lexer_skip_statement(lexer); // a function must be declared outside too, to be called
     } else if (parse_storage(lexer, &pattern)) {
       parse_declaration(parser, &pattern);
@@ -328,6 +334,7 @@ void read_statement(struct body *body, uint32_t index, struct statement *stateme
   statement->file = mark->file;
   statement->line = mark->line;
   statement->label = mark->label;
+  statement->stays_rolled = mark->stays_rolled;
   if (mark->label) return;
   struct lexer lexer = lexer_open(body->workspace, statement->place, mark->start);
   parse_ptx_statement(&lexer, statement);

@@ -134,3 +134,13 @@ void check_usable(struct workspace *workspace, const struct symbol *symbol) {
     refuse(workspace, symbol->refusal->place, "'%.*s' cannot be used: %s",
            TEXT_ARGUMENT(symbol->name), symbol->refusal->text);
 }
+
+bool parse_pragma(struct lexer *lexer) {
+  bool forbids_unrolling = false;
+  while (lexer->kind == TOKEN_STRING || lexer_at(lexer, ',')) {
+    forbids_unrolling |= text_is(lexer->text, "nounroll");
+    lexer_advance(lexer);
+  }
+  lexer_skip_statement(lexer);
+  return forbids_unrolling;
+}

@@ -78,6 +78,7 @@ struct text_unit {
   uint32_t architecture; // 75 for sm_75
   bool debug;            // built with -G
   bool is_library;       // part of the translator
+  bool stays_rolled;     // "nounroll" is said of the whole text
   uint32_t max_registers;
   struct names files; // paths, each in the scope of its .file number
 };
@@ -85,6 +86,7 @@ struct text_unit {
 struct definition {
   const struct text_unit *unit;
   bool is_kernel, may_declare_variables;
+  bool stays_rolled; // "nounroll" is said of the whole function
   symbol_list results, parameters;
   symbol_list variables; // the global and constant ones that its body declares
   uint32_t max_threads, min_blocks, max_registers; // 0 where absent
@@ -123,6 +125,7 @@ struct statement_mark {
   const char *file;           // with `line`, from the last .loc; NULL for none
   uint32_t line;
   uint32_t text_line, scope;
+  bool stays_rolled; // it follows a "nounroll"
 };
 
 struct statement {
@@ -130,6 +133,7 @@ struct statement {
   const char *file;
   uint32_t line;
   const struct symbol *label;
+  bool stays_rolled;
   struct argument *guard;
   struct text opcode;
   LIST(struct text) suffixes;
@@ -166,6 +170,7 @@ bool parse_storage(struct lexer *lexer, struct symbol *pattern);
 struct symbol *parse_declarator(struct lexer *lexer, const struct symbol *pattern);
 void measure_variable(struct workspace *workspace, struct symbol *variable); // sets its size
 bool parse_range(struct lexer *lexer, uint32_t *count); // the <9> of `%r<9>`, if there is one
+bool parse_pragma(struct lexer *lexer); // after its name; says whether it is "nounroll"
 void parse_signature_list(struct lexer *lexer, symbol_list *list);
 void check_usable(struct workspace *workspace, const struct symbol *symbol);
 

@@ -112,7 +112,7 @@ static void parse_tuning(struct lexer *lexer, struct definition *definition) {
     else if (lexer_accept_dotted(lexer, "maxnreg"))
       definition->max_registers = constant_count(lexer);
     else if (lexer_accept_dotted(lexer, "pragma"))
-      lexer_skip_statement(lexer);
+      definition->stays_rolled |= parse_pragma(lexer);
     else if (!lexer_accept_dotted(lexer, "noreturn"))
       refuse(lexer->workspace, lexer->place, "the directive '.%.*s' is not supported%s",
              TEXT_ARGUMENT(lexer->text), architecture_advice(definition->unit));
@@ -358,7 +358,7 @@ static bool parse_directive(struct parser *parser) {
   } else if (lexer_accept_dotted(lexer, "alias")) {
     parse_alias(parser);
   } else if (lexer_accept_dotted(lexer, "pragma")) {
-    lexer_skip_statement(lexer);
+    parser->unit->stays_rolled |= parse_pragma(lexer);
   } else {
     return false;
   }

@@ -6,7 +6,6 @@ enum { KNOWN_BITS_DEPTH = 4 };
 
 bool swap_operands(struct instruction *instruction) {
   uint32_t words = 1;
-  uint8_t *relation = &instruction->modifiers.compare;
   switch (instruction->op) {
   case IR_WIDE_ADD:
   case IR_WIDE_MULTIPLY:
@@ -41,8 +40,7 @@ bool swap_operands(struct instruction *instruction) {
   case ISA_OP_HFMA2: break;
   default: return false;
   }
-  if (!(*relation & ISA_COMPARE_LT) != !(*relation & ISA_COMPARE_GT))
-    *relation ^= ISA_COMPARE_LT | ISA_COMPARE_GT;
+  instruction->modifiers.compare = mirrored_relation(instruction->modifiers.compare);
   for (uint32_t i = 0; i < words; i++) {
     struct operand first = instruction->sources[i];
     instruction->sources[i] = instruction->sources[words + i];

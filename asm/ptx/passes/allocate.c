@@ -182,6 +182,11 @@ static int follow_hints(struct allocator *allocator, const struct instruction *i
     int first = hint_for(allocator->hints, values[i].number)->preferred - (int)i;
     if (first >= (int)hint->floor && is_available(file, first, count, true)) return first;
   }
+  if (instruction->modifiers.is_conditional && is_value(ir_value_otherwise(instruction)) &&
+      !hint->tuple_size) {
+    uint32_t old = locate(allocator, ir_value_otherwise(instruction)).number;
+    if (old >= hint->floor && is_available(file, (int)old, 1, true)) return (int)old;
+  }
   // A sum that a loop builds up in steps stays in the register that the loop carries it in.
   for (uint32_t i = instruction->op == IR_PHI ? 0 : instruction->source_count; i-- > 0;) {
     struct operand source = locate(allocator, instruction->sources[i]);
@@ -307,10 +312,23 @@ static uint32_t count_phis(const struct block *block) {
   return count;
 }
 
-// Live values stay where they are. Phis that can take their source's register choose first;
-// then the low words of pairs, and their upper words, before any other phi can take those places.
+// A vector that cannot have all the registers that it wanted is placed afresh, so it stays whole.
+static void forget_blocked_vectors(struct allocator *allocator, const struct block *block) {
+  FOR_PHIS (phi, block) {
+    const struct hint *hint = hint_for(allocator->hints, phi->results[0].number);
+    if (hint->tuple_size <= 2 || hint->preferred == NO_PREFERENCE ||
+        is_available(&allocator->files[WORD_FILE], hint->preferred, 1, true))
+      continue;
+    for (uint32_t i = 0; i < hint->tuple_size; i++)
+      hint_for(allocator->hints, hint->tuple[i])->preferred = NO_PREFERENCE;
+  }
+}
+
+// Live values stay where they are. Phis that can take their source's register choose first; then
+// vectors that have a place; then the low words of pairs, and their upper words, before any other
+// phi can take those places.
 static void decide_entry(struct allocator *allocator, const struct block *block, uint32_t edge) {
-  enum { HEIRS, LOW_WORDS, UPPER_WORDS, OTHER_PHIS };
+  enum { HEIRS, VECTORS, LOW_WORDS, UPPER_WORDS, OTHER_PHIS };
   uint32_t live_count = block->live_in.count;
   uint8_t *entry = allocator->at_entry[block->index] =
       NEW(allocator->function->scratch, uint8_t, live_count + count_phis(block));
@@ -318,6 +336,7 @@ static void decide_entry(struct allocator *allocator, const struct block *block,
   if (block->first->op != IR_PHI) return;
   empty_files(allocator);
   for (uint32_t i = 0; i < live_count; i++) occupy(allocator, block->live_in.at[i], entry[i]);
+  forget_blocked_vectors(allocator, block);
   for (int round = 0; round <= OTHER_PHIS; round++) {
     uint8_t *place = entry + live_count - 1;
     FOR_PHIS (phi, block) {
@@ -332,6 +351,7 @@ static void decide_entry(struct allocator *allocator, const struct block *block,
                    is_available(file_of(allocator, value), (int)source.number, 2, true);
       place++;
       int turn = hint->tuple_size != 2 ? OTHER_PHIS : is_upper ? UPPER_WORDS : LOW_WORDS;
+      if (hint->tuple_size > 2 && hint->preferred != NO_PREFERENCE) turn = VECTORS;
       if (phi->marked || round < (inherits ? HEIRS : turn)) continue;
       *place = (uint8_t)(inherits ? source.number
                                   : must_find(allocator,
@@ -379,6 +399,50 @@ static void enter_block(struct allocator *allocator, const struct block *block) 
   }
 }
 
+static void move_to(struct allocator *allocator, struct instruction *before, struct operand value,
+                    uint32_t number) {
+  struct slot *old = slot_of(allocator, value.number);
+  if (allocator->location[value.number] == number) return;
+  emit_move(allocator, before, number, allocator->location[value.number]);
+  old->state = SLOT_FREE;
+  occupy(allocator, value.number, number);
+}
+
+static void line_up_pair(struct allocator *allocator, struct instruction *before,
+                         const struct operand *words) {
+  struct register_file *file = &allocator->files[WORD_FILE];
+  if (slot_of(allocator, words[0].number)->pinned || slot_of(allocator, words[1].number)->pinned ||
+      words[0].number == words[1].number)
+    return;
+  int first = allocator->location[words[0].number];
+  if (first % 2 ||
+      !(holds(&file->slots[first + 1], words[1]) || is_available(file, first + 1, 1, true)))
+    first = find_available(file, hint_for(allocator->hints, words[0].number)->floor, 2, true);
+  for (int i = 0; first != NOT_FOUND && i < 2; i++) {
+    move_to(allocator, before, words[i], (uint32_t)(first + i));
+    file->slots[first + i].pinned = true;
+  }
+}
+
+static bool is_from_outside(const struct function *function, const struct loop *loop,
+                            struct operand word) {
+  return is_value(word) && !ir_loop_holds(loop, ir_value(function, word)->definition->block);
+}
+
+// A pair that came apart would be copied at each use, so it is mended before an inner loop.
+static void line_up_pairs(struct allocator *allocator, struct instruction *jump,
+                          const struct loop *loop) {
+  const struct function *function = allocator->function;
+  FOR_LOOP_BLOCKS (block, function, loop)
+    FOR_INSTRUCTIONS (instruction, block) {
+      struct group groups[MAX_GROUPS];
+      for (uint32_t i = 0, count = ir_groups(instruction, groups); i < count; i++)
+        if (groups[i].count == 2 && is_from_outside(function, loop, groups[i].words[0]) &&
+            is_from_outside(function, loop, groups[i].words[1]))
+          line_up_pair(allocator, jump, groups[i].words);
+    }
+}
+
 static void allocate_block(struct allocator *allocator, struct block *block) {
   ir_find_last_uses(block, allocator->last_use);
   enter_block(allocator, block);
@@ -390,6 +454,9 @@ static void allocate_block(struct allocator *allocator, struct block *block) {
       allocate_operation(allocator, instruction);
     finish_instruction(allocator, instruction);
   }
+  const struct loop *next = block->successor_count == 1 ? block->successors[0]->loop : NULL;
+  if (next && !next->has_inner_loop && ir_preheader(next) == block)
+    line_up_pairs(allocator, block->last, next);
   for (uint32_t i = 0; i < block->successor_count; i++) cross_edge(allocator, block, i);
 }
 

@@ -26,6 +26,7 @@ static void copy_block(struct function *function, const struct block *old,
                        const struct value *old_values, uint32_t *new_numbers) {
   struct builder builder = {function, .block = ir_new_block(function)};
   struct block *copy = builder.block;
+  copy->stays_rolled = old->stays_rolled;
   copy->successor_count = old->successor_count;
   for (uint32_t i = 0; i < old->successor_count; i++) {
     copy->successors[i] = old->successors[i];

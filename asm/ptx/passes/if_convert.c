@@ -2,7 +2,7 @@
 // drops the empty blocks that earlier passes kept. Under -G every branch of the source stays one.
 #include "asm/ptx/passes/passes.h"
 
-enum { MAX_GUARDED = 7, MAX_GUARDED_BEFORE_LOOPING = 3, TOO_MANY = MAX_GUARDED + 1 };
+enum { MAX_GUARDED_BEFORE_LOOPING = 3, TOO_MANY = MAX_GUARDED + 1 };
 
 static bool jumps_back(const struct block *block) {
   return block->last->op == IR_JUMP && block->successors[0]->index <= block->index;

@@ -132,19 +132,29 @@ static void call_meeting(struct function *function, struct instruction *sync,
   ir_remove(collective);
 }
 
+static bool may_split_warp(const struct instruction *instruction) {
+  return instruction->op == IR_CALL ||
+         (instruction->op >= ISA_OP_BRA && ir_effect(instruction) != EFFECT_NONE);
+}
+
 static void rewrite_block(struct function *function, struct block *block, unsigned rival_kinds) {
   struct operand gathered = UNDEFINED; // the members that are known to be together
+  bool has_written = false; // a matrix instruction's warpsync also lets it see other lanes' stores
   for (struct instruction *instruction = block->first; instruction;
        instruction = instruction->next) {
     struct instruction *collective = collective_after(instruction);
+    has_written |= ir_effect(instruction) == EFFECT_WRITE;
     if (rival_kinds >> kind_of(collective) & 1) {
       call_meeting(function, instruction, collective);
       instruction = collective;
       gathered = UNDEFINED;
     } else if (instruction->op == ISA_OP_WARPSYNC && instruction->modifiers.implied) {
-      if (same_operand(gathered, instruction->sources[0])) ir_remove(instruction);
+      if (same_operand(gathered, instruction->sources[0]) && (collective || !has_written))
+        ir_remove(instruction);
+      else
+        has_written = false;
       gathered = instruction->sources[0];
-    } else if (instruction->op >= ISA_OP_BRA) { // whatever else may split the warp
+    } else if (may_split_warp(instruction)) {
       gathered = UNDEFINED;
     }
   }

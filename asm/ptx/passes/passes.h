@@ -12,9 +12,11 @@ void simplify(struct function *function);
 void contract_products(struct function *function);
 void order_doubles(struct function *function);
 void soften_doubles(struct function *function);
+void inline_divisions(struct function *function);
 void hoist_invariants(struct function *function);
 void arrange_meetings(struct function *function);
 void insert_yields(struct function *function);
+void unroll_loops(struct function *function);
 void reduce_strength(struct function *function);
 void fold_pointers(struct function *function);
 void version_loops(struct function *function);
@@ -24,10 +26,13 @@ void widen_loads(struct function *function);
 void fold_operands(struct function *function);
 void fold_sign_changes(struct function *function);
 void legalise_operands(struct function *function);
+void flatten_branches(struct function *function);
+void join_selections(struct function *function);
 
 void schedule_blocks(struct function *function);
 void spill_values(struct function *function);
 void allocate_registers(struct function *function);
+void apply_guards(struct function *function);
 void convert_ifs(struct function *function);
 
 void emit_kernel(struct translation *translation);
@@ -60,6 +65,10 @@ const struct instruction *ir_sign_change_of(const struct function *function,
                                             const struct operand *words, uint32_t count);
 void fold_constant_sign(struct function *function, struct instruction *change);
 
+// guard.c: the instruction runs only where the condition holds, and elsewhere gives `otherwise`.
+void make_conditional(struct function *function, struct instruction *instruction,
+                      struct operand otherwise, struct operand condition);
+
 // liveness.c. A block lists only somewhat more values than registers can hold. The result is NULL
 // if that was room enough, and otherwise flags each value that some block left out.
 const bool *ir_find_liveness(struct function *function);
@@ -80,7 +89,25 @@ void emit_parallel_copy(struct builder *builder, struct move *moves, uint32_t co
 enum {
   MAX_SCALE = 4,                           // of an address's index
   ALL_SPACES = (1 << ISA_SPACE_COUNT) - 1, // a bit for each
+  MAX_GUARDED = 7, // instructions that may take a guard in place of a branch
 };
+
+// The spaces that can change and that the instruction may touch, if it touches any.
+static inline unsigned ir_spaces_of(const struct instruction *instruction) {
+  if (!ir_is_access(instruction)) return ALL_SPACES;
+  enum isa_space space = isa_operations[instruction->op].space;
+  if (space == ISA_SPACE_CONSTANT) return 0;
+  return space == ISA_SPACE_GENERIC ? ALL_SPACES : 1U << space;
+}
+// What holds of b and a, if the relation holds of a and b.
+static inline uint8_t mirrored_relation(unsigned relation) {
+  bool is_lopsided = !(relation & ISA_COMPARE_LT) != !(relation & ISA_COMPARE_GT);
+  return (uint8_t)(is_lopsided ? relation ^ (ISA_COMPARE_LT | ISA_COMPARE_GT) : relation);
+}
+// What a conditional instruction gives if its condition fails.
+static inline struct operand ir_value_otherwise(const struct instruction *instruction) {
+  return instruction->sources[instruction->source_count - 2];
+}
 
 static inline bool fits_offset(uint32_t offset) { return offset + 0x8000 < 0x10000; }
 static inline bool access_takes_offset(const struct instruction *access, uint32_t offset) {

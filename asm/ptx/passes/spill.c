@@ -45,7 +45,8 @@ static void weigh_values(struct spiller *spiller) {
     float weight = (float)(1U << 3 * smaller(ir_loop_depth(block), MAX_WEIGHED_DEPTH));
     FOR_INSTRUCTIONS (instruction, block) {
       position++;
-      bool is_constant = instruction->op == ISA_OP_MOV && !is_value(instruction->sources[0]);
+      bool is_constant = instruction->op == ISA_OP_MOV && !is_value(instruction->sources[0]) &&
+                         !instruction->modifiers.is_conditional;
       FOR_RESULTS (result, instruction) {
         struct candidate *candidate = candidate_at(spiller, *result);
         if (!candidate) continue;

@@ -4,8 +4,8 @@
 // an addition in every iteration. But a test before the loop can show that none will. Then they are
 // b[i], (b + n)[i] and (b + 2n)[i], with one index. Threads that fail the test run the loop as it
 // was.
+#include "asm/ptx/passes/loop_copy.h"
 #include "asm/ptx/passes/passes.h"
-#include "asm/ptx/passes/recurrence.h"
 
 enum {
   MAX_FOLLOWERS = 32,
@@ -23,11 +23,6 @@ struct convoy {
   uint32_t count;
   uint32_t far_count; // of those that are not near it
   uint32_t savings;   // the different indices among the followers
-};
-
-struct versioning {
-  struct loop_survey *survey;
-  struct operand *copies; // by value: what stands for it in the copy being made
 };
 
 static const struct recurrence *moving_index(const struct loop_survey *survey,
@@ -108,11 +103,11 @@ static struct operand test_for_no_wrap(struct loop_survey *survey, const struct 
 }
 
 // Both indices are small, so their difference has the right sign.
-static void follow_leader(const struct versioning *versioning, const struct convoy *convoy,
+static void follow_leader(const struct loop_copier *copier, const struct convoy *convoy,
                           const struct instruction *access, struct instruction *copy,
                           struct builder *entry) {
-  struct linear distance = distance_of(versioning->survey, convoy, access);
-  copy->sources[2] = versioning->copies[convoy->leader.number];
+  struct linear distance = distance_of(copier->survey, convoy, access);
+  copy->sources[2] = copier->copies[convoy->leader.number];
   if (is_near(access, &distance)) {
     copy->offset += (int32_t)(distance.constant << access->modifiers.scale);
     return;
@@ -124,125 +119,39 @@ static void follow_leader(const struct versioning *versioning, const struct conv
   copy->sources[1] = base.high;
 }
 
-static struct operand in_copy(const struct versioning *versioning, struct operand operand) {
-  if (survey_is_inside(versioning->survey, operand))
-    operand.number = versioning->copies[operand.number].number;
-  return operand;
-}
-
-static struct instruction *copy_instruction(struct versioning *versioning, struct builder *builder,
-                                            const struct instruction *old) {
-  builder->location = old->location;
-  struct instruction *copy =
-      ir_insert_blank(builder, old->op, old->result_count, old->source_count);
-  copy->modifiers = old->modifiers;
-  copy->offset = old->offset;
-  copy->callee = old->callee;
-  for (uint32_t i = 0; old->op != IR_PHI && i < old->source_count; i++)
-    copy->sources[i] = in_copy(versioning, old->sources[i]);
-  for (uint32_t i = 0; i < old->result_count; i++)
-    if (is_value(old->results[i]))
-      versioning->copies[old->results[i].number] = ir_define(
-          builder->function, copy, i, ir_value(builder->function, old->results[i])->is_predicate);
-  return copy;
-}
-
-static struct builder new_block(const struct loop_survey *survey) {
-  return (struct builder){survey->function, ir_new_block(survey->function), NULL,
-                          survey->tail->last->location};
-}
-
-// Copies the loop, with blocks for its ways in, back and out. Gives the first.
-static struct block *copy_loop(struct versioning *versioning, const struct convoy *convoy,
-                               struct block *exit) {
-  const struct loop_survey *survey = versioning->survey;
-  struct builder entry = new_block(survey);
-  struct builder body = new_block(survey);
-  struct builder back = new_block(survey);
-  struct builder out = new_block(survey);
-  const struct instruction *branch = survey->tail->last;
-  FOR_INSTRUCTIONS (old, survey->tail) {
-    if (old == branch) break;
-    struct instruction *copy = copy_instruction(versioning, &body, old);
+static struct block *copy_with_one_index(struct loop_copier *copier, const struct convoy *convoy) {
+  struct loop_copy fast = copy_loop(copier);
+  struct builder entry = ir_before(copier->survey->function, fast.entry->last);
+  struct instruction *copy = fast.body->first;
+  FOR_INSTRUCTIONS (old, copier->survey->tail) {
     for (uint32_t i = 0; i < convoy->count; i++)
-      if (convoy->followers[i] == old) follow_leader(versioning, convoy, old, copy, &entry);
-  }
-  struct instruction *copy = body.block->first;
-  FOR_PHIS (phi, survey->tail) {
-    copy->sources[0] = phi->sources[survey->entry_edge];
-    copy->sources[1] = in_copy(versioning, phi->sources[!survey->entry_edge]);
+      if (convoy->followers[i] == old) follow_leader(copier, convoy, old, copy, &entry);
     copy = copy->next;
   }
-  bool ends_if_true = survey->tail->successors[0] == exit;
-  body.location = branch->location;
-  ir_jump(&entry, body.block);
-  ir_branch(&body, in_copy(versioning, branch->sources[0]), ends_if_true ? out.block : back.block,
-            ends_if_true ? back.block : out.block);
-  ir_jump(&back, body.block);
-  ir_jump(&out, exit);
-  return entry.block;
+  return fast.entry;
 }
 
-// Two copies replace the loop. After them, phis define its old values, so no later use changes.
-static void replace_loop(struct versioning *versioning, const struct convoy *convoy,
-                         struct block *exit) {
-  struct loop_survey *survey = versioning->survey;
-  struct function *function = survey->function;
-  struct operand never_wraps = test_for_no_wrap(survey, convoy);
-  struct block *fast = copy_loop(versioning, convoy, exit);
-  struct builder after = ir_before(function, exit->first);
-  LIST(struct instruction *) phis = {0};
-  FOR_INSTRUCTIONS (old, survey->tail)
-    FOR_RESULTS (result, old) {
-      if (!is_value(*result)) continue;
-      struct instruction *phi = ir_insert_blank(&after, IR_PHI, 1, 3);
-      phi->results[0] = *result;
-      phi->sources[1] = in_copy(versioning, *result);
-      PUSH(function->scratch, phis, phi);
-    }
-  struct block *slow = copy_loop(versioning, &(struct convoy){0}, exit);
-  for (uint32_t i = 0; i < phis.count; i++) {
-    phis.at[i]->sources[2] = in_copy(versioning, phis.at[i]->results[0]);
-    ir_value(function, phis.at[i]->results[0])->definition = phis.at[i];
-  }
-  ir_remove_edge(survey->tail, survey->tail->successors[0] != exit);
-  struct builder fork = survey->preheader;
-  ir_remove_edge(fork.block, 0);
-  ir_remove(fork.before);
-  fork.before = NULL;
-  ir_branch(&fork, negated(never_wraps), slow, fast);
-}
-
-// A warp's threads may run different copies, so the loop must not mind which of them run together.
-static bool version_loop(struct versioning *versioning) {
-  const struct loop_survey *survey = versioning->survey;
-  if (survey->tail != survey->loop->header || !survey->test.unit) return false;
-  struct block *exit = survey_only_exit(survey);
+static bool version_loop(struct loop_copier *copier, void *context) {
+  (void)context;
+  struct loop_survey *survey = copier->survey;
   uint32_t length = 0;
-  FOR_INSTRUCTIONS (instruction, survey->tail) {
-    enum effect effect = ir_effect(instruction);
-    if (instruction->next && (effect == EFFECT_COLLECTIVE || effect >= EFFECT_ORDER)) return false;
-    length += instruction->op != IR_PHI;
-  }
-  if (length > MAX_INSTRUCTIONS || exit->first->op == IR_PHI) return false;
+  FOR_INSTRUCTIONS (instruction, survey->tail) length += instruction->op != IR_PHI;
+  if (!survey->test.unit || survey->tail->is_remainder || length > MAX_INSTRUCTIONS) return false;
   struct convoy best = {0};
   FOR_INSTRUCTIONS (access, survey->tail) {
     struct convoy convoy = ir_has_wide_address(access) ? find_convoy(survey, access) : best;
     if (convoy.savings > best.savings) best = convoy;
   }
   if (!is_worth_copying(survey, &best, length)) return false;
-  replace_loop(versioning, &best, exit);
+  struct operand never_wraps = test_for_no_wrap(survey, &best);
+  struct block *fast = copy_with_one_index(copier, &best);
+  finish_first_copy(copier);
+  struct block *slow = copy_loop(copier).entry;
+  struct builder fork = finish_second_copy(copier);
+  ir_branch(&fork, negated(never_wraps), slow, fast);
   return true;
 }
 
 void version_loops(struct function *function) {
-  struct versioning versioning = {survey_start(function), NULL};
-  if (!versioning.survey) return;
-  versioning.copies = NEW(function->scratch, struct operand, function->values.count);
-  bool changed = false;
-  FOR_BLOCKS (block, function)
-    if (survey_loop(versioning.survey, block)) changed |= version_loop(&versioning);
-  if (!changed) return;
-  ir_analyse_flow(function);
-  ir_remove_dead_code(function);
+  if (replace_loops(function, version_loop, NULL)) ir_remove_dead_code(function);
 }

@@ -39,7 +39,7 @@ static bool may_be_shared(const struct site *site) {
 
 // ---- Idioms ----
 
-// The translator puts a yield in each loop that holds a volatile load.
+// The translator puts a yield in each loop whose end may depend on a volatile load.
 static void mark_if_polling(struct site *sites, uint32_t first, uint32_t last) {
   bool yields = false;
   for (uint32_t pc = first; pc < last; pc++) {
