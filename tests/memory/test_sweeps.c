@@ -93,6 +93,7 @@ static void neither_side_loses_a_write_while_a_launch_runs(void **state) {
                     "again: atom.global.add [data + r0 * 8], r2\n"
                     "iadd r1, r1, 1\nisetp.lt p0, r1, 20\n@p0 bra again\nexit");
   rig_start(rig, (struct rig_launch){.block = {PIECE_WORDS / 2}});
+  assert_int_equal(rig_read(rig, ISA_HOST_RUNNING), 1);
   uint32_t turns = 0;
   for (uint32_t running = 1; running; turns++) {
     sweep_piece(rig, 0, true);
@@ -100,6 +101,7 @@ static void neither_side_loses_a_write_while_a_launch_runs(void **state) {
     assert_true(rig->device->run(rig->device, 100 + turns % 37, &running, &rig->diagnostic));
   }
   rig_wait(rig);
+  assert_int_equal(rig_read(rig, ISA_HOST_RUNNING), 0);
   sweep_piece(rig, 0, false);
   assert_true(turns > 5);
   for (uint32_t i = 0; i < PIECE_WORDS; i++) assert_int_equal(rig->data[i], i % 2 ? turns : ROUNDS);
