@@ -133,6 +133,10 @@ module operand_stage
   residence_t residence_q;
   word_t value_q;
 
+  // What steers a value to the lanes is decoded now, since its way there takes most of a cycle.
+  form_e form_q;
+  logic numbers_threads_q, is_ballot_q, is_call_q;
+
   always_ff @(posedge clk_i) begin
     valid_q <= valid_i && !rst_i;
     if (valid_i) begin
@@ -142,6 +146,10 @@ module operand_stage
       active_q <= active_i;
       residence_q <= residence_i;
       odd_constant_q <= constant_word[0];
+      form_q <= form_of(instruction_i);
+      numbers_threads_q <= reads_special && field_special(instruction_i) <= SpecialLaneid;
+      is_ballot_q <= field_op(instruction_i) == OpBallot;
+      is_call_q <= field_op(instruction_i) == OpCall;
       if (step_i.first) value_q <= known_value();  // so that all beats read one clock
       if (step_i.plan.kind == KindInstruction && (exceeds(operands_i.d) || exceeds(operands_i.a) ||
                                                   exceeds(operands_i.b) || exceeds(operands_i.c)))
@@ -167,12 +175,11 @@ module operand_stage
     else if (a.span[0]) a_high_o <= '0;
   endtask
 
-  task automatic pick_b(register_t b, logic numbers_threads, logic takes_value, word_t low,
-      word_t high);
+  task automatic pick_b(register_t b, logic takes_value, word_t low, word_t high);
     if (!b.used && !takes_value) b_o <= '0;
     else if (b.used && b.number[0]) b_o <= odd_i[1];
     else if (b.used) b_o <= even_i[1];
-    else if (numbers_threads) number_threads(field_special(fields_q), beat_start(step_q.thread));
+    else if (numbers_threads_q) number_threads(field_special(fields_q), beat_start(step_q.thread));
     else for (int lane = 0; lane < Lanes; lane++) b_o[lane] <= low;
     if (!b.span[0]) return;
     if (!b.used && !takes_value) b_high_o <= '0;
@@ -202,17 +209,16 @@ module operand_stage
 
     // Some operations are others with a value put in their place. s2r and ballot are a mov of b. A
     // call's result is 0 * b + c, where c is the return address.
-    work_o.unit <= op == OpCall ? UnitInteger : step_q.plan.unit;
+    work_o.unit <= is_call_q ? UnitInteger : step_q.plan.unit;
     work_o.integer_plan <= integer_pkg::integer_plan_of(
-        op == OpS2r || op == OpBallot ? OpMov : op == OpCall ? OpImad : op, fields_q);
+        op == OpS2r || is_ballot_q ? OpMov : is_call_q ? OpImad : op, fields_q);
     work_o.float_plan <= float_pkg::float_plan_of(op);
-    if (op == OpBallot) for_b = active_q & guard_i & ps_i;
-    if (op == OpCall) for_c = 32'(pc_t'(step_q.plan.pc + 1'b1));
+    if (is_ballot_q) for_b = active_q & guard_i & ps_i;
+    if (is_call_q) for_c = 32'(pc_t'(step_q.plan.pc + 1'b1));
 
     pick_a(operands_q.a);
-    pick_b(operands_q.b, op == OpS2r && field_special(fields_q) <= SpecialLaneid,
-           form != FormConstantC, for_b, for_c);
-    pick_c(operands_q.c, form == FormConstantC || op == OpCall, for_c, for_b);
+    pick_b(operands_q.b, form != FormConstantC, for_b, for_c);
+    pick_c(operands_q.c, form == FormConstantC || is_call_q, for_c, for_b);
   endtask
 
   always_ff @(posedge clk_i) begin
@@ -220,7 +226,7 @@ module operand_stage
     work_o.valid <= valid_q && !rst_i && step_q.plan.tracked && step_q.plan.unit != UnitMemory &&
         step_q.plan.kind == KindInstruction;
     if (valid_q) begin
-      pick(field_op(fields_q), form_of(fields_q));
+      pick(field_op(fields_q), form_q);
       step_o <= step_q;
       fields_o <= fields_q;
       masks_o <= '{active: active_q, executing: active_q & guard_i, ps: ps_i, pa: pa_i};
