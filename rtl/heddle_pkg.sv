@@ -21,8 +21,10 @@ package heddle_pkg;
   typedef logic [PcBits-1:0] pc_t;
   typedef logic [$clog2(Warps)-1:0] sm_warp_t;  // a warp's slot in its SM
 
-  // Four stages in any unit, and one to pick among them. All take the same, so results never meet.
-  localparam int ArithmeticLatency = 5;
+  localparam int UnitStages = 4;  // in any arithmetic unit
+
+  // A narrow machine has one more to pick among them. All take the same, so results never meet.
+  localparam int ArithmeticLatency = UnitStages + 1;
 
   // Shuffles and indirect branches need every thread's operand in one place. A narrow machine takes
   // them there a thread at a time.

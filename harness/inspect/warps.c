@@ -131,7 +131,9 @@ static void follow_schedule(struct warp_tracker *self, uint32_t sm, uint32_t sch
   uint64_t are_live = 0;
   for (size_t state = ISA_WARP_STATE_ISSUING; state < ISA_WARP_STATE_COUNT; state++) {
     uint64_t mask = warps_in_state(schedule, state);
-    for (uint64_t fresh = mask & ~masks[state] & ~are_live; fresh; fresh &= fresh - 1)
+    // A warp that issues in two cycles running is at another instruction in each.
+    uint64_t unchanged = state == ISA_WARP_STATE_ISSUING ? 0 : masks[state];
+    for (uint64_t fresh = mask & ~unchanged & ~are_live; fresh; fresh &= fresh - 1)
       take_stance(self, first + (size_t)lowest(fresh) * self->schedulers,
                   (enum isa_warp_state)state, schedule, cycle);
     were_live |= masks[state];

@@ -1,4 +1,4 @@
-// A scheduler's arithmetic units. One step may enter every cycle, and nothing stalls.
+// A narrow machine's arithmetic units. One step may enter every cycle, and nothing stalls.
 //
 // Every unit takes four cycles, and a fifth picks the result, so results leave in the order that
 // their steps came and never compete for the register file. A unit with fewer lanes than the
@@ -109,7 +109,7 @@ module arithmetic
       .*
   );
 
-  // ---- The units that a small machine leaves out ----
+  // ---- The unit that a small machine leaves out ----
 
   lanes_t double_result, double_result_high;
   lane_mask_t double_predicate;
@@ -131,20 +131,6 @@ module arithmetic
     assign double_predicate = 'x;
   end
 
-  lanes_t tensor_result, tensor_result_high;
-
-  if (Tensor == TensorHardware) begin : gen_tensor
-    tensor_unit tensor (
-        .valid_i      (valid_i && unit_i == UnitTensor),
-        .result_o     (tensor_result),
-        .result_high_o(tensor_result_high),
-        .*
-    );
-  end else begin : gen_no_tensor
-    assign tensor_result = 'x;
-    assign tensor_result_high = 'x;
-  end
-
   // ---- Pick the result ----
 
   logic [UnitLatency:1] valid_q;
@@ -155,24 +141,15 @@ module arithmetic
   // Nobody reads what a unit does not give, so the integer unit's output may stand in for it.
   task automatic pick(unit_e unit);
     logic is_double = Fp64 == Fp64Hardware && unit == UnitDouble;
-    logic is_tensor = Tensor == TensorHardware && unit == UnitTensor;
-    logic is_special = !Narrow && unit == UnitSpecial;
-    logic is_exchange = !Narrow && unit == UnitExchange;
 
     if (is_double) result_q <= double_result;
-    else if (is_tensor) result_q <= tensor_result;
-    else if (is_special) result_q <= {(Lanes / SpecialLanes) {special_result}};
-    else if (is_exchange) result_q <= {(Lanes / ShuffleLanes) {exchange_result}};
     else if (unit == UnitFloat) result_q <= float_result;
     else result_q <= integer_result;
 
     if (is_double) result_high_q <= double_result_high;
-    else if (is_tensor) result_high_q <= tensor_result_high;
-    else if (is_special) result_high_q <= {(Lanes / SpecialLanes) {special_result_high}};
     else result_high_q <= integer_result_high;
 
     if (is_double) predicate_q <= double_predicate;
-    else if (is_exchange) predicate_q <= {(Lanes / ShuffleLanes) {exchange_in_range}};
     else if (unit == UnitFloat) predicate_q <= float_predicate;
     else predicate_q <= integer_predicate;
   endtask
@@ -184,23 +161,18 @@ module arithmetic
 
   always_ff @(posedge clk_i) if (valid_q[UnitLatency]) pick(unit_q[UnitLatency]);
 
-  if (Narrow) begin : gen_late_results
-    // These units began a cycle late, behind lane_picker, so their results join after the register.
-    logic late_q, exchanged_q;
-    special_lanes_t late;
+  // The special and exchange units began a cycle late, behind lane_picker, so their results
+  // join after the register.
+  logic late_q, exchanged_q;
+  special_lanes_t late;
 
-    always_ff @(posedge clk_i) begin
-      late_q <= unit_q[UnitLatency] inside {UnitSpecial, UnitExchange};
-      exchanged_q <= unit_q[UnitLatency] == UnitExchange;
-    end
-
-    assign late = exchanged_q ? {SpecialLanes{exchange_result}} : special_result;
-    assign result_o = late_q ? {(Lanes / SpecialLanes) {late}} : result_q;
-    assign result_high_o = late_q ? {(Lanes / SpecialLanes) {special_result_high}} : result_high_q;
-    assign predicate_o = late_q ? {Lanes{exchange_in_range}} : predicate_q;
-  end else begin : gen_results
-    assign result_o = result_q;
-    assign result_high_o = result_high_q;
-    assign predicate_o = predicate_q;
+  always_ff @(posedge clk_i) begin
+    late_q <= unit_q[UnitLatency] inside {UnitSpecial, UnitExchange};
+    exchanged_q <= unit_q[UnitLatency] == UnitExchange;
   end
+
+  assign late = exchanged_q ? {SpecialLanes{exchange_result}} : special_result;
+  assign result_o = late_q ? {(Lanes / SpecialLanes) {late}} : result_q;
+  assign result_high_o = late_q ? {(Lanes / SpecialLanes) {special_result_high}} : result_high_q;
+  assign predicate_o = late_q ? {Lanes{exchange_in_range}} : predicate_q;
 endmodule

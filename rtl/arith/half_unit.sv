@@ -3,17 +3,19 @@
 module half_unit
   import isa_pkg::*;
   import float_pkg::*;
-(
-    input  logic                                  clk_i,
-    input  logic                                  rst_i,
-    input  logic                                  valid_i,
-    input  instruction_t                          instruction_i,
-    input  logic         [SpecialLanes-1:0][31:0] a_i,
-    input  logic         [SpecialLanes-1:0][31:0] b_i,
-    input  logic         [SpecialLanes-1:0][31:0] c_i,
-    output logic         [SpecialLanes-1:0][31:0] result_o
+#(
+    parameter int UnitLanes = SpecialLanes
+) (
+    input  logic                               clk_i,
+    input  logic                               rst_i,
+    input  logic                               valid_i,
+    input  instruction_t                       instruction_i,
+    input  logic         [UnitLanes-1:0][31:0] a_i,
+    input  logic         [UnitLanes-1:0][31:0] b_i,
+    input  logic         [UnitLanes-1:0][31:0] c_i,
+    output logic         [UnitLanes-1:0][31:0] result_o
 );
-  localparam int Halves = 2 * SpecialLanes;
+  localparam int Halves = 2 * UnitLanes;
   localparam logic [14:0] One = 15'h3c00, Infinity = 15'h7c00;
 
   typedef struct packed {

@@ -1,5 +1,5 @@
 // Picks out the operands of a step's own threads, for the units that have fewer lanes than the
-// scheduler. On a narrow machine that takes a cycle, since the wires come from all over the chip,
+// narrow machine. That takes a cycle, since the wires come from all over the chip,
 // and the one set of them also serves shuffles and branches.
 module lane_picker
   import isa_pkg::*;
@@ -32,56 +32,29 @@ module lane_picker
     output shuffle_lanes_t exchange_b_o,
     output shuffle_lanes_t exchange_c_o
 );
-  if (Narrow) begin : g_narrow
-    // A chain that passes each group in turn needs one set of wires. One multiplexer would need all
-    // the lanes' wires in one place.
-    function automatic special_lanes_t group_of(lanes_t lanes);
-      special_lanes_t passed = lanes[Lanes-1-:SpecialLanes];
-      for (int group = Lanes / SpecialLanes - 2; group >= 0; group--)
-        passed = 32'(thread_i) % Lanes / SpecialLanes == group ?
-            lanes[group*SpecialLanes+:SpecialLanes] : passed;
-      return passed;
-    endfunction
+  // A chain that passes each group in turn needs one set of wires. One multiplexer would need all
+  // the lanes' wires in one place.
+  function automatic special_lanes_t group_of(lanes_t lanes);
+    special_lanes_t passed = lanes[Lanes-1-:SpecialLanes];
+    for (int group = Lanes / SpecialLanes - 2; group >= 0; group--)
+      passed = 32'(thread_i) % Lanes / SpecialLanes == group ?
+          lanes[group*SpecialLanes+:SpecialLanes] : passed;
+    return passed;
+  endfunction
 
-    always_ff @(posedge clk_i) begin
-      special_valid_o <= valid_i && unit_i == UnitSpecial && !rst_i;
-      exchange_valid_o <= valid_i && unit_i == UnitExchange && !rst_i;
-      instruction_o <= instruction_i;
-      thread_o <= thread_i;
-      gather_o <= gather_i;
-      executing_o <= executing_i;
-      special_a_o <= group_of(a_i);
-      special_b_o <= group_of(b_i);
-      special_c_o <= group_of(c_i);
-    end
-
-    assign exchange_a_o = special_a_o[32'(thread_o)%SpecialLanes];
-    assign exchange_b_o = special_b_o[32'(thread_o)%SpecialLanes];
-    assign exchange_c_o = special_c_o[32'(thread_o)%SpecialLanes];
-  end else begin : g_wide
-    logic unused;
-    assign unused = clk_i | rst_i;
-    assign special_valid_o = valid_i && unit_i == UnitSpecial;
-    assign exchange_valid_o = valid_i && unit_i == UnitExchange;
-    assign instruction_o = instruction_i;
-    assign thread_o = thread_i;
-    assign gather_o = gather_i;
-    assign executing_o = executing_i;
-    assign exchange_a_o = a_i;
-    assign exchange_b_o = b_i;
-    assign exchange_c_o = c_i;
-
-    // Leaving these unknown between steps costs neither gates nor simulation time.
-    always_comb begin
-      automatic lane_t first = lane_t'(thread_i) & ~lane_t'(SpecialLanes - 1);
-      special_a_o = 'x;
-      special_b_o = 'x;
-      special_c_o = 'x;
-      if (special_valid_o) begin
-        special_a_o = a_i[first+:SpecialLanes];
-        special_b_o = b_i[first+:SpecialLanes];
-        special_c_o = c_i[first+:SpecialLanes];
-      end
-    end
+  always_ff @(posedge clk_i) begin
+    special_valid_o <= valid_i && unit_i == UnitSpecial && !rst_i;
+    exchange_valid_o <= valid_i && unit_i == UnitExchange && !rst_i;
+    instruction_o <= instruction_i;
+    thread_o <= thread_i;
+    gather_o <= gather_i;
+    executing_o <= executing_i;
+    special_a_o <= group_of(a_i);
+    special_b_o <= group_of(b_i);
+    special_c_o <= group_of(c_i);
   end
+
+  assign exchange_a_o = special_a_o[32'(thread_o)%SpecialLanes];
+  assign exchange_b_o = special_b_o[32'(thread_o)%SpecialLanes];
+  assign exchange_c_o = special_c_o[32'(thread_o)%SpecialLanes];
 endmodule

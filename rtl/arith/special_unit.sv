@@ -1,6 +1,6 @@
 // The instructions that are too rare to give every lane their hardware: bit counts, conversions,
-// approximations and FP16, each in a part of its own. It takes SpecialLanes threads a cycle, has
-// four cycles of latency, and never stalls. Operands arrive not yet negated.
+// approximations and, on a narrow machine, FP16, each in a part of its own. It takes SpecialLanes
+// threads a cycle, has four cycles of latency, and never stalls. Operands arrive not yet negated.
 module special_unit
   import isa_pkg::*;
 (
@@ -55,11 +55,15 @@ module special_unit
       .*
   );
 
-  half_unit half (
-      .valid_i (valid_i && part == PartHalf),
-      .result_o(half_result),
-      .*
-  );
+  if (heddle_pkg::Narrow) begin : gen_half
+    half_unit half (
+        .valid_i (valid_i && part == PartHalf),
+        .result_o(half_result),
+        .*
+    );
+  end else begin : gen_no_half
+    assign half_result = 'x;
+  end
 
   always_comb begin
     case (part_q[4])

@@ -1,17 +1,22 @@
 // One warp scheduler, with the warps, registers and lanes that are its own. An instruction passes:
 //
-//   fetch -> decode -> (waits in its buffer) -> pick -> issue -> operands -> execute -> write back
-//                                                                         -> branch
-//                                                                         -> address -> queue
+//   front end                      |               | datapath
+//   fetch -> decode -> its warp's  | pick -> issue | operands -> quick units ---------> write back
+//                      buffer      |               |          -> slow units -> queues ->
+//                                                             -> branch
+//                                                             -> address -> queue -> load-store unit
 //
-// A warp can issue every third cycle, and an instruction that needs an arithmetic result eight
-// cycles after the one that makes it. Other warps fill the cycles between, so nothing is
-// forwarded, predicted or undone. Nothing stalls after the pick, for each hazard is met before it:
+// One warp can issue in every cycle, and an instruction that needs an integer or FP32 result four
+// cycles after the one that makes it. Other warps fill the cycles between, so nothing is predicted
+// or undone. Nothing stalls after the pick, for each hazard is met before it:
 //
 //   a register or predicate that awaits a result    scoreboard holds the warp back
+//   a unit that is busy, or whose queue is full     so does pipe_timers
 //   a branch that is not yet resolved               fetch_stage fetches nothing past it
-//   an instruction that takes several steps         issue_stage is not free until its last
+//   an instruction that takes two steps             issue_stage is not free until its last
 //   a load-store unit that is behind                access_queue has no room
+//
+// A machine with fewer than 32 lanes has a simpler front end and datapath, which are in narrow/.
 module partition
   import isa_pkg::*;
   import heddle_pkg::*;
@@ -27,6 +32,7 @@ module partition
     input numbering_t  numbering_i,
     input logic [47:0] clock_i,
 
+    // From the warp launcher; to the barrier unit, and back.
     input  logic        start_valid_i,
     output logic        start_ready_o,
     input  warp_start_t start_i,
@@ -35,12 +41,14 @@ module partition
     output warp_event_t event_o,
     input  release_t    release_i,
 
+    // Lines of code, from the L2.
     output logic          fetch_valid_o,
     input  logic          fetch_ready_i,
     output line_address_t fetch_address_o,
     input  logic          fetched_i,
     input  line_t         fetched_data_i,
 
+    // To the load-store unit, and back.
     output logic         access_begins_o,
     output logic         access_valid_o,
     input  logic         access_pop_i,
@@ -60,6 +68,7 @@ module partition
     input  lanes_t       load_high_i,
     input  cache_event_t cache_event_i,
 
+    // To the SM's counters, and to the host.
     output fault_t       fault_o,
     output logic         idle_o,       // nothing is under way, though warps may be waiting
     output logic         can_run_o,    // some warp waits for nothing but time
@@ -68,6 +77,7 @@ module partition
     input  warp_t        selected_i,
     output warp_report_t report_o,
 
+    // The retirement port.
     input  logic             record_clk_i,
     output schedule_record_t schedule_record_o,
     output stack_record_t    stack_record_o,
@@ -80,94 +90,105 @@ module partition
 
   // ---- Fetch and decode ----
 
-  warp_mask_t advance, live, diverged, at_barrier, stuck;
+  warp_mask_t live, diverged, at_barrier, stuck;
+  warp_mask_t buffered, is_memory, is_control, blocked, awaits_load, pipe_busy, resumed;
   resume_t resume;
-  logic awaited, fetched, fetch_idle;
-  warp_t reading_warp, fetched_warp;
+  logic awaited, fetched, fetch_idle, issue, issued;
+  warp_t reading_warp, fetched_warp, picked;
   pc_t awaited_pc, fetched_pc;
-  kind_e fetched_kind;
-  instruction_t fetched_instruction;
-
-  fetch_stage fetch (
-      .clk_i,
-      .rst_i,
-      .launch_i,
-      .advance_i(advance),
-      .resume_i(resume),
-      .reading_warp_o(reading_warp),
-      .awaited_i(awaited),
-      .awaited_pc_i(awaited_pc),
-      .valid_o(fetched),
-      .warp_o(fetched_warp),
-      .pc_o(fetched_pc),
-      .kind_o(fetched_kind),
-      .instruction_o(fetched_instruction),
-      .idle_o(fetch_idle),
-      .fetch_valid_o,
-      .fetch_ready_i,
-      .fetch_address_o,
-      .fetched_i,
-      .fetched_data_i
-  );
-
-  operands_t decoded_operands, picked_operands;
-  needs_t needs;
-  tag_t tag;
-  warp_mask_t buffered, is_memory, is_control, blocked, awaits_load;
-  logic issue;
-  warp_t picked;
   instruction_t picked_instruction;
+  operands_t picked_operands, issued_operands;
   plan_t picked_plan;
+  step_t issued_step;
+  tag_event_t computed, finished;
+  slow_pipes_t crowded;
+  policy_view_t view;
 
-  decode_stage decode (
-      .clk_i,
-      .rst_i,
-      .valid_i(fetched),
-      .warp_i(fetched_warp),
-      .pc_i(fetched_pc),
-      .kind_i(fetched_kind),
-      .instruction_i(fetched_instruction),
-      .diverged_i(diverged),
-      .operands_o(decoded_operands),
-      .needs_o(needs),
-      .tag_i(tag),
-      .buffered_o(buffered),
-      .is_memory_o(is_memory),
-      .is_control_o(is_control),
-      .issue_i(issue),
-      .picked_i(picked),
-      .picked_instruction_o(picked_instruction),
-      .picked_operands_o(picked_operands),
-      .picked_plan_o(picked_plan)
-  );
+  if (!Narrow) begin : g_front
+    front_end front (
+        .clk_i,
+        .rst_i,
+        .launch_i,
+        .fetch_valid_o,
+        .fetch_ready_i,
+        .fetch_address_o,
+        .fetched_i,
+        .fetched_data_i,
+        .resume_i(resume),
+        .diverged_i(diverged),
+        .reading_warp_o(reading_warp),
+        .awaited_i(awaited),
+        .awaited_pc_i(awaited_pc),
+        .buffered_o(buffered),
+        .is_memory_o(is_memory),
+        .is_control_o(is_control),
+        .blocked_o(blocked),
+        .awaits_load_o(awaits_load),
+        .resumed_o(resumed),
+        .issue_i(issue),
+        .picked_i(picked),
+        .picked_instruction_o(picked_instruction),
+        .picked_operands_o(picked_operands),
+        .picked_plan_o(picked_plan),
+        .computed_i(computed),
+        .finished_i(finished),
+        .decodes_o(fetched),
+        .decoded_warp_o(fetched_warp),
+        .decoded_pc_o(fetched_pc),
+        .idle_o(fetch_idle),
+        .start_i(starts),
+        .started_i(warp_of(start_i.slot)),
+        .view_i(view),
+        .crowded_i(crowded),
+        .pipe_busy_o(pipe_busy)
+    );
+  end else begin : g_narrow_front
+    narrow_front_end front (
+        .clk_i,
+        .rst_i,
+        .launch_i,
+        .fetch_valid_o,
+        .fetch_ready_i,
+        .fetch_address_o,
+        .fetched_i,
+        .fetched_data_i,
+        .resume_i(resume),
+        .diverged_i(diverged),
+        .reading_warp_o(reading_warp),
+        .awaited_i(awaited),
+        .awaited_pc_i(awaited_pc),
+        .buffered_o(buffered),
+        .is_memory_o(is_memory),
+        .is_control_o(is_control),
+        .blocked_o(blocked),
+        .awaits_load_o(awaits_load),
+        .resumed_o(resumed),
+        .issue_i(issue),
+        .picked_i(picked),
+        .picked_instruction_o(picked_instruction),
+        .picked_operands_o(picked_operands),
+        .picked_plan_o(picked_plan),
+        .computed_i(computed),
+        .finished_i(finished),
+        .decodes_o(fetched),
+        .decoded_warp_o(fetched_warp),
+        .decoded_pc_o(fetched_pc),
+        .idle_o(fetch_idle),
+        .issued_i(issued),
+        .issued_step_i(issued_step),
+        .issued_operands_i(issued_operands)
+    );
+    wire unused = |{crowded, view};
+    assign pipe_busy = '0;
+  end
 
   // ---- Pick and issue ----
 
-  logic issued, stage_free, queue_has_room;
-  step_t issued_step;
+  logic stage_free, queue_has_room;
   instruction_t issued_instruction;
-  operands_t issued_operands;
   thread_mask_t running, issued_active;
   residence_t issued_residence;
   block_index_t issued_block;
-  tag_event_t computed, loaded;
-
-  scoreboard scoreboard (
-      .clk_i,
-      .rst_i,
-      .decode_i(fetched),
-      .warp_i(fetched_warp),
-      .operands_i(decoded_operands),
-      .needs_i(needs),
-      .tag_o(tag),
-      .issued_i(issued),
-      .issued_step_i(issued_step),
-      .issued_operands_i(issued_operands),
-      .computed_i(computed),
-      .loaded_i(loaded),
-      .blocked_o(blocked),
-      .awaits_load_o(awaits_load)
-  );
 
   warp_scheduler scheduler (
       .clk_i,
@@ -185,14 +206,15 @@ module partition
       .stuck_i(stuck),
       .queue_has_room_i(queue_has_room),
       .stage_free_i(stage_free),
-      .resume_i(resume),
+      .pipe_busy_i(pipe_busy),
+      .resumed_i(resumed),
       .start_i(starts),
       .started_i(start_i),
       .cache_event_i,
       .selected_i,
       .issue_o(issue),
       .picked_o(picked),
-      .advance_o(advance),
+      .view_o(view),
       .states_o
   );
 
@@ -230,49 +252,97 @@ module partition
   shuffle_lanes_t picked_b;
   logic [10:0] barrier_count;
 
-  datapath datapath (
-      .clk_i,
-      .rst_i,
-      .sm_i,
-      .partition_i,
-      .launch_i,
-      .bank_write_i,
-      .numbering_i,
-      .clock_i,
-      .issued_i(issued),
-      .step_i(issued_step),
-      .instruction_i(issued_instruction),
-      .operands_i(issued_operands),
-      .active_i(issued_active),
-      .residence_i(issued_residence),
-      .block_i(issued_block),
-      .barrier_count_i(barrier_count),
-      .valid_o(valid),
-      .step_o(step),
-      .fields_o(fields),
-      .masks_o(masks),
-      .residence_o(residence),
-      .destination_o(destination),
-      .b_varies_o(b_varies),
-      .a_o(a),
-      .b_o(b),
-      .b_high_o(b_high),
-      .c_o(c),
-      .c_high_o(c_high),
-      .picked_b_o(picked_b),
-      .load_valid_i,
-      .load_ready_o,
-      .load_destination_i,
-      .load_lanes_i,
-      .load_i,
-      .load_high_i,
-      .computed_o(computed),
-      .loaded_o(loaded),
-      .record_clk_i,
-      .issue_record_o,
-      .result_record_o,
-      .load_record_o
-  );
+  if (!Narrow) begin : g_datapath
+    datapath datapath (
+        .clk_i,
+        .rst_i,
+        .sm_i,
+        .partition_i,
+        .launch_i,
+        .bank_write_i,
+        .numbering_i,
+        .clock_i,
+        .issued_i(issued),
+        .step_i(issued_step),
+        .instruction_i(issued_instruction),
+        .operands_i(issued_operands),
+        .active_i(issued_active),
+        .residence_i(issued_residence),
+        .block_i(issued_block),
+        .barrier_count_i(barrier_count),
+        .valid_o(valid),
+        .step_o(step),
+        .fields_o(fields),
+        .masks_o(masks),
+        .residence_o(residence),
+        .destination_o(destination),
+        .b_varies_o(b_varies),
+        .a_o(a),
+        .b_o(b),
+        .b_high_o(b_high),
+        .c_o(c),
+        .c_high_o(c_high),
+        .load_valid_i,
+        .load_ready_o,
+        .load_destination_i,
+        .load_lanes_i,
+        .load_i,
+        .load_high_i,
+        .computed_o(computed),
+        .finished_o(finished),
+        .record_clk_i,
+        .issue_record_o,
+        .result_record_o,
+        .load_record_o,
+        .crowded_o(crowded)
+    );
+    assign picked_b = b;
+  end else begin : g_narrow_datapath
+    narrow_datapath datapath (
+        .clk_i,
+        .rst_i,
+        .sm_i,
+        .partition_i,
+        .launch_i,
+        .bank_write_i,
+        .numbering_i,
+        .clock_i,
+        .issued_i(issued),
+        .step_i(issued_step),
+        .instruction_i(issued_instruction),
+        .operands_i(issued_operands),
+        .active_i(issued_active),
+        .residence_i(issued_residence),
+        .block_i(issued_block),
+        .barrier_count_i(barrier_count),
+        .valid_o(valid),
+        .step_o(step),
+        .fields_o(fields),
+        .masks_o(masks),
+        .residence_o(residence),
+        .destination_o(destination),
+        .b_varies_o(b_varies),
+        .a_o(a),
+        .b_o(b),
+        .b_high_o(b_high),
+        .c_o(c),
+        .c_high_o(c_high),
+        .load_valid_i,
+        .load_ready_o,
+        .load_destination_i,
+        .load_lanes_i,
+        .load_i,
+        .load_high_i,
+        .computed_o(computed),
+        .finished_o(finished),
+        .record_clk_i,
+        .issue_record_o,
+        .result_record_o,
+        .load_record_o,
+        .picked_b_o(picked_b)
+    );
+    assign crowded = '0;
+  end
 
   // ---- Branches and barriers ----
 

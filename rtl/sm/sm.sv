@@ -19,11 +19,13 @@ module sm
     input numbering_t   numbering_i,
     input logic [47:0]  clock_i,
 
+    // From the command processor, and back.
     input  logic         block_valid_i,
     output logic         block_ready_o,
     input  block_index_t block_i,
     output logic         block_done_o,
 
+    // To the L1, and back.
     output logic          request_valid_o,
     input  logic          request_ready_i,
     output line_request_t request_o,
@@ -43,22 +45,26 @@ module sm
     output logic          host_reply_ready_o,
     input  line_t         host_reply_data_i,
 
+    // Lines of code, from the L2.
     output logic          fetch_valid_o,
     input  logic          fetch_ready_i,
     output line_address_t fetch_address_o,
     input  logic          fetched_i,
     input  line_t         fetched_data_i,
 
+    // To the command processor.
     output fault_t fault_o,
     output logic   empty_o,  // no block is resident
     output logic   idle_o,   // nothing is under way, the pipelines' few stages aside
 
+    // What the host asks after a launch.
     input  sm_warp_t     selected_i,
     output warp_report_t report_o,
     input  launch_slot_t asked_slot_i,
     input  sm_counter_e  counter_i,
     output logic [47:0]  count_o,
 
+    // The retirement port.
     input  logic             record_clk_i,
     output start_record_t    start_record_o,
     output finish_record_t   finish_record_o,
@@ -79,7 +85,9 @@ module sm
   warp_start_t start;
   partitions_t start_ready, event_valid, event_ready;
   warp_event_t events[Schedulers];
-  release_t released;
+  release_t opened, released;
+  logic releases, releases_idle;
+  release_t delayed_release;
 
   assign starts = start_valid && start_ready[partition_of(start.slot)];
 
@@ -113,11 +121,26 @@ module sm
       .event_valid_i(event_valid),
       .event_ready_o(event_ready),
       .event_i(events),
-      .release_o(released),
+      .release_o(opened),
       .block_done_o,
       .block_done_slot_o(done_slot),
       .idle_o(barriers_idle)
   );
+
+  delay_line #(
+      .payload_t(release_t),
+      .Cycles(Narrow ? 0 : BarrierDelay)
+  ) to_partitions (
+      .clk_i,
+      .rst_i,
+      .valid_i(opened.slots != '0),
+      .data_i (opened),
+      .valid_o(releases),
+      .data_o (delayed_release),
+      .idle_o (releases_idle)
+  );
+
+  assign released = '{slots: releases ? delayed_release.slots : '0, tally: delayed_release.tally};
 
   always_ff @(posedge record_clk_i) begin
     start_record_o.valid <= 32'(starts);
@@ -301,7 +324,7 @@ module sm
 
   always_ff @(posedge clk_i) begin
     automatic logic idle = partition_idle == '1 && memory_idle && launcher_idle && barriers_idle &&
-        released.slots == '0 && !block_done_o;
+        opened.slots == '0 && releases_idle && !block_done_o;
     idle_o <= idle;
     if (idle && !empty_o && can_run == '0) fault_o <= '{cause: FaultDeadlock, default: '0};
     else fault_o.cause <= FaultNone;

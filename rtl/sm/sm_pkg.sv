@@ -176,8 +176,9 @@ package sm_pkg;
 
   // ---- Instructions ----
 
-  localparam int Tags = 8;  // results that a warp may be waiting for
+  localparam int Tags = Narrow ? 8 : 16;  // results that a warp may be waiting for
   typedef logic [$clog2(Tags)-1:0] tag_t;
+  typedef logic [Tags-1:0] tag_mask_t;
   typedef logic [2:0] predicate_t;
 
   // A memory instruction has only two forms, and keeps its addressing in the field's other bits.
@@ -196,6 +197,11 @@ package sm_pkg;
     logic [1:0] span;    // the registers after the first: 0, 1 or 3
     logic [7:0] number;
   } register_t;
+
+  // Pairs and fours of registers are aligned, so only the bits above their spans need comparing.
+  function automatic logic overlap(register_t x, register_t y);
+    return x.used && y.used && ((x.number ^ y.number) & ~8'(x.span) & ~8'(y.span)) == '0;
+  endfunction
 
   typedef struct packed {
     register_t  d;
@@ -277,6 +283,31 @@ package sm_pkg;
     float_plan_t   float_plan;
   } work_t;
 
+  function automatic logic computes(plan_t plan);
+    return plan.kind == KindInstruction && plan.tracked && plan.unit != UnitMemory;
+  endfunction
+
+  // Some operations are others with a value put in their place. s2r and ballot are a mov of b. A
+  // call's result is 0 * b + c, where c is the return address.
+  function automatic work_t work_of(unit_e unit, instruction_t fields, logic is_ballot, logic is_call);
+    op_e op = field_op(fields);
+    op_e integer_op = op == OpS2r || is_ballot ? OpMov : is_call ? OpImad : op;
+    return '{
+        valid: 1'b1,
+        unit: is_call ? UnitInteger : unit,
+        integer_plan: integer_pkg::integer_plan_of(integer_op, fields),
+        float_plan: float_pkg::float_plan_of(op)
+    };
+  endfunction
+
+  // What s2r gives for the special registers that differ from thread to thread.
+  function automatic word_t thread_number(special_e special, word_t table_entry, word_t lane);
+    thread_index_t index = thread_index_t'(table_entry);
+    return special == SpecialTidX ? 32'(index.x) :
+           special == SpecialTidY ? 32'(index.y) :
+           special == SpecialTidZ ? 32'(index.z) : lane;
+  endfunction
+
   // The threads of a step, and its predicates after any inversion.
   typedef struct packed {
     thread_mask_t active;     // the warp's running threads
@@ -284,6 +315,28 @@ package sm_pkg;
     thread_mask_t ps;
     thread_mask_t pa;
   } masks_t;
+
+  // Votes and predicate logic need the whole warp's masks, and no lanes.
+  function automatic logic is_decided_by_masks(instruction_t fields);
+    return field_op(fields) inside {OpVote, OpPlop};
+  endfunction
+
+  function automatic thread_mask_t decided_truth(instruction_t fields, masks_t masks);
+    logic any = (masks.executing & masks.ps) != '0;
+    logic all = (masks.executing & ~masks.ps) == '0;
+    if (field_op(fields) == OpVote)
+      case (field_vote(fields))
+        VoteAny: return {WarpSize{any}};
+        VoteAll: return {WarpSize{all}};
+        default: return {WarpSize{all || !any}};
+      endcase
+    case (field_combine(fields))
+      CombineAnd: return masks.pa & masks.ps;
+      CombineOr: return masks.pa | masks.ps;
+      CombineXor: return masks.pa ^ masks.ps;
+      default: return masks.ps;
+    endcase
+  endfunction
 
   // The first thread of the beat that holds this one.
   function automatic thread_t beat_start(thread_t thread);
@@ -330,6 +383,76 @@ package sm_pkg;
     warp_t      warp;
     predicate_t predicate;
   } predicate_write_t;
+
+  // ---- The pipeline of 32 lanes ----
+
+  // A pipe is what an instruction occupies once it has issued. The first five are the slow ones.
+  typedef enum logic [3:0] {
+    PipeDouble,
+    PipeHalf,
+    PipeSpecial,
+    PipeExchange,
+    PipeTensor,
+    PipeLogic,
+    PipeMultiplier,
+    PipeEither,  // of those two
+    PipeFloat,
+    PipeMemory,
+    PipeControl
+  } pipe_e;
+
+  localparam int SlowPipes = 5;
+  localparam int Pipes = 11;
+  typedef logic [SlowPipes-1:0] slow_pipes_t;
+  typedef logic [Pipes-1:0] pipe_mask_t;
+
+  function automatic logic is_slow(pipe_e pipe);
+    return 32'(pipe) < SlowPipes;
+  endfunction
+
+  function automatic pipe_e pipe_of(plan_t plan, op_e op);
+    if (plan.unit == UnitMemory) return PipeMemory;
+    if (plan.unit == UnitControl) return PipeControl;
+    if (!plan.tracked) return PipeFloat;  // it has no result, and this pipe is never busy
+    case (plan.unit)
+      UnitInteger:
+      return op inside {OpImul, OpImad, OpImadHi, OpImadWide} ? PipeMultiplier :
+             op inside {OpMov, OpIadd, OpIsub, OpIaddc, OpLea} ? PipeEither : PipeLogic;
+      UnitFloat: return op inside {OpFmin, OpFmax, OpFsetp} ? PipeLogic : PipeFloat;
+      UnitSpecial: return op inside {OpHadd2, OpHmul2, OpHfma2} ? PipeHalf : PipeSpecial;
+      UnitExchange: return PipeExchange;
+      UnitDouble: return PipeDouble;
+      default: return PipeTensor;
+    endcase
+  endfunction
+
+  // A multiplier that needs several cycles for a warp also gives just one word of a product at a time.
+  localparam int LongProductInterval = IntegerInterval > 1 ? 2 * IntegerInterval : 1;
+
+  // The cycles from an instruction's issue until its pipe can take another.
+  function automatic int interval_of(pipe_e pipe, op_e op);
+    case (pipe)
+      PipeDouble: return Fp64Interval;
+      PipeHalf: return Fp16Interval;
+      PipeSpecial: return WarpSize / SpecialLanes;
+      PipeExchange: return op == OpMatch ? 1 + WarpSize : ShuffleInterval;
+      PipeTensor: return TensorInterval;
+      default: return op inside {OpImadHi, OpImadWide} ? LongProductInterval : IntegerInterval;
+    endcase
+  endfunction
+
+  // What a decoded instruction must have before it can issue.
+  typedef struct packed {
+    pipe_e     pipe;
+    tag_mask_t awaited;
+  } demands_t;
+
+  // Travels beside a result, and says where it goes.
+  typedef struct packed {
+    destination_t destination;
+    predicate_t   predicate;
+    lane_mask_t   lanes;
+  } receipt_t;
 
   // ---- Control flow ----
 

@@ -12,7 +12,7 @@ class AllSignals(LookingTest):
         for name, changes in self.record(*words).changes.items():
             if name.startswith(ISSUER):  # elsewhere, a pointer's upper half differs between runs
                 self.assertEqual(waves.changes[name], changes, name)
-        issues = [time for time, _, state in waves.spans("sm0.warp0.state") if state == "issuing"]
+        issues = list(waves.issues("sm0.warp0"))
         self.assertGreater(len(issues), 20)
         for time in issues:  # the retirement port is a cycle behind
             self.assertEqual(waves.at(f"{ISSUER}.valid_o", time - 1), 1)

@@ -86,6 +86,12 @@ class Waveform:
         ends = [time for time, _ in changes[1:]] + [self.times[-1]]
         return ((t, end, value) for (t, value), end in zip(changes, ends, strict=True) if value)
 
+    def issues(self, scope: str) -> Iterator[int]:
+        """The times at which a warp issues, which may be one after another."""
+        for start, end, state in self.spans(f"{scope}.state"):
+            if state == "issuing":
+                yield from range(start, end)
+
     def warps(self) -> Iterator[tuple[str, int, int, int, int]]:
         """Each warp's scope, block, place in it, and first and last times."""
         for name in self.changes:

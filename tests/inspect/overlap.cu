@@ -40,12 +40,12 @@ int main(int, char **argv) {
   cudaStreamCreateWithPriority(&urgent, cudaStreamNonBlocking, high);
 
   if (is("twice")) {
-    count<<<2, 64, 0, first>>>(x, 60);
-    count<<<2, 32, 0, second>>>(y, 20);
+    count<<<2, 64, 0, first>>>(x, 120);
+    count<<<2, 32, 0, second>>>(y, 50);
     count<<<1, 32, 0, first>>>(x, 5); // follows the first at once
   }
   if (is("different")) {
-    count<<<1, 32, 0, first>>>(x, 100);
+    count<<<1, 32, 0, first>>>(x, 200);
     gather<<<3, 256, 0, second>>>(in, (float *)y, 8);
     cudaMemcpyAsync(x + 1024, pinned, 1 << 10, cudaMemcpyHostToDevice, urgent);
   }
@@ -62,7 +62,7 @@ int main(int, char **argv) {
     gather<<<1, 32, 0, second>>>(in, (float *)y, 1);
   }
   if (is("priorities")) {
-    count<<<12, 32, WHOLE_SM, first>>>(x, 80);
+    count<<<12, 32, WHOLE_SM, first>>>(x, 160);
     cudaMemsetAsync(y, 0, 4, urgent); // so that it comes later
     gather<<<4, 32, WHOLE_SM, urgent>>>(in, (float *)y, 1);
   }

@@ -124,9 +124,8 @@ class Waves(LookingTest):
             issued = defaultdict(list)
             for scope in {scope for scope, *_ in waves.warps()}:
                 owner = scope.partition(".")[0] + ".owner.launch"
-                for time, _, state in waves.spans(f"{scope}.state"):
-                    if state == "issuing":
-                        issued[waves.at(owner, time)].append(waves.at(f"{scope}.instruction", time))
+                for time in waves.issues(scope):
+                    issued[waves.at(owner, time)].append(waves.at(f"{scope}.instruction", time))
             for number, figures in run(case).launches.items():
                 self.assertEqual(len(issued[number]), figures["warp_instructions"], case)
                 [store] = {text for text in issued[number] if str(text).startswith("st.")}

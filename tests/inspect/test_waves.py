@@ -37,8 +37,8 @@ class Warps(LookingTest):
             recorded = {
                 (block, index): [
                     (waves.at(f"{scope}.pc", time), waves.at(f"{scope}.mask", time))
-                    for time, _, state in waves.spans(f"{scope}.state")
-                    if state == "issuing" and start <= time < end
+                    for time in waves.issues(scope)
+                    if start <= time < end
                 ]
                 for scope, block, index, start, end in waves.warps()
             }

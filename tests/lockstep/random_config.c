@@ -12,11 +12,12 @@ static const struct range {
   const char *name;
   uint32_t least, most;
 } ranges[] = {
-    {"sms", 1, 3},       {"l1_kib", 4, 32},       {"l2_kib", 32, 128},
-    {"l3_kib", 32, 256}, {"dram_channels", 1, 4}, {"dram_kib", 1 << 14, 1 << 21},
+    {"sms", 1, 3},           {"l1_kib", 4, 32},       {"l2_kib", 32, 128},
+    {"l3_kib", 32, 256},     {"dram_channels", 1, 4}, {"dram_kib", 1 << 14, 1 << 21},
+    {"fp16_interval", 1, 8}, {"fp64_interval", 1, 8}, {"tensor_interval", 1, 8},
 };
 
-enum { MOST_LANES = 32 }; // in the whole chip
+enum { MOST_LANES = 64 }; // in the whole chip: enough for two schedulers of 32
 
 static struct range range_of(const struct isa_setting *setting) {
   for (size_t i = 0; i < COUNT_OF(ranges); i++)
@@ -39,13 +40,17 @@ void random_config_write(uint64_t seed, const char *path) {
   struct generator *g = generator_create(seed);
   struct isa_config config = {0};
   struct diagnostic why;
+  // Few draws with 32 lanes fit the chip, and they have a pipeline of their own. So odd seeds
+  // insist.
+  const bool is_wide = seed % 2;
   do {
     for (size_t i = 0; i < ISA_SETTING_COUNT; i++) {
       uint32_t value = draw_value(g, &isa_settings[i]);
       memcpy((char *)&config + isa_settings[i].member, &value, sizeof value);
     }
   } while (!config_check(&config, &why) ||
-           config.sms * config.schedulers * config.lanes > MOST_LANES);
+           config.sms * config.schedulers * config.lanes > MOST_LANES ||
+           (config.lanes == ISA_WARP_SIZE) != is_wide);
   free(g);
 
   FILE *file = fopen(path, "we");

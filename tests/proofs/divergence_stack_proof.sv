@@ -120,10 +120,12 @@ module divergence_stack_proof
       if (among[t]) are_lowest &= threads[t] ? pcs_q[t] == pc : pcs_q[t] > pc;
   endfunction
 
+  function automatic thread_mask_t at_awaited_pc(thread_mask_t others);
+    for (int t = 0; t < WarpSize; t++) at_awaited_pc[t] = others[t] && pcs_q[t] == awaited_pc_o;
+  endfunction
+
   function automatic logic awaits_lowest(thread_mask_t others);
-    thread_mask_t there;
-    for (int t = 0; t < WarpSize; t++) there[t] = others[t] && pcs_q[t] == awaited_pc_o;
-    return awaited_o ? are_lowest(there, awaited_pc_o, others) : others == '0;
+    return awaited_o ? are_lowest(at_awaited_pc(others), awaited_pc_o, others) : others == '0;
   endfunction
 
   wire parks = state == Park;
@@ -268,6 +270,9 @@ module divergence_stack_proof
       if (is_ours) begin
         lemma_waits : assert (running_q == '0);
         if (walks) lemma_walk : assert (has_read_lowest_of(unwalked) && (walked & unwalked) == '0);
+        if (!Narrow && awaited_o && state inside {Choose, Resume})
+          lemma_merge :
+          assert (dut.awaiting_q == at_awaited_pc((state == Choose ? walked : runnable(now)) & ~running_o));
         case (state)
           Park: lemma_park : assert (parts_are_right(dut.split_q));
           Settle:

@@ -28,7 +28,7 @@ HERE = Path("tests/proofs")
 PACKAGES = [
     Path(f"rtl/{name}_pkg.sv")
     for name in ("heddle", "common/mask", "arith/integer", "arith/float", "sm/sm")
-] + [HERE / "stack_proof_pkg.sv"]
+] + sorted(HERE.glob("*_pkg.sv"))
 SECONDS = 1800  # for one run of a tool
 LONGEST_RUN = 200  # cycles from reset
 

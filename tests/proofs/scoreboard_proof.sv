@@ -1,200 +1,192 @@
-// The scoreboard allows no hazard. It stands here between the real decode and issue stages, which
-// get any instruction words, in any order of warps. Results come back in any order, at any time.
-// The solver picks a warp, and one of its registers or predicates: the place.
+// The scoreboard allows no hazard. It stands here between the real decoder and buffers, which get any
+// instruction words, in any order of warps. Results come back in any order, at any time. The solver
+// picks a warp, a tag, and one of the warp's registers or predicates: the place.
 module scoreboard_proof
   import isa_pkg::*;
   import heddle_pkg::*;
   import sm_pkg::*;
+  import hazard_proof_pkg::*;
 (
     input logic         clk_i,
     input logic         rst_i,
     input warp_t        watched_i,
-    input logic [8:0]   place_i,
+    input tag_t         tag_i,
+    input place_t       place_i,
+    input logic         start_i,
+    input warp_t        started_i,
     input logic         valid_i,
     input warp_t        warp_i,
+    input pc_t          pc_i,
     input kind_e        kind_i,
     input instruction_t instruction_i,
-    input warp_mask_t   diverged_i,
+    input logic         diverged_i,
     input logic         issue_i,
     input warp_t        picked_i,
     input tag_event_t   computed_i,
-    input tag_event_t   loaded_i
+    input tag_event_t   finished_i
 );
-  logic stage_free, issued;
-  operands_t decoded_operands, picked_operands, operands;
-  instruction_t picked_instruction, instruction;
+  operands_t operands;
   needs_t needs;
+  plan_t decoded_plan, plan, picked_plan;
   tag_t tag;
-  plan_t picked_plan;
-  step_t step;
-  warp_mask_t buffered, blocked;
+  tag_mask_t awaited, next_awaited[PartitionWarps];
+  warp_mask_t buffered, full, blocked;
 
-  decode_stage decode (
-      .pc_i('0),
-      .operands_o(decoded_operands),
+  wire pipe_e pipe = pipe_of(decoded_plan, field_op(instruction_i));
+
+  always_comb begin
+    plan = decoded_plan;
+    plan.tag = tag;
+  end
+
+  decoder decoder (
+      .operands_o(operands),
       .needs_o(needs),
-      .tag_i(tag),
-      .buffered_o(buffered),
-      .is_memory_o(),
-      .is_control_o(),
-      .picked_instruction_o(picked_instruction),
-      .picked_operands_o(picked_operands),
-      .picked_plan_o(picked_plan),
+      .plan_o(decoded_plan),
       .*
   );
 
   scoreboard dut (
       .decode_i(valid_i),
-      .operands_i(decoded_operands),
+      .plan_i(decoded_plan),
+      .pipe_i(pipe),
+      .operands_i(operands),
       .needs_i(needs),
       .tag_o(tag),
-      .issued_i(issued),
-      .issued_step_i(step),
-      .issued_operands_i(operands),
+      .awaited_o(awaited),
+      .picked_plan_i(picked_plan),
+      .next_awaited_i(next_awaited),
       .blocked_o(blocked),
       .awaits_load_o(),
       .*
   );
 
-  issue_stage issuer (
-      .halt_i(1'b0),
-      .start_i(1'b0),
-      .started_i('0),
-      .free_o(stage_free),
-      .instruction_i(picked_instruction),
-      .operands_i(picked_operands),
-      .plan_i(picked_plan),
-      .running_i('0),
-      .valid_o(issued),
-      .step_o(step),
-      .instruction_o(instruction),
-      .operands_o(operands),
-      .active_o(),
-      .residence_o(),
-      .block_o(),
+  instruction_buffer buffer (
+      .push_i(valid_i),
+      .operands_i(operands),
+      .plan_i(plan),
+      .demands_i({pipe, awaited}),
+      .full_o(full),
+      .nearly_full_o(),
+      .buffered_o(buffered),
+      .bound_for_o(),
+      .next_awaited_o(next_awaited),
+      .picked_instruction_o(),
+      .picked_operands_o(),
+      .picked_plan_o(picked_plan),
+      .picked_pipe_o(),
       .*
   );
 
-  // ---- What an instruction has to do with the place ----
+  // ---- The reference: what the watched warp's instructions have to do with the tag and the place ----
+
+  typedef struct packed {
+    logic is_real;  // and no join
+    logic takes_tag;
+    logic writes;
+    logic touches;
+    logic fences;
+    logic exits;
+  } habits_t;
 
   warp_t watched_q;
-  logic [8:0] place_q;  // a register, or 256 and a predicate
+  tag_t tag_q;
+  place_t place_q;
+  habits_t [3:0] buffered_q;  // by the low bits of their PCs
+  habits_t holder_q;          // the last that issued with the tag
+  logic has_started_q, unfinished_q, was_held_q;
 
-  // A pair or a quad is aligned.
-  function automatic logic is_in(register_t register);
-    return register.used && ((place_q ^ 9'(register.number)) & ~9'(register.span)) == '0;
+  wire is_real = plan.kind == KindInstruction;
+  wire habits_t decoded = '{
+      is_real: is_real,
+      takes_tag: plan.tracked && plan.tag == tag_q,
+      writes: is_real && writes(place_q, operands),
+      touches: is_real && touches(place_q, instruction_i, operands),
+      fences: is_real && field_op(instruction_i) == OpFence,
+      exits: is_real && field_op(instruction_i) == OpExit
+  };
+
+  function automatic logic must_await(habits_t later, habits_t holder);
+    return later.takes_tag || later.exits || (later.is_real && holder.fences) || (later.touches && holder.writes);
   endfunction
 
-  function automatic logic is_predicate(predicate_t predicate);
-    return predicate != predicate_t'(Pt) && place_q == 9'd256 + 9'(predicate);
+  function automatic logic frees_tag(tag_event_t result);
+    return result.valid && result.warp == watched_q && result.tag == tag_q;
   endfunction
 
-  function automatic logic writes(operands_t its);
-    return is_in(its.d) || is_predicate(its.predicate);
-  endfunction
-
-  function automatic logic touches(instruction_t word, operands_t its);
-    instruction_t fields = fields_of(word);
-    operation_t operation = operation_of(field_op(fields));
-    return writes(its) || is_in(its.a) || is_in(its.b) || is_in(its.c) ||
-        is_predicate(field_guard(fields)) || operation.has_ps && is_predicate(field_ps(fields)) ||
-        operation.has_pa && is_predicate(field_pa(fields));
-  endfunction
-
-  // ---- The watched warp's unfinished results, by tag ----
-
-  typedef logic [Tags-1:0] tags_t;
-  tags_t unfinished_q, writing_q, fencing_q;
-
-  function automatic tags_t tags_in(tag_event_t result);
-    return tags_t'(result.valid && result.warp == watched_q) << result.tag;
-  endfunction
-
-  wire begins = issued && step.first && step.warp == watched_q;
-  wire runs = begins && step.plan.kind == KindInstruction;
-  wire fences = field_op(instruction) == OpFence;
-  wire tags_t taken = tags_t'(begins && step.plan.tracked) << step.plan.tag;
-  wire tags_t finished = tags_in(computed_i) | tags_in(loaded_i);
+  wire decodes = valid_i && warp_i == watched_q;
+  wire issues = issue_i && picked_i == watched_q;
+  wire starts = start_i && started_i == watched_q;
+  wire finishes = frees_tag(computed_i) || frees_tag(finished_i);
+  wire [3:0] filled = {
+    full[watched_q], buffer.nearly_full_o[watched_q], buffer.has_two_q[watched_q], buffered[watched_q]
+  };
+  wire [1:0] head = buffer.heads[watched_q];
+  wire habits_t next = buffered_q[head];
 
   always_ff @(posedge clk_i) begin
-    unfinished_q <= unfinished_q & ~finished | taken;
-    writing_q <= writing_q & ~finished | (runs && writes(operands) ? taken : '0);
-    fencing_q <= fencing_q & ~finished | (runs && fences ? taken : '0);
-    if (rst_i) {unfinished_q, writing_q, fencing_q} <= '0;
-    if (rst_i) {watched_q, place_q} <= {watched_i, place_i};
+    if (decodes) buffered_q[pc_i[1:0]] <= decoded;
+    if (finishes) {unfinished_q, holder_q} <= '0;
+    if (issues && next.takes_tag) {unfinished_q, holder_q} <= {1'b1, next};
+    was_held_q <= !issues && (was_held_q || buffered[watched_q] && blocked[watched_q] && holder_q.writes);
+    if (starts) has_started_q <= 1'b1;
+    if (rst_i) {unfinished_q, holder_q, has_started_q, was_held_q} <= '0;
+    if (rst_i) {watched_q, tag_q, place_q} <= {watched_i, tag_i, place_i};
   end
-
-  // The results that an instruction must wait for.
-  function automatic tags_t hazards(instruction_t word, operands_t its, plan_t plan);
-    tags_t tags = plan.tracked ? unfinished_q & tags_t'(1) << plan.tag : '0;
-    if (plan.kind != KindInstruction) return tags;
-    if (field_op(word) == OpExit) return unfinished_q;
-    return tags | fencing_q | (touches(word, its) ? writing_q : '0);
-  endfunction
-
-  function automatic logic is_planned(instruction_t word, operands_t its, plan_t plan);
-    if (plan.kind != KindInstruction) return 1'b1;
-    if (field_op(word) == OpFence) return plan.tracked && plan.unit == UnitMemory && !its.d.used;
-    return plan.tracked || !writes(its);
-  endfunction
-
-  logic was_held_q;
-  wire is_held = buffered[watched_q] && blocked[watched_q] && writing_q != '0;
-  always_ff @(posedge clk_i) was_held_q <= !rst_i && !begins && (was_held_q || is_held);
 
   always_comb
     if (!rst_i) begin
-      // A warp is fetched after it issues, which takes two cycles.
-      assume (!valid_i || !buffered[warp_i] && !(issued && step.first && step.warp == warp_i));
+      // The fetch stage brings a live warp's instructions in order, while there is room.
+      if (decodes) assume (has_started_q && !full[warp_i]);
+      if (decodes && filled[0]) assume (pc_i[1:0] == 2'(head + $countones(filled)));
+      if (starts) assume (!decodes && filled == '0 && !unfinished_q);
       // warp_scheduler_proof shows this.
-      assume (!issue_i || buffered[picked_i] && !blocked[picked_i] && stage_free);
+      if (issue_i) assume (buffered[picked_i] && !blocked[picked_i]);
       // Only a result that is due comes back.
-      assume ((finished & ~unfinished_q) == '0);
+      if (finishes) assume (unfinished_q);
 
       // No instruction reads or writes the place while a result is on its way there. None passes a
       // fence, none takes a tag that is in use, and a warp exits only when all its results are in.
-      if (begins) no_hazard : assert (hazards(instruction, operands, step.plan) == '0);
+      if (issues && unfinished_q) no_hazard : assert (!must_await(next, holder_q));
 
-      // Whatever writes the place gets a tag, and so counts above.
-      if (begins) result_is_tracked : assert (is_planned(instruction, operands, step.plan));
-
-      // A warp with no unfinished result is not held. A narrow machine hears of that later.
-      if (!Narrow && unfinished_q == '0) no_idle_wait : assert (!blocked[watched_q]);
-
-      // An issue empties the buffer.
-      if (begins) buffer_empties : assert (!buffered[watched_q]);
+      // Whatever writes the place, or fences, gets a tag, and so counts above.
+      if (decodes && (decoded.writes || decoded.fences)) result_is_tracked : assert (plan.tracked);
 
       // An instruction waits for a result, and then writes the same place.
-      its_cover : cover (was_held_q && runs && writes(operands));
+      its_cover : cover (was_held_q && issues && next.writes);
     end
 
-  // ---- Lemmas: the scoreboard knows each result, and each hazard of the buffered instruction ----
+  // ---- Lemmas: each buffered instruction awaits what it must, and the scoreboard knows the tag's last holder ----
 
-  wire instruction_t next_word = decode.instructions[watched_q];
-  wire operands_t next_operands = decode.operand_lists[watched_q];
-  wire plan_t next_plan = decode.plans[watched_q];
-  wire tags_t next_hazards = hazards(next_word, next_operands, next_plan);
+  function automatic logic hazards_are_known();
+    habits_t holder = holder_q;
+    logic fences;
+    logic [7:0] predicates;
+    register_t d;
+    hazards_are_known = 1'b1;
+    for (int k = 0; k < 4; k++) begin
+      logic [1:0] at = 2'(head + k);
+      demands_t demands = buffer.demands[{watched_q, at}];
+      plan_t its = buffer.plans[{watched_q, at}];
+      if (filled[k]) begin
+        hazards_are_known &= buffered_q[at].takes_tag == (its.tracked && its.tag == tag_q);
+        hazards_are_known &= demands.awaited[tag_q] || !must_await(buffered_q[at], holder);
+        if (k == 0) hazards_are_known &= next_awaited[watched_q] == demands.awaited;
+        if (buffered_q[at].takes_tag) holder = buffered_q[at];
+      end
+    end
+    {fences, predicates, d} = 20'(dut.results[watched_q][tag_q]);
+    if (holder.fences) hazards_are_known &= fences;
+    if (holder.writes)
+      hazards_are_known &= is_in(place_q, d) || is_predicate(place_q, place_q[2:0]) && predicates[place_q[2:0]];
+  endfunction
 
   always_comb
     if (!rst_i) begin
-      lemma_subsets : assert (((writing_q | fencing_q) & ~unfinished_q) == '0);
-      if (buffered[watched_q])
-        lemma_plan : assert (is_planned(next_word, next_operands, next_plan));
+      lemma_filled : assert (filled inside {4'b0000, 4'b0001, 4'b0011, 4'b0111, 4'b1111});
+      lemma_holder : assert (unfinished_q || holder_q == '0);
+      lemma_pending :
+      assert (has_started_q ? dut.pending[watched_q][tag_q] == unfinished_q : {filled, unfinished_q} == '0);
+      lemma_known : assert (hazards_are_known());
     end
-
-  for (genvar t = 0; t < Tags; t++) begin : g_tag
-    logic is_fence, is_load;
-    predicate_t predicate;
-    register_t d;
-    assign {is_fence, is_load, predicate, d} = dut.g_tag[t].results[watched_q];
-
-    always_comb
-      if (!rst_i) begin
-        lemma_pending : assert (dut.g_tag[t].pending_q[watched_q] == unfinished_q[t]);
-        if (writing_q[t]) lemma_writer : assert (is_in(d) || is_predicate(predicate));
-        if (fencing_q[t]) lemma_fence : assert (is_fence);
-        if (buffered[watched_q] && next_hazards[t])
-          lemma_awaited : assert (dut.g_tag[t].awaited_q[watched_q] && blocked[watched_q]);
-      end
-  end
 endmodule

@@ -25,6 +25,7 @@ class Proof:
 
 def scheduler(policy: int, flaw: Flaw) -> Proof:
     sizes, *other_sizes = [dict(Scheduling=policy, Warps=warps) for warps in (2, 16, 32, 64)]
+    other_sizes += [dict(Scheduling=policy, Warps=warps, Lanes=32) for warps in (2, 32)]
     return Proof("warp_scheduler", sizes, other_sizes, [flaw])
 
 
@@ -65,6 +66,7 @@ PROOFS = {
         [
             Flaw("chosen_q <= chosen_q | entry.threads;\n        end", "end", "right_threads_run"),
             Flaw("awaited_o <= chosen_q != '0", "awaited_o <= 1'b0", "none_is_lost"),
+            Flaw("awaiting_q | entry.threads", "entry.threads", "lemma_merge"),
             Flaw("unchecked_q <= threads_q.at_sync;", "", "sticks_in_deadlock"),
             Flaw("state_q   <= Park;", "if (!waiting.pc[0]) state_q <= Park;", "work_begins"),
         ],
@@ -74,7 +76,7 @@ PROOFS = {
         dict(Warps=2),
         [],
         [
-            Flaw("(part.threads)}", "(part.threads) & 5'd15}", "never_overflows", STACK),
+            Flaw(".threads)}", ".threads) & 5'd15}", "never_overflows", STACK),
             Flaw("& ~entry.threads", "& ~entry.threads & 32'hffff", "is_not_lost", STACK),
         ],
     ),
@@ -85,13 +87,23 @@ PROOFS = {
     ),
     "scoreboard": Proof(
         "scoreboard",
+        dict(Warps=2, Lanes=32),
+        [],
+        [
+            Flaw("overlap(result.d, operands.d) |", "", "no_hazard"),
+            Flaw("if (plan_i.tracked) awaited_o |=", "if (0) awaited_o |=", "no_hazard"),
+            Flaw("<= following.awaited", "<= '0", "no_hazard", "instruction_buffer"),
+        ],
+    ),
+    "narrow-scoreboard": Proof(
+        "narrow_scoreboard",
         dict(Warps=2),
-        [dict(Warps=4, Lanes=32)],
+        [dict(Warps=4, Lanes=16)],
         [
             Flaw("overlap(result.d, operands.d) ||", "", "no_hazard"),
-            Flaw(" & ~8'(y.span)", "", "no_hazard"),
+            Flaw("overlap(result.d, operands.c) ||", "", "no_hazard"),
             Flaw(" | (decode_i ? warp_bit(warp_i) : '0)", "", "no_hazard"),
-            Flaw(" | 8'(operation.has_pa) << field_pa(fields)", "", "no_hazard", "decode_stage"),
+            Flaw(" | 8'(operation.has_pa) << field_pa(fields)", "", "no_hazard", "decoder"),
         ],
     ),
     "barrier": Proof(

@@ -1,8 +1,8 @@
 // A ready warp issues within a bound, whatever the policy, the seed and the other warps do. The
 // solver picks the warp.
 //
-// The bound counts open cycles: those in which the issue stage is free and the memory queue has
-// room. How long those two stay busy is not the scheduler's doing.
+// The bound counts open cycles: those in which the issue stage and every pipe are free, and the
+// memory queue has room. How long those stay busy is not the scheduler's doing.
 module warp_scheduler_proof
   import heddle_pkg::*;
   import sm_pkg::*;
@@ -23,7 +23,8 @@ module warp_scheduler_proof
     input warp_mask_t   stuck_i,
     input logic         queue_has_room_i,
     input logic         stage_free_i,
-    input resume_t      resume_i,
+    input warp_mask_t   pipe_busy_i,
+    input warp_mask_t   resumed_i,
     input logic         start_i,
     input warp_start_t  started_i,
     input cache_event_t cache_event_i,
@@ -37,8 +38,8 @@ module warp_scheduler_proof
   warp_t picked_o;
 
   warp_scheduler dut (
-      .advance_o(),
-      .states_o (),
+      .view_o  (),
+      .states_o(),
       .*
   );
 
@@ -47,7 +48,7 @@ module warp_scheduler_proof
   logic [$clog2(Bound):0] passed_over_q;
 
   assign ready = buffered_i & ~blocked_i & ~at_barrier_i;
-  wire is_open = stage_free_i && queue_has_room_i && !halt_i;
+  wire is_open = stage_free_i && queue_has_room_i && pipe_busy_i == '0 && !halt_i;
   wire issues = issue_o && picked_o == watched_q;
 
   always_ff @(posedge clk_i) begin
@@ -58,18 +59,19 @@ module warp_scheduler_proof
 
   // The most open cycles that can still go by before the watched warp's turn has come and gone.
   wire warp_t turns_ahead = watched_q - dut.turn_q;
-  wire has_had_turn = dut.overdue && issued_q[dut.turn_q];
+  wire has_had_turn = Narrow && dut.overdue && issued_q[dut.turn_q];
   wire [$clog2(Bound):0] to_go = turns_ahead * Turn + Turn - dut.waited_q - has_had_turn;
 
   always_comb
     if (!rst_i) begin
-      // An issue empties the warp's buffer. scoreboard_proof shows that.
-      assume ((buffered_i & issued_q) == '0);
+      // An issue empties a narrow machine's buffer. narrow_scoreboard_proof shows that.
+      if (Narrow) assume ((buffered_i & issued_q) == '0);
 
       // Only a ready warp issues, and only where there is room for it.
       if (issue_o)
         issue_is_legal :
-        assert (ready[picked_o] && stage_free_i && (queue_has_room_i || !is_memory_i[picked_o]));
+        assert (ready[picked_o] && stage_free_i && !pipe_busy_i[picked_o] &&
+                (queue_has_room_i || !is_memory_i[picked_o]));
 
       // A warp that stays ready is passed over in fewer than Bound open cycles.
       no_warp_starves : assert (passed_over_q < Bound);

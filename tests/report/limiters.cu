@@ -85,6 +85,13 @@ KERNEL arithmetic(float *out) {
   out[thread_number()] = x;
 }
 
+// The special unit takes four cycles for each, so the scheduler is mostly idle.
+KERNEL slow_unit(unsigned *out) {
+  unsigned x = thread_number();
+  for (int k = 0; k < 100; k++) x = __brev(__popc(x)); // finds instruction_issue in slow_unit
+  out[thread_number()] = x;
+}
+
 KERNEL stream(const float2 *in, float2 *out) {
   out[thread_number()] = in[thread_number()]; // finds dram_bandwidth in stream
 }
@@ -132,5 +139,6 @@ int main() {
   one_counter<<<4, 256>>>((int *)out);
   last_word<<<1, 256>>>((int *)out);
   own_array<<<4, 256>>>((int *)out, 3);
+  slow_unit<<<4, 256>>>((unsigned *)out);
   return cudaDeviceSynchronize();
 }

@@ -339,7 +339,7 @@ static const std::map<std::string, void (*)()> cases = {
        enum { BYTES = 8 << 20 };
        int *out = device_ints(BYTES / 4), *pinned, kernel_polls = 0, copy_polls = 0;
        cudaMallocHost(&pinned, BYTES);
-       for (count<<<1, 1>>>(out, 30000); cudaStreamQuery(0);) kernel_polls++;
+       for (count<<<1, 1>>>(out, 60000); cudaStreamQuery(0);) kernel_polls++;
        cudaMemcpyAsync(out, pinned, BYTES, cudaMemcpyHostToDevice);
        while (cudaStreamQuery(0)) copy_polls++;
        cudaMemcpyAsync(out, pinned, BYTES, cudaMemcpyHostToDevice), usleep(600000);

@@ -50,6 +50,24 @@ static void measure_dram(struct analysis *self) {
       fmin(self->chip_dram, dram_share(self, profile->own_read_bytes + profile->own_write_bytes));
 }
 
+double issue_time(const struct analysis *self, enum pipe pipe, size_t pc) {
+  const uint64_t steps = self->profile->figures[pc].of[FIGURE_STEPS];
+  return steps ? (double)steps * pipe_cycles(self->config, pipe, self->quoted->listing.code[pc].op)
+               : 0;
+}
+
+// A scheduler can issue no faster than its busiest pipe takes instructions.
+static void measure_issue(struct analysis *self) {
+  const double per_cycle = ratio(1, self->sm_cycles * self->config->schedulers);
+  for (enum pipe pipe = 0; pipe < PIPE_COUNT; pipe++) {
+    double cycles = 0;
+    for (size_t pc = 0; pc < self->profile->length; pc++) cycles += issue_time(self, pipe, pc);
+    if (cycles * per_cycle <= self->busy[UNIT_ISSUE]) continue;
+    self->busy[UNIT_ISSUE] = cycles * per_cycle;
+    self->pipe = pipe;
+  }
+}
+
 static void measure_units(struct analysis *self) {
   const struct isa_config *config = self->config;
   const uint64_t *chip = self->profile->chip;
@@ -65,7 +83,7 @@ static void measure_units(struct analysis *self) {
   uint64_t inward = loaded > hits ? loaded - hits : 0;
   uint64_t outward = total[FIGURE_STORED_SECTORS];
 
-  self->busy[UNIT_ISSUE] = ratio(total[FIGURE_STEPS], self->sm_cycles * config->schedulers);
+  measure_issue(self);
   for (size_t pc = 0; pc < self->profile->length; pc++)
     self->busy[UNIT_LOAD_STORE] += unit_share(self, pc);
   self->busy[UNIT_CROSSBAR] =
@@ -145,7 +163,7 @@ static double blame(const struct analysis *self, enum limiter limiter, size_t pc
   case LIMITER_ATOMICS: return is_atomic(self, pc) ? fmax(memory, drain_time(self, pc)) : 0;
   case LIMITER_LOCAL_MEMORY:
     return global * ratio(of[FIGURE_LOCAL_PASSES], of[FIGURE_GLOBAL_PASSES]);
-  case LIMITER_ISSUE: return (double)of[FIGURE_STEPS];
+  case LIMITER_ISSUE: return issue_time(self, self->pipe, pc);
   case LIMITER_LOAD_STORE: return unit_share(self, pc);
   case LIMITER_CROSSBAR:
   case LIMITER_DRAM: return global;

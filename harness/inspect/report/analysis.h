@@ -1,5 +1,6 @@
 // What limits a kernel, and where. docs/report.md states the rule.
 #pragma once
+#include "harness/inspect/report/pipes.h"
 #include "harness/inspect/report/profile.h"
 #include "harness/inspect/report/quoted_kernel.h"
 
@@ -45,6 +46,7 @@ struct analysis {
   uint64_t sm_cycles;      // of all SMs, less those that other launches held
   double sm_share;         // those, of the chip's
   double busy[UNIT_COUNT]; // shares of the time; for DRAM, no more than if every SM did the same
+  enum pipe pipe;          // the busiest, which is what UNIT_ISSUE stands for
   double chip_dram;        // how busy all launches together keep it
   double occupancy;        // the share of those SMs' warp slots in use
   double queue_cycles;     // that warps lost to the load-store unit's backlog
@@ -57,6 +59,9 @@ struct analysis {
 
 // The caller sets the first three members, and frees `lines`. False if memory runs out.
 bool analyse(struct analysis *);
+
+// The cycles for which an instruction occupied that pipe.
+double issue_time(const struct analysis *, enum pipe, size_t pc);
 
 // The finding in plain words (explain.c), and the kernel's roofline (roofline.c).
 json_t *explain(const struct analysis *, const struct finding *);

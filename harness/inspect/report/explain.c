@@ -129,16 +129,23 @@ static void tell_waste(struct diagnostic *text, const struct analysis *analysis,
   append(text, " That costs about %.0f%% of the time.", 100 * finding->share);
 }
 
+static double share_of_issue(const struct analysis *analysis, uint32_t line) {
+  double own = 0, all = 0;
+  for (size_t pc = 0; pc < analysis->profile->length; pc++) {
+    all += issue_time(analysis, analysis->pipe, pc);
+    if (analysis->quoted->line_of[pc] == line) own += issue_time(analysis, analysis->pipe, pc);
+  }
+  return own / all;
+}
+
 static void tell_bound(struct diagnostic *text, const struct analysis *analysis,
                        const struct finding *finding) {
   const uint64_t *line = analysis->lines[finding->line].of;
-  const uint64_t *total = analysis->total.of;
   double percent = 100 * finding->share;
   switch (finding->limiter) {
   case LIMITER_ISSUE:
-    append(text,
-           "The schedulers are busy in %.0f%% of the cycles, and %.0f%% of that is this line.",
-           percent, 100 * ratio(line[FIGURE_STEPS], total[FIGURE_STEPS]));
+    append(text, "%s are busy in %.0f%% of the cycles, and %.0f%% of that is this line.",
+           pipe_names[analysis->pipe], percent, 100 * share_of_issue(analysis, finding->line));
     break;
   case LIMITER_LOAD_STORE:
     append(text, "It makes one pass at a time, and is busy in %.0f%% of the cycles.", percent);

@@ -28,12 +28,22 @@ static struct work work_of(enum isa_op op) {
   }
 }
 
+// The operations that one scheduler can do in a cycle.
+static double peak_of(const struct isa_config *config, enum arithmetic kind) {
+  const double lanes = config->lanes;
+  const bool is_narrow = config->lanes < ISA_WARP_SIZE;
+  switch (kind) {
+  case INTEGER: return is_narrow ? lanes : fmin(lanes, 2 * lanes / config->integer_interval);
+  case FLOAT: return 2 * lanes;
+  case HALF: return 4 * (is_narrow ? config->special_lanes : lanes / config->fp16_interval);
+  default: return MMA_OPERATIONS * lanes / config->tensor_interval;
+  }
+}
+
 json_t *describe_roofline(const struct analysis *analysis) {
   static const char *const names[] = {"integer", "floating-point", "FP16", "tensor"};
   const struct isa_config *config = analysis->config;
   const struct profile *profile = analysis->profile;
-  uint32_t peaks[] = {config->lanes, 2 * config->lanes, 4 * config->special_lanes,
-                      MMA_OPERATIONS * config->lanes};
   uint64_t operations[ARITHMETIC_COUNT] = {0};
   for (size_t pc = 0; pc < profile->length; pc++) {
     struct work work = work_of(analysis->quoted->listing.code[pc].op);
@@ -46,7 +56,7 @@ json_t *describe_roofline(const struct analysis *analysis) {
     if (operations[kind] > operations[most]) most = kind;
   if (operations[most] <= operations[INTEGER] / 50) most = INTEGER;
   const uint64_t bytes = profile->own_read_bytes + profile->own_write_bytes;
-  const double peak = peaks[most] * config->sms * config->schedulers * analysis->sm_share;
+  const double peak = peak_of(config, most) * config->sms * config->schedulers * analysis->sm_share;
   return json_pack("{ss sI sI si si}", "arithmetic", names[most], "operations",
                    (json_int_t)operations[most], "dram_bytes", (json_int_t)bytes, "peak_operations",
                    (int)ceil(peak), "peak_bytes", (int)(ISA_SECTOR_BYTES * config->dram_channels));

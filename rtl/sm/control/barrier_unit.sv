@@ -9,15 +9,18 @@ module barrier_unit
     input logic clk_i,
     input logic rst_i,
 
+    // From the warp launcher.
     input  logic        block_start_valid_i,
     output logic        block_start_ready_o,
     input  block_slot_t block_start_slot_i,
     input  logic [5:0]  block_warps_i,
 
+    // From the partitions, in turn: a warp arrives or exits.
     input  logic [Schedulers-1:0] event_valid_i,
     output logic [Schedulers-1:0] event_ready_o,
     input  warp_event_t           event_i      [Schedulers],
 
+    // To the partitions and the warp launcher.
     output release_t    release_o,
     output logic        block_done_o,
     output block_slot_t block_done_slot_o,

@@ -12,6 +12,7 @@ module branch_unit
     input logic       rst_i,
     input partition_t partition_i,
 
+    // From the datapath: a step with its operands.
     input logic           valid_i,
     input step_t          step_i,
     input op_e            op_i,
@@ -20,6 +21,7 @@ module branch_unit
     input logic           b_varies_i,
     input thread_mask_t   parked_i,    // the warp's live threads that are not running
 
+    // To the fetch stage or else the divergence stack, and to the SM.
     output resume_t resume_o,
     output logic    split_valid_o,
     output split_t  split_o,

@@ -8,6 +8,10 @@
 // and sleep until no others can run; so threads of one warp can wait for each other without
 // hanging.
 //
+// Threads that leave a loop one by one would leave an entry each at its exit, and every later walk
+// would pass them all. So the entries at the next lowest PC are written back as one. A narrow
+// machine saves that logic.
+//
 // One split is handled at a time, in 3 cycles and one more for each part and each entry. Other
 // warps issue meanwhile.
 module divergence_stack
@@ -18,14 +22,17 @@ module divergence_stack
     input logic clk_i,
     input logic rst_i,
 
+    // From the branch unit.
     input logic   split_valid_i,
     input split_t split_i,
 
+    // From the warp launcher.
     input  logic         start_valid_i,
     output logic         start_ready_o,
     input  warp_t        start_warp_i,
     input  thread_mask_t start_threads_i,
 
+    // To the fetch stage: the threads that run next.
     output logic         resume_valid_o,
     input  logic         resume_ready_i,
     output warp_t        warp_o,
@@ -78,6 +85,7 @@ module divergence_stack
   threads_t threads_q;
   thread_mask_t unchecked_q;  // threads at syncs that may now be complete
   thread_mask_t unwalked_q, chosen_q;
+  thread_mask_t awaiting_q;  // the walked threads that are at awaited_pc_o
   logic [$bits(threads_t)-1:0] warps[PartitionWarps];
 
   // A warp has at most one split outstanding, so this queue cannot fill.
@@ -127,15 +135,19 @@ module divergence_stack
       default: to_walk = unwalked_q & ~entry.threads;
     endcase
 
+  wire merges = !Narrow && state_q == Resume && awaited_o;
+  wire entry_t merged = '{threads: awaiting_q, named: part.named, pc: awaited_pc_o};
+  wire entry_t written = merges ? merged : part;
+
   ram #(
       .Depth(PartitionWarps * WarpSize),
       .PartBits($bits(entry_t))
   ) entries (
       .clk_i,
-      .write_i(state_q == Park),
-      .write_address_i({split_q.warp, lowest_thread(part.threads)}),
-      .write_data_i(part),
-      .read_i(state_q != Idle && state_q != Park),
+      .write_i(state_q == Park || merges),
+      .write_address_i({split_q.warp, lowest_thread(written.threads)}),
+      .write_data_i(written),
+      .read_i(state_q != Idle && state_q != Park && !merges),
       .read_address_i({split_q.warp, lowest_thread(to_walk)}),
       .read_data_o(entry)
   );
@@ -241,6 +253,7 @@ module divergence_stack
         if (chosen_q == '0 || entry.pc < pc_o) begin
           awaited_o <= chosen_q != '0;
           awaited_pc_o <= pc_o;
+          awaiting_q <= chosen_q;
           pc_o <= entry.pc;
           chosen_q <= entry.threads;
         end else if (entry.pc == pc_o) begin
@@ -248,6 +261,9 @@ module divergence_stack
         end else if (!awaited_o || entry.pc < awaited_pc_o) begin
           awaited_o <= 1'b1;
           awaited_pc_o <= entry.pc;
+          awaiting_q <= entry.threads;
+        end else if (entry.pc == awaited_pc_o) begin
+          awaiting_q <= awaiting_q | entry.threads;
         end
         unwalked_q <= to_walk;
         if (to_walk == '0) state_q <= Resume;

@@ -10,11 +10,12 @@ module warp_control
     input logic       rst_i,
     input partition_t partition_i,
 
+    // From the warp launcher.
     input  logic        start_valid_i,
     output logic        start_ready_o,
     input  warp_start_t start_i,
 
-    // A step with its operands.
+    // From the datapath: a step with its operands.
     input logic         valid_i,
     input step_t        step_i,
     input instruction_t fields_i,
@@ -23,13 +24,14 @@ module warp_control
 
     input shuffle_lanes_t b_i,  // on a narrow machine, a cycle after its step
 
+    // To the front end and the scheduler.
     output resume_t    resume_o,
     output warp_mask_t live_o,
     output warp_mask_t diverged_o,
     output warp_mask_t at_barrier_o,
     output warp_mask_t stuck_o,
 
-    // Look-ups, for the fetch stage, the scheduler and the operand stage.
+    // Look-ups, for the fetch stage, the scheduler and the operand reader.
     input  warp_t        fetched_warp_i,
     output logic         awaited_o,
     output pc_t          awaited_pc_o,
@@ -38,6 +40,7 @@ module warp_control
     input  warp_t        issued_warp_i,
     output logic [10:0]  barrier_count_o,
 
+    // To the barrier unit, and back.
     output logic        event_valid_o,
     input  logic        event_ready_i,
     output warp_event_t event_o,
@@ -179,5 +182,12 @@ module warp_control
       stuck_o <= '0;
       event_valid_o <= 1'b0;
     end
+
+    if (!rst_i && start_valid_i && start_ready_o)
+      assert (!live_o[warp_of(start_i.slot)]) else $error("a warp starts in a slot that is taken");
+    if (!rst_i && (exits || arrives))
+      assert (!event_valid_o || event_ready_i) else $error("an arrival or an exit is lost");
+    if (!rst_i && resumes)
+      assert (running != '0 && (running & parked) == '0) else $error("a warp goes on with no threads, or with parked ones");
   end
 endmodule

@@ -12,16 +12,19 @@ module warp_launcher
     input launch_t      launch_i,
     input block_shape_t shape_i,
 
+    // From the command processor.
     input  logic         block_valid_i,
     output logic         block_ready_o,
     input  block_index_t block_i,
 
-    output logic        announce_valid_o,  // to the barrier unit
+    // To the barrier unit, and back.
+    output logic        announce_valid_o,
     input  logic        announce_ready_i,
     input  logic        block_done_i,
     input  block_slot_t block_done_slot_i,
     input  logic        host_may_refuse_i,
 
+    // To the warp's partition.
     output logic        start_valid_o,
     input  logic        start_ready_i,
     output warp_start_t start_o,
@@ -77,5 +80,8 @@ module warp_launcher
       announce_valid_o <= 1'b0;
       start_valid_o <= 1'b0;
     end
+
+    if (!rst_i && block_done_i)
+      assert (taken_q[block_done_slot_i]) else $error("a block ends in a slot that is free");
   end
 endmodule

@@ -1,13 +1,19 @@
-// The loop that values travel: from the register and predicate files, through the operand stage and
-// the arithmetic units, and back. Steps for memory and for the branch unit leave it with their
-// operands.
+// The loop that values travel: from the register and predicate files, through a unit, and back.
+//
+//   registers, predicates -> quick units, in four cycles ----------------> writeback stage
+//                         -> slow units, each with a queue -> late results ->
+//                         -> load-store unit --------------->
+//
+// Steps for memory and for the branch unit leave it with their operands.
 module datapath
   import isa_pkg::*;
   import heddle_pkg::*;
   import sm_pkg::*;
 (
-    input logic        clk_i,
-    input logic        rst_i,
+    input logic clk_i,
+    input logic rst_i,
+
+    // From the SM and the command processor.
     input logic [3:0]  sm_i,
     input partition_t  partition_i,
     input launch_t     launch_i,
@@ -15,6 +21,7 @@ module datapath
     input numbering_t  numbering_i,
     input logic [47:0] clock_i,
 
+    // From the issue stage.
     input logic         issued_i,
     input step_t        step_i,
     input instruction_t instruction_i,
@@ -24,22 +31,21 @@ module datapath
     input block_index_t block_i,
     input logic [10:0]  barrier_count_i,
 
-    // The same step, two cycles later.
+    // To the branch unit and the address stage: the same step, a cycle later.
     output logic         valid_o,
     output step_t        step_o,
     output instruction_t fields_o,
     output masks_t       masks_o,
     output residence_t   residence_o,
     output destination_t destination_o,
-    output logic         b_varies_o,
+    output logic         b_varies_o,     // from lane to lane
     output lanes_t       a_o,
     output lanes_t       b_o,
     output lanes_t       b_high_o,
     output lanes_t       c_o,
     output lanes_t       c_high_o,
 
-    output shuffle_lanes_t picked_b_o,  // on a narrow machine, a cycle later still
-
+    // From the load-store unit.
     input  logic         load_valid_i,
     output logic         load_ready_o,
     input  destination_t load_destination_i,
@@ -47,199 +53,239 @@ module datapath
     input  lanes_t       load_i,
     input  lanes_t       load_high_i,
 
-    output tag_event_t computed_o,
-    output tag_event_t loaded_o,
+    // To the front end.
+    output tag_event_t  computed_o,
+    output tag_event_t  finished_o,
+    output slow_pipes_t crowded_o,
 
+    // The retirement port.
     input  logic          record_clk_i,
     output issue_record_t issue_record_o,
     output write_record_t result_record_o,
     output write_record_t load_record_o
 );
-  logic [2:0] read_even, read_odd;
-  physical_t read_register[3];
-  lanes_t [2:0] even, odd;
-  thread_mask_t guard, ps, pa;
-  predicate_t predicate;
-  work_t work;
-  lanes_t a_high;
+  // ---- Operands ----
 
-  operand_stage operands (
-      .clk_i,
-      .rst_i,
-      .launch_i,
-      .bank_write_i,
-      .numbering_i,
-      .sm_i,
-      .clock_i,
+  physical_t read_register[3];
+  thread_mask_t guard, ps, pa;
+  operands_t operands;
+  logic b_takes_value, c_takes_value, numbers_threads;
+  word_t for_b, for_c;
+  lanes_t thread_indices;
+
+  operand_reader reader (
       .valid_i(issued_i),
-      .step_i,
-      .instruction_i,
-      .operands_i,
-      .active_i,
-      .residence_i,
-      .block_i,
-      .barrier_count_i,
-      .read_even_o(read_even),
-      .read_odd_o(read_odd),
       .read_register_o(read_register),
-      .even_i(even),
-      .odd_i(odd),
       .guard_i(guard),
       .ps_i(ps),
       .pa_i(pa),
-      .valid_o,
-      .step_o,
-      .fields_o,
-      .work_o(work),
-      .masks_o,
-      .residence_o,
-      .destination_o,
-      .predicate_o(predicate),
-      .b_varies_o,
-      .a_o,
-      .a_high_o(a_high),
-      .b_o,
-      .b_high_o,
-      .c_o,
-      .c_high_o
-  );
-
-  logic result_valid;
-  logic [1:0] result_banks;
-  destination_t result_destination;
-  predicate_write_t coming_predicate, result_predicate;
-  lane_mask_t result_lanes, truth;
-  lanes_t result, result_high;
-
-  execute_stage execute (
-      .clk_i,
-      .rst_i,
-      .work_i(work),
-      .step_i(step_o),
-      .fields_i(fields_o),
-      .masks_i(masks_o),
-      .destination_i(destination_o),
-      .predicate_i(predicate),
-      .a_i(a_o),
-      .a_high_i(a_high),
-      .b_i(b_o),
-      .b_high_i(b_high_o),
-      .c_i(c_o),
-      .c_high_i(c_high_o),
-      .picked_b_o,
-      .computed_o,
-      .coming_o(coming_predicate),
-      .valid_o(result_valid),
-      .banks_o(result_banks),
-      .destination_o(result_destination),
-      .predicate_o(result_predicate),
-      .lanes_o(result_lanes),
-      .truth_o(truth),
-      .result_o(result),
-      .result_high_o(result_high)
+      .operands_o(operands),
+      .b_takes_value_o(b_takes_value),
+      .c_takes_value_o(c_takes_value),
+      .for_b_o(for_b),
+      .for_c_o(for_c),
+      .numbers_threads_o(numbers_threads),
+      .thread_indices_o(thread_indices),
+      .is_ballot_o(),
+      .is_call_o(),
+      .*
   );
 
   bank_port_t write_even, write_odd;
-  lanes_t new_even, new_odd;
-
-  writeback_stage writeback (
-      .clk_i,
-      .rst_i,
-      .result_banks_i(result_banks),
-      .result_destination_i(result_destination),
-      .result_lanes_i(result_lanes),
-      .result_i(result),
-      .result_high_i(result_high),
-      .load_valid_i,
-      .load_ready_o,
-      .load_destination_i,
-      .load_lanes_i,
-      .load_i,
-      .load_high_i,
-      .loaded_o,
-      .write_even_o(write_even),
-      .even_o(new_even),
-      .write_odd_o(write_odd),
-      .odd_o(new_odd)
-  );
+  lanes_t new_even, new_odd, a_high, plain_b;
 
   register_file registers (
       .clk_i,
-      .read_even_i(read_even),
-      .read_odd_i(read_odd),
+      .read_i(issued_i),
       .read_register_i(read_register),
-      .read_thread_i(step_i.thread),
-      .even_o(even),
-      .odd_o(odd),
+      .operands_i(operands),
+      .else_b_i(b_takes_value ? {for_c, for_b} : '0),
+      .else_c_i(c_takes_value ? {for_b, for_c} : '0),
+      .a_o,
+      .a_high_o(a_high),
+      .b_o(plain_b),
+      .b_high_o,
+      .c_o,
+      .c_high_o,
       .write_even_i(write_even),
       .even_i(new_even),
       .write_odd_i(write_odd),
       .odd_i(new_odd)
   );
 
+  assign b_varies_o = operands.b.used;
+
+  always_comb
+    if (!numbers_threads || operands.b.used) b_o = plain_b;
+    else
+      for (int lane = 0; lane < Lanes; lane++)
+        b_o[lane] = thread_number(field_special(fields_o), thread_indices[lane], lane);
+
+  // ---- The units ----
+
+  work_t work_q;
+  pipe_e pipe_q;
+
+  always_ff @(posedge clk_i)
+    if (issued_i && computes(step_i.plan)) begin
+      automatic op_e op = field_op(instruction_i);
+      work_q <= work_of(step_i.plan.unit, fields_of(instruction_i), op == OpBallot, op == OpCall);
+      pipe_q <= pipe_of(step_i.plan, op);
+    end
+
+  wire has_work = valid_o && computes(step_o.plan);
+  wire receipt_t receipt = '{
+      destination: destination_o,
+      predicate: operands.predicate,
+      lanes: masks_o.executing
+  };
+
+  logic quick_valid, slow_valid, slow_ready;
+  receipt_t quick_receipt, slow_receipt;
+  lane_mask_t quick_truth, slow_truth;
+  lanes_t quick, quick_high, slow, slow_high;
+
+  quick_units quick_units (
+      .clk_i,
+      .rst_i,
+      .valid_i(has_work && !is_slow(pipe_q)),
+      .work_i(work_q),
+      .instruction_i(fields_o),
+      .masks_i(masks_o),
+      .receipt_i(receipt),
+      .a_i(a_o),
+      .b_i(b_o),
+      .c_i(c_o),
+      .c_high_i(c_high_o),
+      .computed_o,
+      .valid_o(quick_valid),
+      .receipt_o(quick_receipt),
+      .truth_o(quick_truth),
+      .result_o(quick),
+      .result_high_o(quick_high)
+  );
+
+  slow_units slow_units (
+      .clk_i,
+      .rst_i,
+      .valid_i(has_work && is_slow(pipe_q)),
+      .pipe_i(pipe_q),
+      .work_i(work_q),
+      .instruction_i(fields_o),
+      .masks_i(masks_o),
+      .receipt_i(receipt),
+      .a_i(a_o),
+      .a_high_i(a_high),
+      .b_i(b_o),
+      .b_high_i(b_high_o),
+      .c_i(c_o),
+      .c_high_i(c_high_o),
+      .crowded_o,
+      .valid_o(slow_valid),
+      .ready_i(slow_ready),
+      .receipt_o(slow_receipt),
+      .truth_o(slow_truth),
+      .low_o(slow),
+      .high_o(slow_high)
+  );
+
+  // ---- Results ----
+
+  logic late_valid, late_ready;
+  receipt_t late_receipt;
+  lanes_t late, late_high;
+
+  wire quick_has_predicate = quick_valid && quick_receipt.predicate != predicate_t'(Pt);
+  wire slow_has_predicate = slow_ready && slow_receipt.predicate != predicate_t'(Pt);
+
+  late_results late_results (
+      .slow_valid_i(slow_valid),
+      .slow_ready_o(slow_ready),
+      .slow_receipt_i(slow_receipt),
+      .slow_i(slow),
+      .slow_high_i(slow_high),
+      .predicates_taken_i(quick_has_predicate),
+      .valid_o(late_valid),
+      .ready_i(late_ready),
+      .receipt_o(late_receipt),
+      .low_o(late),
+      .high_o(late_high),
+      .*
+  );
+
+  writeback_stage writeback (
+      .clk_i,
+      .rst_i,
+      .result_banks_i(quick_valid ? banks_of(quick_receipt.destination) : '0),
+      .result_destination_i(quick_receipt.destination),
+      .result_lanes_i(quick_receipt.lanes),
+      .result_i(quick),
+      .result_high_i(quick_high),
+      .late_valid_i(late_valid),
+      .late_ready_o(late_ready),
+      .late_destination_i(late_receipt.destination),
+      .late_lanes_i(late_receipt.lanes),
+      .late_i(late),
+      .late_high_i(late_high),
+      .finished_o,
+      .write_even_o(write_even),
+      .even_o(new_even),
+      .write_odd_o(write_odd),
+      .odd_o(new_odd)
+  );
+
   predicate_file predicates (
       .clk_i,
-      .read_i(issued_i && step_i.first),
-      .warp_i(step_i.warp),
-      .fields_i(fields_of(instruction_i)),
+      .warp_i(step_o.warp),
+      .fields_i(fields_o),
       .guard_o(guard),
       .ps_o(ps),
       .pa_o(pa),
-      .coming_i(coming_predicate),
-      .write_i(result_predicate),
-      .threads_i(threads_of(result_lanes, result_destination.thread)),
-      .truth_i({Beats{truth}})
+      .write_i(quick_has_predicate || slow_has_predicate),
+      .receipt_i(quick_has_predicate ? quick_receipt : slow_receipt),
+      .truth_i(quick_has_predicate ? quick_truth : slow_truth)
   );
 
   // ---- The retirement port ----
 
-  always_ff @(posedge record_clk_i) begin
-    issue_record_o.valid <= '0;
-    if (valid_o && step_o.plan.kind != KindJoin) begin
-      issue_record_o.valid <= 32'd1;
-      issue_record_o.warp <= 32'(slot_of(partition_i, step_o.warp));
-      issue_record_o.pc <= 32'(step_o.plan.pc);
-      issue_record_o.tag <= 32'(step_o.plan.tag);
-      issue_record_o.first <= 32'(step_o.first);
-      issue_record_o.last <= 32'(step_o.last);
-      issue_record_o.first_thread <= 32'(beat_start(step_o.thread));
-      issue_record_o.upper <= 32'(step_o.upper);
-      issue_record_o.active <= masks_o.active;
-      issue_record_o.executing <= masks_o.executing;
-      issue_record_o.ps <= masks_o.ps;
-      issue_record_o.pa <= masks_o.pa;
-      issue_record_o.a[Lanes-1:0] <= a_o;
-      issue_record_o.a_high[Lanes-1:0] <= a_high;
-      issue_record_o.b[Lanes-1:0] <= b_o;
-      issue_record_o.b_high[Lanes-1:0] <= b_high_o;
-      issue_record_o.c[Lanes-1:0] <= c_o;
-      issue_record_o.c_high[Lanes-1:0] <= c_high_o;
-    end
-  end
-
-  write_recorder result_recorder (
+  issue_recorder issue_recorder (
       .clk_i(record_clk_i),
       .partition_i,
-      .valid_i(result_valid),
-      .destination_i(result_destination),
-      .lanes_i(result_lanes),
-      .predicate_i(result_predicate.predicate),
-      .truth_i(truth),
-      .low_i(result),
-      .high_i(result_high),
+      .valid_i(valid_o),
+      .step_i(step_o),
+      .masks_i(masks_o),
+      .a_i(a_o),
+      .a_high_i(a_high),
+      .b_i(b_o),
+      .b_high_i(b_high_o),
+      .c_i(c_o),
+      .c_high_i(c_high_o),
+      .record_o(issue_record_o)
+  );
+
+  write_recorder quick_recorder (
+      .clk_i(record_clk_i),
+      .partition_i,
+      .valid_i(quick_valid),
+      .destination_i(quick_receipt.destination),
+      .lanes_i(quick_receipt.lanes),
+      .predicate_i(quick_receipt.predicate),
+      .truth_i(quick_truth),
+      .low_i(quick),
+      .high_i(quick_high),
       .record_o(result_record_o)
   );
 
-  write_recorder load_recorder (
+  write_recorder late_recorder (
       .clk_i(record_clk_i),
       .partition_i,
-      .valid_i(load_valid_i && load_ready_o),
-      .destination_i(load_destination_i),
-      .lanes_i(load_lanes_i),
-      .predicate_i(predicate_t'(Pt)),
-      .truth_i('0),
-      .low_i(load_i),
-      .high_i(load_high_i),
+      .valid_i(late_valid && late_ready),
+      .destination_i(late_receipt.destination),
+      .lanes_i(late_receipt.lanes),
+      .predicate_i(late_receipt.predicate),
+      .truth_i(slow_truth),
+      .low_i(late),
+      .high_i(late_high),
       .record_o(load_record_o)
   );
 endmodule

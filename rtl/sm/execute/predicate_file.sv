@@ -1,6 +1,5 @@
-// The predicates of a partition's warps, each a mask of threads. An instruction reads its three on
-// its first step, and they hold until the next one's. Its result is merged into the old mask step
-// by step, and written once, so a narrow machine's late steps never see what its early ones gave.
+// The predicates of a partition's warps, each a mask of threads. An instruction reads its three within
+// the cycle. As in the register file, one that is being written is forwarded.
 module predicate_file
   import isa_pkg::*;
   import heddle_pkg::*;
@@ -8,55 +7,36 @@ module predicate_file
 (
     input logic clk_i,
 
-    input  logic         read_i,
+    // From the operand reader, and back to it, inverted where asked.
     input  warp_t        warp_i,
     input  instruction_t fields_i,
-    output thread_mask_t guard_o,   // these three come a cycle later, inverted where asked
+    output thread_mask_t guard_o,
     output thread_mask_t ps_o,
     output thread_mask_t pa_o,
 
-    input predicate_write_t coming_i,   // what write_i will be in the next cycle
-    input predicate_write_t write_i,
-    input thread_mask_t     threads_i,
-    input thread_mask_t     truth_i
+    // From the units.
+    input logic         write_i,
+    input receipt_t     receipt_i,
+    input thread_mask_t truth_i
 );
-  thread_mask_t [3:0] stored;  // the guard, ps, pa, and the old mask of the one being written
-  thread_mask_t merged, merged_q;
-  logic [2:0] always_true_q, inverted_q;
+  typedef logic [$bits(warp_t)+$bits(predicate_t)-1:0] place_t;
 
-  assign merged = ((write_i.first ? stored[3] : merged_q) & ~threads_i) | (truth_i & threads_i);
+  thread_mask_t masks[PartitionWarps*8];
 
-  ram #(
-      .Depth  (PartitionWarps * 8),
-      .Readers(4)
-  ) masks (
-      .clk_i,
-      .write_i(write_i.valid && write_i.last),
-      .write_address_i({write_i.warp, write_i.predicate}),
-      .write_data_i(merged),
-      .read_i({coming_i.valid && coming_i.first, {3{read_i}}}),
-      .read_address_i({
-          {coming_i.warp, coming_i.predicate},
-          {warp_i, field_pa(fields_i)},
-          {warp_i, field_ps(fields_i)},
-          {warp_i, field_guard(fields_i)}
-      }),
-      .read_data_o(stored)
-  );
+  wire place_t written_place = {receipt_i.destination.warp, receipt_i.predicate};
+  wire thread_mask_t written = (masks[written_place] & ~receipt_i.lanes) | (truth_i & receipt_i.lanes);
 
-  assign guard_o = (always_true_q[0] ? '1 : stored[0]) ^ {WarpSize{inverted_q[0]}};
-  assign ps_o = (always_true_q[1] ? '1 : stored[1]) ^ {WarpSize{inverted_q[1]}};
-  assign pa_o = (always_true_q[2] ? '1 : stored[2]) ^ {WarpSize{inverted_q[2]}};
+  function automatic thread_mask_t read(predicate_t predicate, logic inverted);
+    place_t place = {warp_i, predicate};
+    thread_mask_t newest = write_i && place == written_place ? written : masks[place];
+    return (predicate == predicate_t'(Pt) ? '1 : newest) ^ {WarpSize{inverted}};
+  endfunction
 
-  always_ff @(posedge clk_i) begin
-    if (read_i) begin
-      always_true_q <= {
-        field_pa(fields_i) == predicate_t'(Pt),
-        field_ps(fields_i) == predicate_t'(Pt),
-        field_guard(fields_i) == predicate_t'(Pt)
-      };
-      inverted_q <= {field_pa_not(fields_i), field_ps_not(fields_i), field_guard_not(fields_i)};
-    end
-    if (write_i.valid) merged_q <= merged;
+  always_comb begin
+    guard_o = read(field_guard(fields_i), field_guard_not(fields_i));
+    ps_o = read(field_ps(fields_i), field_ps_not(fields_i));
+    pa_o = read(field_pa(fields_i), field_pa_not(fields_i));
   end
+
+  always_ff @(posedge clk_i) if (write_i) masks[written_place] <= written;
 endmodule

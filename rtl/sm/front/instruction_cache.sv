@@ -1,6 +1,6 @@
 // A direct-mapped cache of the kernel's code, which answers a read in the next cycle. It fetches
-// one missing line at a time, and goes on serving hits meanwhile. After a reset it clears a line a
-// cycle.
+// one missing line at a time, and goes on serving hits meanwhile. A reset empties it at once, but a
+// narrow machine saves those flip-flops, and clears a line a cycle.
 module instruction_cache
   import isa_pkg::*;
   import heddle_pkg::*;
@@ -9,6 +9,7 @@ module instruction_cache
     input logic  rst_i,
     input address_t code_base_i,
 
+    // From the fetch stage.
     output logic ready_o,
     input  logic read_i,
     input  pc_t  read_pc_i,
@@ -20,6 +21,7 @@ module instruction_cache
     input  logic         refill_i,     // ignored while another line is on its way
     output logic         refilling_o,
 
+    // To the L2, and back.
     output logic          fetch_valid_o,
     input  logic          fetch_ready_i,
     output line_address_t fetch_address_o,
@@ -42,6 +44,7 @@ module instruction_cache
   assign pc = pc_i;
 
   logic clearing_q;
+  logic [Lines-1:0] filled_q;
   logic [$bits(pc.tag):0] tag;  // with a valid bit on top
   line_t line;
 
@@ -72,7 +75,7 @@ module instruction_cache
   );
 
   assign ready_o = !clearing_q && !fetched_i;  // a RAM is not read while it is written
-  assign hit_o = tag == {1'b1, pc.tag};
+  assign hit_o = tag == {1'b1, pc.tag} && (Narrow || filled_q[pc.index]);
   assign instruction_o = {line[{pc.place, 1'b1}], line[{pc.place, 1'b0}]};
   assign fetch_address_o =
       line_address_t'(code_base_i >> LineOffsetBits) +
@@ -80,7 +83,10 @@ module instruction_cache
 
   always_ff @(posedge clk_i) begin
     if (fetch_ready_i) fetch_valid_o <= 1'b0;
-    if (fetched_i) refilling_o <= 1'b0;
+    if (fetched_i) begin
+      refilling_o <= 1'b0;
+      filled_q[missing_q.index] <= 1'b1;
+    end
     if (refill_i && !refilling_o) begin
       missing_q <= pc;
       fetch_valid_o <= 1'b1;
@@ -91,10 +97,13 @@ module instruction_cache
       clearing_q <= missing_q.index != '1;
     end
     if (rst_i) begin
-      clearing_q <= 1'b1;
+      clearing_q <= Narrow;
+      filled_q <= '0;
       missing_q <= '0;
       fetch_valid_o <= 1'b0;
       refilling_o <= 1'b0;
     end
+
+    if (!rst_i && fetched_i) assert (refilling_o) else $error("a line of code came that was not asked for");
   end
 endmodule

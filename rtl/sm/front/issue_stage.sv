@@ -1,6 +1,6 @@
-// Turns the picked instruction into steps, one a cycle. With 32 lanes most instructions are one
-// step. A narrow machine takes a step for each beat, and a narrow unit for each group of its lanes.
-// Nothing after this stage stalls.
+// Turns the picked instruction into steps, one a cycle. With 32 lanes only a store of four registers
+// has more than one. A narrow machine takes a step for each beat, and for each group of a narrow
+// unit's lanes. Nothing after this stage stalls.
 module issue_stage
   import isa_pkg::*;
   import heddle_pkg::*;
@@ -10,9 +10,11 @@ module issue_stage
     input logic rst_i,
     input logic halt_i,
 
+    // From the warp launcher.
     input logic        start_i,
     input warp_start_t started_i,
 
+    // To the scheduler, and the instruction that it picks.
     output logic         free_o,
     input  logic         issue_i,
     input  warp_t        picked_i,
@@ -21,6 +23,7 @@ module issue_stage
     input  plan_t        plan_i,
     input  thread_mask_t running_i,
 
+    // To the datapath.
     output logic         valid_o,
     output step_t        step_o,
     output instruction_t instruction_o,
@@ -82,5 +85,7 @@ module issue_stage
       blocks[warp_of(started_i.slot)] <= started_i.block;
     end
     if (rst_i) valid_o <= 1'b0;
+
+    if (!rst_i && issue_i) assert (free_o) else $error("a warp is picked before the last one's steps are done");
   end
 endmodule

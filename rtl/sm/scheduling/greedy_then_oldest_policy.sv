@@ -25,7 +25,7 @@ module greedy_then_oldest_policy
   assign held_o = '0;
   assign pick_o = ready_i[favourite_q] ? favourite_q : oldest;
 
-  // Fetching takes a warp two cycles after every issue. That is no reason to leave it.
+  // A warp that only waits for the fetch stage will soon go on. That is no reason to leave it.
   always_ff @(posedge clk_i) begin
     if (view_i.issues && !view_i.states.issuing[favourite_q] && !view_i.states.fetch[favourite_q] &&
         !view_i.states.ready[favourite_q])

@@ -1,5 +1,6 @@
 // Picks the configuration's scheduling policy. A policy is a module with these ports. It names one
-// of the ready warps within the cycle, and may keep any state of its own.
+// of the ready warps within the cycle, and may keep any state of its own. With 32 lanes, a second copy
+// has the same view, and picks among the warps that are ready to be fetched.
 module scheduling_policy
   import isa_pkg::*;
   import sm_pkg::*;

@@ -12,35 +12,40 @@ module warp_scheduler
     input partition_t partition_i,
     input seed_t      seed_i,
 
-    input warp_mask_t live_i,
+    // From the front end: each warp's next instruction.
     input warp_mask_t buffered_i,
     input warp_mask_t is_memory_i,
     input warp_mask_t is_control_i,
     input warp_mask_t blocked_i,
     input warp_mask_t awaits_load_i,
+    input warp_mask_t pipe_busy_i,
+    input warp_mask_t resumed_i,      // these may fetch again
+
+    // From warp_control, the access queue and the issue stage.
+    input warp_mask_t live_i,
     input warp_mask_t at_barrier_i,
     input warp_mask_t stuck_i,
     input logic       queue_has_room_i,
     input logic       stage_free_i,
-    input resume_t    resume_i,
 
+    // From the SM.
     input logic         start_i,
     input warp_start_t  started_i,
     input cache_event_t cache_event_i,
     input warp_t        selected_i,     // picked while halted, for the host to look at
 
+    // To the issue stage, the fetch stage and the counters.
     output logic         issue_o,
     output warp_t        picked_o,
-    output warp_mask_t   advance_o,
+    output policy_view_t view_o,
     output warp_states_t states_o    // of the last cycle; frozen by a halt
 );
   localparam int Patience = 64;  // cycles between turns
 
-  warp_mask_t eligible, ready, held, offered, issuing, branching_q;
+  warp_mask_t eligible, queuing, ready, held, offered, issuing, branching_q;
   logic [$clog2(Patience):0] waited_q;
   warp_t turn_q, pick;
   logic overdue, takes_turn;
-  policy_view_t view;
 
   // With a seed, about half the warps nap at any time. Without one, this shift register stays zero.
   localparam logic [15:0] Taps = 16'hb400;
@@ -49,16 +54,20 @@ module warp_scheduler
   // A warp is eligible once its instruction's operands have come, and ready if there is also room
   // for it. The policy is offered those that it has not held back itself.
   assign eligible = buffered_i & ~blocked_i & ~at_barrier_i;
-  assign ready = eligible & ~(queue_has_room_i ? '0 : is_memory_i);
+  assign queuing = eligible & (queue_has_room_i ? '0 : is_memory_i);
+  assign ready = eligible & ~queuing & ~pipe_busy_i;
   assign overdue = waited_q[$clog2(Patience)];
   assign takes_turn = overdue && ready[turn_q];
   assign offered = ready & ~((held & is_memory_i) | warp_mask_t'({4{napping_q}}));
   assign issue_o = (offered != '0 || takes_turn) && stage_free_i && !halt_i;
   assign picked_o = halt_i ? selected_i : takes_turn ? turn_q : pick;
   assign issuing = issue_o ? warp_bit(picked_o) : '0;
-  assign advance_o = issuing & ~is_control_i;
 
-  assign view = '{
+  // A turn lasts until its warp has issued or has nothing to issue. A full queue does not end it.
+  // On a narrow machine, a warp that has just issued has nothing.
+  wire turn_is_over = !eligible[turn_q] || (!Narrow && takes_turn && issue_o);
+
+  assign view_o = '{
           states: states_o,
           issues: issue_o,
           issuing_warp: picked_o,
@@ -73,33 +82,31 @@ module warp_scheduler
       .clk_i,
       .rst_i,
       .ready_i(offered),
-      .view_i (view),
+      .view_i (view_o),
       .held_o (held),
       .pick_o (pick)
   );
 
   always_ff @(posedge clk_i) begin
-    // A turn lasts until its warp has issued or has nothing to issue. A full queue does not end it.
     if (!overdue) waited_q <= waited_q + 1'b1;
-    else if (!eligible[turn_q]) begin
+    else if (turn_is_over) begin
       turn_q <= turn_q + 1'b1;
       waited_q <= '0;
       napping_q <= (napping_q >> 1) ^ (napping_q[0] ? Taps : '0);
     end
 
-    branching_q <= (branching_q | (issuing & is_control_i)) &
-        ~(resume_i.valid ? warp_bit(resume_i.warp) : '0);
+    branching_q <= (branching_q | (issuing & is_control_i)) & ~resumed_i;
 
     if (!halt_i) begin
       automatic warp_mask_t awake = live_i & ~at_barrier_i & ~stuck_i;
       automatic warp_mask_t waiting = awake & buffered_i & blocked_i;
       states_o <= '{
           issuing: issuing,
-          ready: ready & ~issuing,
+          ready: eligible & ~queuing & ~issuing,
           fetch: awake & ~buffered_i & ~branching_q,
           result: waiting & ~awaits_load_i,
           memory: waiting & awaits_load_i,
-          queuing: eligible & ~ready,
+          queuing: queuing,
           branch: awake & branching_q,
           barrier: at_barrier_i,
           stuck: stuck_i
@@ -113,5 +120,8 @@ module warp_scheduler
       branching_q <= '1;  // a warp starts by being resumed
       states_o <= '0;
     end
+
+    if (!rst_i && issue_o)
+      assert (ready[picked_o]) else $error("the scheduling policy picked a warp that is not ready");
   end
 endmodule

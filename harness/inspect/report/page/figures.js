@@ -3,7 +3,7 @@
 // In the order of the hardware's warp states, from `issuing` on.
 const STATES = [
   ["issuing", "warp_instructions", "issuing", "The warp issues an instruction."],
-  ["ready", "stall_not_picked", "not picked", "It could issue, but another warp does."],
+  ["ready", "stall_not_picked", "not picked", "It could issue, but another warp does, or its unit is busy."],
   ["fetch", "stall_fetch", "fetch", "It waits for its next instruction."],
   ["result", "stall_result", "result", "It waits for an arithmetic result."],
   ["memory", "stall_memory", "memory", "It waits for a load, an atomic or a fence."],

@@ -1,7 +1,7 @@
 // Sends a step through the arithmetic units, and carries its destination along beside it. Every
 // unit takes ArithmeticLatency cycles, so results come out in order, one a cycle. Votes and
 // predicate logic need the whole warp's masks and no lanes, so they are done here.
-module execute_stage
+module narrow_execute
   import isa_pkg::*;
   import heddle_pkg::*;
   import sm_pkg::*;
@@ -41,24 +41,7 @@ module execute_stage
     destination_t     destination;
     predicate_write_t predicate;
     logic             decided;      // its predicate was worked out here
-  } ticket_t;
-
-  function automatic thread_mask_t decide(instruction_t fields, masks_t masks);
-    logic any = (masks.executing & masks.ps) != '0;
-    logic all = (masks.executing & ~masks.ps) == '0;
-    if (field_op(fields) == OpVote)
-      case (field_vote(fields))
-        VoteAny: return {WarpSize{any}};
-        VoteAll: return {WarpSize{all}};
-        default: return {WarpSize{all || !any}};
-      endcase
-    case (field_combine(fields))
-      CombineAnd: return masks.pa & masks.ps;
-      CombineOr: return masks.pa | masks.ps;
-      CombineXor: return masks.pa ^ masks.ps;
-      default: return masks.ps;
-    endcase
-  endfunction
+  } carried_t;
 
   function automatic lane_mask_t lanes_covered(step_t step);
     return lanes_of(~('1 << threads_in(step.plan.stride)) << step.thread, step.thread);
@@ -94,14 +77,14 @@ module execute_stage
   logic [Last:0] valid_q;
 
   for (genvar stage = 0; stage <= Last; stage++) begin : g_stage
-    ticket_t ticket_q;
+    carried_t carried_q;
     lane_mask_t lanes_q, truth_q;
     if (stage == 0) begin : g_enter
       always_ff @(posedge clk_i) begin
         if (work_i.valid) begin
-          ticket_q.destination <= destination_i;
-          ticket_q.decided <= field_op(fields_i) inside {OpVote, OpPlop};
-          ticket_q.predicate <= '{
+          carried_q.destination <= destination_i;
+          carried_q.decided <= is_decided_by_masks(fields_i);
+          carried_q.predicate <= '{
               valid: predicate_i != predicate_t'(Pt),
               first: step_i.thread == '0,
               last: step_i.last,
@@ -109,12 +92,12 @@ module execute_stage
               predicate: predicate_i
           };
           lanes_q <= lanes_of(masks_i.executing, step_i.thread) & lanes_covered(step_i);
-          truth_q <= lanes_of(decide(fields_i, masks_i), step_i.thread);
+          truth_q <= lanes_of(decided_truth(fields_i, masks_i), step_i.thread);
         end
       end
     end else begin : g_follow
       always_ff @(posedge clk_i) begin
-        ticket_q <= g_stage[stage-1].ticket_q;
+        carried_q <= g_stage[stage-1].carried_q;
         lanes_q  <= g_stage[stage-1].lanes_q;
         truth_q  <= g_stage[stage-1].truth_q;
       end
@@ -124,9 +107,9 @@ module execute_stage
   always_ff @(posedge clk_i)
     valid_q <= rst_i ? '0 : {valid_q[Last-1:0], work_i.valid && !step_i.gather};
 
-  ticket_t coming, arrived;
-  assign coming  = g_stage[Last-1].ticket_q;
-  assign arrived = g_stage[Last].ticket_q;
+  carried_t coming, arrived;
+  assign coming  = g_stage[Last-1].carried_q;
+  assign arrived = g_stage[Last].carried_q;
 
   always_ff @(posedge clk_i) banks_o <= valid_q[Last-1] ? banks_of(coming.destination) : '0;
 

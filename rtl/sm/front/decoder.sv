@@ -1,36 +1,26 @@
-// Decodes a fetched instruction into its warp's buffer, which holds one, and tells the scoreboard
-// what it reads and writes. One cycle; it never stalls, since a warp fetches only into an empty
-// buffer.
-module decode_stage
+// Works out what an instruction reads and writes, and which unit it needs. For example,
+//
+//   @p1 dadd r4, r2, 1.5
+//
+// reads p1 and the pair r2:r3, writes the pair r4:r5, and goes to the double unit. It has no clock.
+module decoder
   import isa_pkg::*;
   import heddle_pkg::*;
   import sm_pkg::*;
 (
-    input logic clk_i,
-    input logic rst_i,
-
+    // From the fetch stage.
     input logic         valid_i,
-    input warp_t        warp_i,
     input pc_t          pc_i,
     input kind_e        kind_i,
     input instruction_t instruction_i,
-    input warp_mask_t   diverged_i,
 
-    // To the scoreboard, and its answer.
+    // From warp_control: some of the warp's threads are elsewhere.
+    input logic diverged_i,
+
+    // To the scoreboard and the warp's buffer.
     output operands_t operands_o,
     output needs_t    needs_o,
-    input  tag_t      tag_i,
-
-    output warp_mask_t buffered_o,
-    output warp_mask_t is_memory_o,
-    output warp_mask_t is_control_o,
-
-    // The buffer of the warp that the scheduler picks.
-    input  logic         issue_i,
-    input  warp_t        picked_i,
-    output instruction_t picked_instruction_o,
-    output operands_t    picked_operands_o,
-    output plan_t        picked_plan_o
+    output plan_t     plan_o       // but for its tag
 );
   function automatic logic is_long(number_type_e number_type);
     return number_type inside {NumberTypeU64, NumberTypeS64, NumberTypeF64};
@@ -115,13 +105,13 @@ module decode_stage
         gathers: operation.unit == UnitExchange,
         quad: operands.c.span[1],
         tracked: operands.d.used || operands.predicate != predicate_t'(Pt) || op == OpFence,
-        tag: tag_i,
+        tag: '0,
         pc: pc_i
     };
     if (kind_i == KindInstruction && !is_legal(fields, operation))
       plan.kind = KindIllegalInstruction;
     // A warp that has not diverged has nobody to wait for, so it takes these two as a nop.
-    if (op inside {OpWarpsync, OpYield} && !diverged_i[warp_i]) plan.unit = UnitInteger;
+    if (op inside {OpWarpsync, OpYield} && !diverged_i) plan.unit = UnitInteger;
     // The branch unit also starts joins, and reports what is illegal.
     if (plan.kind != KindInstruction) plan.unit = UnitControl;
     if (kind_i != KindInstruction) begin
@@ -140,33 +130,13 @@ module decode_stage
     operation = 'x;
     operands_o = 'x;
     needs_o = 'x;
+    plan_o = 'x;
     if (valid_i) begin
       fields = fields_of(instruction_i);
       operation = operation_of(field_op(fields));
       operands_o = operands_of(fields, operation);
       needs_o = needs_of(fields, operation, operands_o.predicate);
+      plan_o = plan_of(fields, operation, operands_o);
     end
-  end
-
-  instruction_t instructions[PartitionWarps];
-  logic [$bits(operands_t)-1:0] operand_lists[PartitionWarps];
-  logic [$bits(plan_t)-1:0] plans[PartitionWarps];
-
-  assign picked_instruction_o = instructions[picked_i];
-  assign picked_operands_o = operand_lists[picked_i];
-  assign picked_plan_o = plans[picked_i];
-
-  always_ff @(posedge clk_i) begin
-    if (issue_i) buffered_o[picked_i] <= 1'b0;
-    if (valid_i) begin
-      automatic plan_t plan = plan_of(fields, operation, operands_o);
-      instructions[warp_i] <= instruction_i;
-      operand_lists[warp_i] <= operands_o;
-      plans[warp_i] <= plan;
-      buffered_o[warp_i] <= 1'b1;
-      is_memory_o[warp_i] <= plan.unit == UnitMemory;
-      is_control_o[warp_i] <= plan.unit == UnitControl;
-    end
-    if (rst_i) buffered_o <= '0;
   end
 endmodule
