@@ -8,9 +8,9 @@ conformance_sources = $(wildcard $(1:%=$(CONFORMANCE)/*/%.cu))
 # and so does probes.cu, which timing/timing.py scores.
 ALL_RECORDED := $(filter-out %/effects.cu %/probes.cu,$(patsubst %.out,%.cu,$(wildcard $(CONFORMANCE)/*/*.out)))
 
-.PHONY: test-cuda verify-cuda verify-cuda-large
+.PHONY: test-cuda verify-cuda verify-cuda-large verify-cuda-quad
 TEST_TARGETS += test-cuda
-VERIFY_TARGETS += verify-cuda verify-cuda-large
+VERIFY_TARGETS += verify-cuda verify-cuda-large verify-cuda-quad
 
 test-cuda: all
 	$(RECORDED_PROGRAMS) --devices lockstep $(call conformance_sources,calls progress waiting faults union_padding \
@@ -25,6 +25,10 @@ verify-cuda: all
 	$(RECORDED_PROGRAMS) --compilers clang-G,nvcc-G $(filter-out %/faults.cu,$(ALL_RECORDED))
 	$(CUDA_COMMANDS) ProjectWithNvcc
 	$(CUDA_COMPILING) Language WithNvcc
+
+verify-cuda-quad: all
+	$(RECORDED_PROGRAMS) --compilers clang,nvcc --devices model:quad,rtl:quad,lockstep:quad \
+	  $(filter $(CONFORMANCE)/system/%,$(ALL_RECORDED))
 
 verify-cuda-large: all
 	$(RECORDED_PROGRAMS) --devices lockstep:large,rtl:large $(wildcard $(CONFORMANCE)/programs/*.cu)
