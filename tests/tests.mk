@@ -4,6 +4,8 @@ SUITES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/test_*.c))
 TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c))
 TEST_TARGETS := $(SUITES:$(BUILD)/%=run/%)
 
+export HEDDLE_ASSERTIONS := 1
+
 include $(wildcard tests/*/*.mk)
 
 $(SUITES): $(BUILD)/%: $(BUILD)/objects/%.o $(TEST_SUPPORT) $(ARCHIVE)

@@ -15,7 +15,7 @@ QUEUED = "said 1\ncalled\nsaid 2\n"
 
 def start(command: str, **variables: object) -> subprocess.Popen[str]:
     environment = {k: v for k, v in os.environ.items() if k[:7] != "HEDDLE_" or k == "HEDDLE_CACHE"}
-    environment |= {"HEDDLE_DEVICE": "model"}
+    environment |= {"HEDDLE_DEVICE": "model", "HEDDLE_ASSERTIONS": "1"}
     environment |= {f"HEDDLE_{name.upper()}": str(value) for name, value in variables.items()}
     program, *words = command.split()
     return subprocess.Popen(

@@ -28,7 +28,7 @@ static size_t dram_bytes(const struct rig *rig) { return isa_dram_bytes(&rig->op
 
 struct rig *rig_open(device_opener *open, const char *config) {
   struct rig *rig = calloc(1, sizeof *rig);
-  if (!rig) abort();
+  if (!rig || setenv("HEDDLE_ASSERTIONS", "1", false) != 0) abort();
   require(rig, config_resolve(config, &rig->options.config, &rig->diagnostic));
   uint32_t *dram = mmap(NULL, dram_bytes(rig), PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);

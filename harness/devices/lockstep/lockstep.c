@@ -2,6 +2,7 @@
 #include "harness/devices/lockstep/lockstep.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "harness/devices/lockstep/checker.h"
 #include "harness/model/ieee.h"
@@ -178,7 +179,8 @@ struct device *lockstep_device_wrap(struct device *rtl, const struct device_opti
 
 struct device *lockstep_device_open(const struct device_options *options, struct diagnostic *why) {
   struct device_options checked = *options;
-  checked.checks_assertions = true;
+  const char *wish = getenv("HEDDLE_ASSERTIONS");
+  checked.checks_assertions = wish && *wish && strcmp(wish, "0") != 0;
   struct device *rtl = rtl_device_open(&checked, why);
   return rtl ? lockstep_device_wrap(rtl, options, why) : NULL;
 }
