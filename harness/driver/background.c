@@ -38,7 +38,7 @@ static bool sleep_until_needed(struct helper *helper) {
 // Silence is counted in this thread's own naps, so a process that was stopped or starved has none.
 static bool host_stays_silent(double seconds) {
   const uint64_t before = calls();
-  for (double silent = 0; silent < seconds; silent += NAP_SECONDS) {
+  for (unsigned naps = 0; naps * NAP_SECONDS < seconds; naps++) {
     lock_await(&runner.bell, NAP_SECONDS);
     if (interrupt_arrived()) break;
     if (calls() != before || !has_work() || shared->queue.waiters) return false;

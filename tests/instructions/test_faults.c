@@ -125,6 +125,14 @@ static void a_store_that_the_host_refuses_names_its_block(void **state) {
   }
 }
 
+// On a narrow machine the later beats still finish, though the first has loaded nothing.
+static void a_load_that_the_host_refuses_is_a_fault(void **state) {
+  char body[64];
+  snprintf(body, sizeof body, "ld.global.a64 r0, [host + %u]\n exit", RIG_HOST_BYTES);
+  assert_int_equal(run_body(*state, (struct rig_launch){.has_host_port = true}, body),
+                   ISA_FAULT_ILLEGAL_ADDRESS);
+}
+
 static void the_lowest_lane_decides_the_kind_of_fault(void **state) {
   assert_int_equal(run_body(*state, (struct rig_launch){.block = {32}},
                             "s2r r0, %tid.x\n mov r1, data\n"
@@ -245,6 +253,7 @@ int main(void) {
       cmocka_unit_test(each_space_checks_its_bounds_and_alignment),
       cmocka_unit_test(wide_addresses_have_64_bits),
       cmocka_unit_test(a_store_that_the_host_refuses_names_its_block),
+      cmocka_unit_test(a_load_that_the_host_refuses_is_a_fault),
       cmocka_unit_test(the_lowest_lane_decides_the_kind_of_fault),
       cmocka_unit_test(one_bad_lane_faults_a_store_that_all_others_share),
       cmocka_unit_test(a_trap_gives_its_operand_and_keeps_earlier_stores),

@@ -95,7 +95,8 @@ bool check_write(struct checker *checker, struct warp *warp, const struct isa_wr
            differ_in_warp(checker, warp, "lane %u: the RTL writes a result that nothing owes",
                           lowest_bit(write->threads));
   if (write->threads && !check_results(checker, flight, write)) return false;
-  if (write->last && owed_threads(&flight->is) && !flight->is.fault.kind)
+  const bool has_failed = flight->is.fault.kind || flight->is.refusal.kind;
+  if (write->last && owed_threads(&flight->is) && !has_failed)
     return differ_at(checker, warp, flight->is.pc,
                      "lane %u: the RTL finishes without writing the result",
                      lowest_bit(owed_threads(&flight->is)));
