@@ -133,8 +133,8 @@ int main() {
   one_warp<<<1, 32>>>(out, 512);
   greedy_block<<<4, 64, gpu.sharedMemPerMultiprocessor * 5 / 8>>>(in, out, 4096);
   small_blocks<<<32, 8>>>(out);
-  arithmetic<<<8, 256>>>(out);
-  stream<<<64, 256>>>((float2 *)in, (float2 *)out);
+  arithmetic<<<8 * gpu.multiProcessorCount, 256>>>(out);
+  stream<<<gpu.l2CacheSize / 2048, 256>>>((float2 *)in, (float2 *)out);
   short_arm<<<2, 32>>>(out, 256);
   one_counter<<<4, 256>>>((int *)out);
   last_word<<<1, 256>>>((int *)out);

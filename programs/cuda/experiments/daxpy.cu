@@ -1,7 +1,7 @@
 // Memory's latency is hidden by loads in flight, whether from more warps or from unrolling.
 #include "experiment.h"
 
-constexpr int N = 32768;
+constexpr int N = 131072;
 
 template <int UNROLL> __global__ void daxpy(double a, const double *x, double *y) {
 #pragma unroll 1
@@ -17,7 +17,7 @@ template <int UNROLL> __global__ void daxpy(double a, const double *x, double *y
 template <int UNROLL> void measure(const char *series, const double *x) {
   for (int warps = 1; warps <= 32; warps *= 2) {
     double *y = filled(N, 1.0);
-    double cycles = cycles_of([&] { daxpy<UNROLL><<<1, 32 * warps>>>(3, x, y); });
+    double cycles = cycles_of([&] { daxpy<UNROLL><<<1, 32 * warps>>>(3, x, y); }, DIRTY_LINES);
     verify(y, N, [](size_t) { return 7; });
     plot(series, warps, 3 * N * sizeof(double) / cycles);
   }

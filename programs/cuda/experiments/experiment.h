@@ -30,9 +30,28 @@ template <typename Work> double nanoseconds_of(Work work) {
 
 static __global__ void do_nothing() {}
 
+// A launch ends with its last stores still in the L2. One that finds as many there from an earlier
+// launch pays for writing those back, as it would in a long run.
+enum Leftovers { CLEAN_LINES, DIRTY_LINES };
+
+static __global__ void touch(int4 *lines, Leftovers leftovers) {
+  int4 *line = &lines[blockIdx.x * blockDim.x + threadIdx.x];
+  if (leftovers == DIRTY_LINES || line->x) *line = int4{};
+}
+
+// The L2 keeps what the last launch used, so other lines take its place first.
+inline void crowd_l2(Leftovers leftovers) {
+  static int4 *lines;
+  int bytes;
+  must(cudaDeviceGetAttribute(&bytes, cudaDevAttrL2CacheSize, 0));
+  if (!lines) must(cudaMalloc(&lines, bytes));
+  must(cudaMemset(lines, 0, bytes));
+  touch<<<bytes / sizeof(int4) / 256, 256>>>(lines, leftovers);
+}
+
 // The cycles that a launch takes beyond those of an empty kernel. The launch happens just once.
-template <typename Launch> double cycles_of(Launch launch) {
-  do_nothing<<<1, 1>>>(); // so that loading the module is not counted
+template <typename Launch> double cycles_of(Launch launch, Leftovers leftovers = CLEAN_LINES) {
+  crowd_l2(leftovers);
   double empty = nanoseconds_of([] { do_nothing<<<1, 1>>>(); });
   return nanoseconds_of(launch) - empty;
 }

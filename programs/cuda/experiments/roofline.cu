@@ -17,8 +17,8 @@ template <int STEPS> __global__ void multiply_add(float4 *data, float one) {
 
 template <int STEPS> void measure() {
   float *data = filled(N, 0.0f);
-  double cycles =
-      cycles_of([&] { multiply_add<STEPS><<<N / EACH / 128, 128>>>((float4 *)data, 1); });
+  double cycles = cycles_of(
+      [&] { multiply_add<STEPS><<<N / EACH / 128, 128>>>((float4 *)data, 1); }, DIRTY_LINES);
   verify(data, N, [](size_t) { return STEPS; });
   double intensity = 2.0 * STEPS / (2 * sizeof(float));
   plot("measured", intensity, 2.0 * STEPS * N / cycles);
