@@ -60,7 +60,10 @@ int main(int, char **argv) {
     SHOW(cudaDeviceSynchronize());
   }
   if (is("forget")) launch_loop(INT_MAX);
-  if (is("endless")) launch_loop(INT_MAX), kill(getpid(), SIGINT), cudaDeviceSynchronize();
+  if (is("endless")) {
+    signal(SIGINT, SIG_DFL); // a shell starts its background jobs with it ignored
+    launch_loop(INT_MAX), kill(getpid(), SIGINT), cudaDeviceSynchronize();
+  }
   if (is("abandon")) {
     begin_loop();
     cudaGraphDestroy(graph);
